@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import { build } from 'esbuild';
+
+const shared = { bundle: true, minify: true, sourcemap: process.argv.includes('--sourcemap'), logLevel: 'warning' };
+const node = { ...shared, platform: 'node', target: 'node20' };
+
+fs.rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  // Splitting keeps the Kubernetes client in a chunk that loads only when a cluster is read.
+  build({
+    ...node,
+    entryPoints: { cli: 'server/src/cli/main.ts', server: 'server/src/lsp/main.ts' },
+    format: 'esm',
+    splitting: true,
+    outdir: 'dist',
+    outExtension: { '.js': '.mjs' },
+    banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+  }),
+  build({ ...node, entryPoints: ['client/src/extension.ts'], format: 'cjs', external: ['vscode'], outfile: 'dist/extension.cjs' }),
+]);

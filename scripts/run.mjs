@@ -1,0 +1,11 @@
+// Runs a TypeScript program of the test tree, which Node 20 cannot load by itself.
+// usage: node scripts/run.mjs FILE [ARGUMENT...]
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+
+const [entry] = process.argv.splice(2, 1);
+const outfile = path.resolve('test-output', `${entry.replaceAll(/\W/g, '-')}.mjs`);
+await build({ entryPoints: [entry], bundle: true, packages: 'external', platform: 'node', format: 'esm', sourcemap: 'inline', outfile });
+process.setSourceMapsEnabled(true);
+await import(pathToFileURL(outfile).href);

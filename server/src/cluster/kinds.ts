@@ -1,0 +1,68 @@
+import type * as core from './objects';
+import type * as platform from './platform-objects';
+import { CLOUD_API_VERSION } from './platform-objects';
+import { isRecord, project } from './projection';
+import { boundPodSpec, podMetadata, SHAPES, waitingPodSpec } from './shapes';
+
+export interface ObjectOf {
+  Node: core.Node;
+  Pod: core.Pod;
+  Namespace: core.KubeObject;
+  PersistentVolumeClaim: core.PersistentVolumeClaim;
+  PersistentVolume: core.PersistentVolume;
+  StorageClass: core.StorageClass;
+  RuntimeClass: core.RuntimeClass;
+  PriorityClass: core.PriorityClass;
+  LimitRange: core.LimitRange;
+  ResourceQuota: core.ResourceQuota;
+  NodePool: platform.NodePool;
+  ComputeClass: platform.ComputeClass;
+  ConfigMap: platform.ConfigMap;
+  Scheduler: platform.Scheduler;
+  FargateProfile: platform.FargateProfile;
+  NodeGroup: platform.NodeGroup;
+}
+export type Kind = keyof ObjectOf;
+/** The kinds that are looked up by name. Nodes and pods have indexes of their own. */
+export type StoredKind = Exclude<Kind, 'Node' | 'Pod'>;
+
+export const AUTOSCALER_STATUS = 'cluster-autoscaler-status';
+
+export const KINDS: Readonly<Record<Kind, { apiVersion: string; plural: string; namespaced?: true }>> = {
+  Node: { apiVersion: 'v1', plural: 'nodes' },
+  Pod: { apiVersion: 'v1', plural: 'pods', namespaced: true },
+  Namespace: { apiVersion: 'v1', plural: 'namespaces' },
+  PersistentVolumeClaim: { apiVersion: 'v1', plural: 'persistentvolumeclaims', namespaced: true },
+  PersistentVolume: { apiVersion: 'v1', plural: 'persistentvolumes' },
+  StorageClass: { apiVersion: 'storage.k8s.io/v1', plural: 'storageclasses' },
+  RuntimeClass: { apiVersion: 'node.k8s.io/v1', plural: 'runtimeclasses' },
+  PriorityClass: { apiVersion: 'scheduling.k8s.io/v1', plural: 'priorityclasses' },
+  LimitRange: { apiVersion: 'v1', plural: 'limitranges', namespaced: true },
+  ResourceQuota: { apiVersion: 'v1', plural: 'resourcequotas', namespaced: true },
+  NodePool: { apiVersion: 'karpenter.sh/v1', plural: 'nodepools' },
+  ComputeClass: { apiVersion: 'cloud.google.com/v1', plural: 'computeclasses' },
+  ConfigMap: { apiVersion: 'v1', plural: 'configmaps', namespaced: true },
+  Scheduler: { apiVersion: 'config.openshift.io/v1', plural: 'schedulers' },
+  FargateProfile: { apiVersion: CLOUD_API_VERSION, plural: 'fargateprofiles' },
+  NodeGroup: { apiVersion: CLOUD_API_VERSION, plural: 'nodegroups' },
+};
+
+const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+
+/** The object's kind if placement reads it. Other projects reuse names such as NodePool, so the API group counts. */
+export function kindOf(object: unknown): Kind | undefined {
+  if (!isRecord(object) || typeof object.kind !== 'string' || !Object.hasOwn(KINDS, object.kind)) return undefined;
+  const kind = object.kind as Kind;
+  if (typeof object.apiVersion === 'string' && groupOf(object.apiVersion) !== groupOf(KINDS[kind].apiVersion)) return undefined;
+  if (!isRecord(object.metadata) || typeof object.metadata.name !== 'string') return undefined;
+  return kind === 'ConfigMap' && object.metadata.name !== AUTOSCALER_STATUS ? undefined : kind;
+}
+
+/** A copy with only the fields that placement reads. Cutting it again changes nothing. */
+export function keepPlacementFields<K extends Kind>(kind: K, object: unknown): ObjectOf[K] {
+  const { apiVersion } = KINDS[kind];
+  if (kind !== 'Pod') return { apiVersion, kind, ...(project(object, SHAPES[kind as Exclude<Kind, 'Pod'>]) as object) } as ObjectOf[K];
+  const { metadata, spec } = object as Record<string, unknown>;
+  const shape = isRecord(spec) && spec.nodeName ? boundPodSpec : waitingPodSpec;
+  return { apiVersion, kind, metadata: project(metadata, podMetadata), spec: project(spec, shape) ?? {} } as ObjectOf[K];
+}

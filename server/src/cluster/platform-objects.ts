@@ -1,0 +1,56 @@
+// What platforms say about the nodes that they would supply.
+import type { Condition, KubeObject, Labels, Requirement, ResourceList, Taint } from './objects';
+
+/** The `apiVersion` of the two kinds that stand for cloud resources with no Kubernetes object. */
+export const CLOUD_API_VERSION = 'schedlint/v1';
+
+export interface FargateProfile extends KubeObject {
+  spec?: { selectors?: { namespace: string; labels?: Labels }[] };
+}
+
+/** An EKS node group, with taints in Kubernetes spelling. */
+export interface NodeGroup extends KubeObject {
+  spec?: {
+    managed?: boolean;
+    labels?: Labels;
+    taints?: Taint[];
+    instanceTypes?: string[];
+    zones?: string[];
+    /** An AMI type or eksctl AMI family, which tells the OS and architecture. */
+    image?: string;
+    spot?: boolean;
+    maxSize?: number;
+  };
+}
+
+export interface NodePool extends KubeObject {
+  spec?: {
+    replicas?: number;
+    weight?: number;
+    limits?: ResourceList;
+    template?: {
+      metadata?: { labels?: Labels };
+      spec?: {
+        requirements?: (Requirement & { minValues?: number })[];
+        taints?: Taint[];
+        startupTaints?: Taint[];
+        nodeClassRef?: { group?: string; kind?: string; name?: string };
+      };
+    };
+  };
+  status?: { resources?: ResourceList; conditions?: Condition[] };
+}
+
+export interface ComputeClass extends KubeObject {
+  spec?: { nodePoolAutoCreation?: { enabled?: boolean } };
+}
+
+/** Only Cluster Autoscaler's status is kept. */
+export interface ConfigMap extends KubeObject {
+  data?: { status?: string };
+}
+
+/** OpenShift's cluster-wide scheduler settings. */
+export interface Scheduler extends KubeObject {
+  spec?: { defaultNodeSelector?: string };
+}

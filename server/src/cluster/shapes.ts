@@ -1,0 +1,143 @@
+// The allow-list of fields that are kept in memory and written to snapshots.
+import { project, projectStrings, requiring, type Shape } from './projection';
+
+const KEPT_ANNOTATIONS = new Set([
+  'eks.amazonaws.com/compute-type',
+  'openshift.io/node-selector',
+  'pv.kubernetes.io/bind-completed',
+  'scheduler.alpha.kubernetes.io/defaultTolerations',
+  'scheduler.alpha.kubernetes.io/node-selector',
+  'scheduler.alpha.kubernetes.io/tolerationsWhitelist',
+  'storageclass.beta.kubernetes.io/is-default-class',
+  'storageclass.kubernetes.io/is-default-class',
+  'volume.beta.kubernetes.io/storage-class',
+  'volume.kubernetes.io/selected-node',
+]);
+const annotations: Shape = (value) => projectStrings(value, (key) => KEPT_ANNOTATIONS.has(key));
+
+export const identity = { name: 'string', namespace: 'string' } as const;
+export const metadata = { ...identity, labels: 'strings', annotations, deletionTimestamp: 'string' } as const;
+
+const requirementFields = { key: 'string', operator: 'string', values: ['string'] } as const;
+const requirement = requiring(['key', 'operator'], requirementFields);
+const labelSelector: Shape = { matchLabels: 'strings', matchExpressions: [requirement] };
+const nodeSelector: Shape = { nodeSelectorTerms: [{ matchExpressions: [requirement], matchFields: [requirement] }] };
+const taint = requiring(['key', 'effect'], { key: 'string', value: 'string', effect: 'string' });
+const toleration: Shape = { key: 'string', operator: 'string', value: 'string', effect: 'string' };
+const resources: Shape = { requests: 'strings', limits: 'strings' };
+const condition = requiring(['type', 'status'], { type: 'string', status: 'string' });
+
+const podAffinity: Shape = {
+  requiredDuringSchedulingIgnoredDuringExecution: [requiring(['topologyKey'], {
+    labelSelector, namespaces: ['string'], namespaceSelector: labelSelector, topologyKey: 'string',
+  })],
+};
+const container: Shape = {
+  resources,
+  ports: [requiring(['hostPort'], { hostPort: 'number', hostIP: 'string', protocol: 'string' })],
+  restartPolicy: 'string',
+  securityContext: requiring(['privileged'], { privileged: (value) => value === true || undefined }),
+};
+const claimSpec: Shape = {
+  accessModes: ['string'], storageClassName: 'string', volumeName: 'string', volumeMode: 'string', selector: labelSelector, resources,
+};
+const volume: Shape = (value) => {
+  const kept = project(value, { name: 'string', persistentVolumeClaim: requiring(['claimName'], { claimName: 'string' }), ephemeral: {} });
+  return kept && Object.keys(kept).length > 1 ? kept : undefined;
+};
+
+/** What a pod on a node holds, and what it keeps other pods from. Tolerations show what admission injects. */
+export const boundPodSpec = {
+  nodeName: 'string',
+  containers: [container],
+  initContainers: [container],
+  resources,
+  overhead: 'strings',
+  affinity: requiring(['podAntiAffinity'], { podAntiAffinity: podAffinity }),
+  tolerations: [toleration],
+  volumes: [volume],
+  priority: 'number',
+  priorityClassName: 'string',
+  activeDeadlineSeconds: 'number',
+} as const;
+
+/** A pod without a node keeps all that is needed to explain why. */
+export const waitingPodSpec: Shape = {
+  ...boundPodSpec,
+  nodeSelector: 'strings',
+  affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: nodeSelector }, podAffinity, podAntiAffinity: podAffinity },
+  topologySpreadConstraints: [requiring(['maxSkew', 'topologyKey', 'whenUnsatisfiable'], {
+    maxSkew: 'number', topologyKey: 'string', whenUnsatisfiable: 'string', labelSelector, minDomains: 'number',
+    nodeAffinityPolicy: 'string', nodeTaintsPolicy: 'string', matchLabelKeys: ['string'],
+  })],
+  hostNetwork: 'boolean',
+  os: requiring(['name'], { name: 'string' }),
+  preemptionPolicy: 'string',
+  runtimeClassName: 'string',
+  schedulerName: 'string',
+  schedulingGates: [requiring(['name'], { name: 'string' })],
+  resourceClaims: [requiring(['name'], { name: 'string' })],
+};
+
+export const podMetadata: Shape = { ...metadata, ownerReferences: [requiring(['kind', 'name'], { kind: 'string', name: 'string' })] };
+
+export const SHAPES = {
+  Node: {
+    metadata: { name: 'string', labels: 'strings' },
+    spec: { taints: [taint], unschedulable: 'boolean', providerID: (value) => (typeof value === 'string' ? /^[\w-]+:/.exec(value)?.[0] : undefined) },
+    status: { allocatable: 'strings', nodeInfo: { kubeletVersion: 'string', operatingSystem: 'string' } },
+  },
+  Namespace: { metadata },
+  PersistentVolumeClaim: { metadata: podMetadata, spec: claimSpec, status: { phase: 'string' } },
+  PersistentVolume: {
+    metadata,
+    spec: {
+      accessModes: ['string'], capacity: 'strings', storageClassName: 'string', volumeMode: 'string', claimRef: identity,
+      nodeAffinity: { required: nodeSelector }, csi: { driver: 'string' }, awsElasticBlockStore: {},
+    },
+    status: { phase: 'string' },
+  },
+  StorageClass: {
+    metadata: { ...identity, annotations, creationTimestamp: 'string' },
+    provisioner: 'string',
+    volumeBindingMode: 'string',
+    allowedTopologies: [{ matchLabelExpressions: [requiring(['key'], { key: 'string', values: ['string'] })] }],
+  },
+  RuntimeClass: { metadata: identity, overhead: { podFixed: 'strings' }, scheduling: { nodeSelector: 'strings', tolerations: [toleration] } },
+  PriorityClass: { metadata: identity, value: 'number', globalDefault: 'boolean', preemptionPolicy: 'string' },
+  LimitRange: {
+    metadata: identity,
+    spec: { limits: [requiring(['type'], { type: 'string', min: 'strings', max: 'strings', default: 'strings', defaultRequest: 'strings', maxLimitRequestRatio: 'strings' })] },
+  },
+  ResourceQuota: {
+    metadata: identity,
+    spec: {
+      hard: 'strings',
+      scopes: ['string'],
+      scopeSelector: { matchExpressions: [requiring(['scopeName', 'operator'], { scopeName: 'string', operator: 'string', values: ['string'] })] },
+    },
+    status: { used: 'strings' },
+  },
+  NodePool: {
+    metadata: { ...identity, deletionTimestamp: 'string' },
+    spec: {
+      replicas: 'number', weight: 'number', limits: 'strings',
+      template: {
+        metadata: { labels: 'strings' },
+        spec: {
+          requirements: [requiring(['key', 'operator'], { ...requirementFields, minValues: 'number' })],
+          taints: [taint], startupTaints: [taint], nodeClassRef: { group: 'string', kind: 'string', name: 'string' },
+        },
+      },
+    },
+    status: { resources: 'strings', conditions: [condition] },
+  },
+  ComputeClass: { metadata: identity, spec: { nodePoolAutoCreation: { enabled: 'boolean' } } },
+  ConfigMap: { metadata: identity, data: { status: 'string' } },
+  Scheduler: { metadata: identity, spec: { defaultNodeSelector: 'string' } },
+  FargateProfile: { metadata: identity, spec: { selectors: [requiring(['namespace'], { namespace: 'string', labels: 'strings' })] } },
+  NodeGroup: {
+    metadata: identity,
+    spec: { managed: 'boolean', labels: 'strings', taints: [taint], instanceTypes: ['string'], zones: ['string'], image: 'string', spot: 'boolean', maxSize: 'number' },
+  },
+} satisfies Record<string, Shape>;

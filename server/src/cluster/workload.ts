@@ -1,0 +1,28 @@
+import type { LabelSelector, Labels, PersistentVolumeClaim, PodSpec } from './objects';
+
+/** Keys and list positions that lead to a field. */
+export type FieldPath = readonly (string | number)[];
+
+export interface PodTemplate {
+  metadata: { labels?: Labels; annotations?: Labels };
+  spec: PodSpec;
+}
+
+/** Anything that makes pods, whatever its kind. Every field has its declared type, and lists keep their written positions. */
+export interface Workload {
+  kind: string;
+  name: string;
+  namespace?: string;
+  /** The built-in controller that it behaves like. A CronJob behaves like a Job, and a custom kind like a ReplicaSet. */
+  controller: 'Pod' | 'Deployment' | 'StatefulSet' | 'DaemonSet' | 'ReplicaSet' | 'Job';
+  /** How many pods run at once: `replicas`, a Job's `parallelism` capped by `completions`, or 1. */
+  replicas: number;
+  selector?: LabelSelector;
+  template: PodTemplate;
+  /** A Deployment's `spec.strategy`. */
+  strategy?: { type?: string; rollingUpdate?: { maxSurge?: number | string; maxUnavailable?: number | string } };
+  /** A StatefulSet's `spec.volumeClaimTemplates`. */
+  claimTemplates?: PersistentVolumeClaim[];
+  /** A StatefulSet's `spec.ordinals.start`. */
+  firstOrdinal?: number;
+}

@@ -1,0 +1,38 @@
+import type { Kind } from '../cluster/kinds';
+import type { NodeInfo } from '../cluster/nodes';
+import type { FieldPath } from '../cluster/workload';
+import type { AdmissionRefusal } from './admission/refusal';
+import type { ClaimProblem } from './claims';
+import type { Candidate, Constraint } from './failure';
+import type { Rollout } from './rollout';
+import type { AdmittedPod, Doubt, PoolFit, Supply } from './supply';
+
+export type Verdict = 'fits' | 'on-demand' | 'partial' | 'pending' | 'rejected' | 'unknown';
+
+/** All that the scheduler found out about one workload on one cluster. */
+export interface Judgement {
+  verdict: Verdict;
+  pod: AdmittedPod;
+  refusals: readonly AdmissionRefusal[];
+  /** Claims that stop the pod before any node is looked at. */
+  claimProblems: readonly ClaimProblem[];
+  /** In the scheduler's order. */
+  constraints: readonly Constraint[];
+  /** Every existing node and every pool, grouped by how they fail the first pod. */
+  candidates: readonly Candidate[];
+  feasibleNodes: readonly NodeInfo[];
+  schedulerMessage?: string;
+  replicas: { wanted: number; placed: number };
+  /** When only some replicas are placed: how the nodes fail the first one that is left over. */
+  leftOver?: readonly Candidate[];
+  supply: Supply;
+  /** The pool that would take the replicas that existing nodes do not. */
+  supplier?: PoolFit;
+  rollout?: Rollout;
+  /** Why the verdict is unknown. */
+  doubts: readonly Doubt[];
+  /** Checks left out because a kind was not read. The path starts at the pod. */
+  skipped: readonly { kind: Kind; path: FieldPath }[];
+  /** What the workload's own running pods hold on a node, which counts as free. */
+  released(node: NodeInfo, resource: string): number;
+}

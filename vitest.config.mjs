@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, options) => ({ test: { name, include: [`test/${name}/**/*.test.ts`], ...options } });
+const realParts = { testTimeout: 180_000, hookTimeout: 180_000, fileParallelism: false };
+
+export default defineConfig({
+  test: {
+    projects: [project('unit', { testTimeout: 120_000, hookTimeout: 120_000 }), project('cluster', realParts), project('render', realParts), project('editor', realParts)],
+  },
+});
