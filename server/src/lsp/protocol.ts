@@ -1,0 +1,117 @@
+// What the server and the VS Code client say to each other beyond standard LSP.
+import type { Location, Position, WorkspaceEdit } from 'vscode-languageserver';
+import type { PlacementReport } from '../service/placement-report';
+
+/** The `schedlint` section of `workspace/configuration`, and the shape of `initializationOptions`. */
+export interface Settings {
+  snapshot: string[];
+  /** The request to connect. */
+  context?: string;
+  /** Further contexts that the targets of `.schedlint.yaml` may connect to. */
+  allowedContexts: string[];
+  kubeconfig?: string;
+  namespace?: string;
+  inlayHints: boolean;
+  codeLens: boolean;
+  /** When false, no program is run and no cluster is contacted. */
+  trusted: boolean;
+}
+
+export interface InitializationOptions extends Partial<Settings> {
+  /** The client implements `COMMANDS` itself, on top of `Requests`, and takes `Notifications`. */
+  clientCommands?: boolean;
+}
+
+export const COMMANDS = {
+  showPlacement: 'schedlint.showPlacement',
+  runOn: 'schedlint.runOn',
+  explainPendingPods: 'schedlint.explainPendingPods',
+  showNotChecked: 'schedlint.showNotChecked',
+  saveSnapshot: 'schedlint.saveSnapshot',
+  refresh: 'schedlint.refresh',
+} as const;
+
+/** The clusters that a document is judged against or, with no `uri`, those of the first workspace folder. */
+export interface Scope {
+  uri?: string;
+  /** Picks one of several targets. */
+  target?: string;
+}
+
+/** The workload with this `id` if it is still there, else the one at `position`, else the document's first. */
+export interface WorkloadReference extends Scope {
+  uri: string;
+  id?: string;
+  position?: Position;
+}
+
+export interface ClusterState {
+  target?: string;
+  /** `stale` is a cluster whose last good state is in use. */
+  state: 'none' | 'loading' | 'ready' | 'stale' | 'failed';
+  label?: string;
+  live: boolean;
+  nodeCount?: number;
+  /** An ISO time. */
+  asOf?: string;
+  problem?: string;
+  /** A context that the target names and that the person has not agreed to. */
+  suggestedContext?: string;
+}
+
+export interface Status {
+  hasWorkloads: boolean;
+  clusters: ClusterState[];
+}
+
+export interface Unchecked {
+  subject: string;
+  reason: string;
+  location?: Location;
+}
+
+type Located<T> = Omit<T, 'span'> & { location: Location };
+
+export interface Placement extends Omit<PlacementReport, 'funnel' | 'findings'> {
+  id: string;
+  funnel: Located<PlacementReport['funnel'][number]>[];
+  findings: Located<PlacementReport['findings'][number]>[];
+  /** More than `pools.length` when the list is cut short. */
+  poolCount: number;
+}
+
+export interface PendingWorkload {
+  kind: string;
+  name: string;
+  namespace: string;
+  pods: number;
+  cause: string;
+  location?: Location;
+}
+
+/** Why a request has no answer, in words fit to show. */
+export interface Declined {
+  declined: string;
+}
+
+export interface Requests {
+  'schedlint/status': { params: Scope; result: Status };
+  'schedlint/notChecked': { params: Scope; result: Unchecked[] };
+  'schedlint/contexts': { params: Scope; result: { name: string; current: boolean; namespace?: string }[] | Declined };
+  /** Reads again whatever is in use. */
+  'schedlint/refresh': { params: Scope; result: null };
+  /** Stops the reads that are under way, and their credential plugins. */
+  'schedlint/cancelLoading': { params: Scope; result: null };
+  'schedlint/saveSnapshot': { params: Scope & { file: string; pods?: boolean }; result: { nodeCount: number } | Declined };
+  'schedlint/placement': { params: WorkloadReference & { rowsPerPool?: number; pools?: number }; result: Placement | Declined };
+  'schedlint/pools': { params: WorkloadReference; result: { id: string; label: string; detail: string }[] | Declined };
+  'schedlint/runOn': { params: WorkloadReference & { pool: string }; result: { title: string; edit: WorkspaceEdit } | Declined };
+  'schedlint/pendingPods': { params: Scope; result: PendingWorkload[] | Declined };
+}
+
+export interface Notifications {
+  /** The answers to `schedlint/status` and `schedlint/placement` may have changed. */
+  'schedlint/changed': Record<string, never>;
+  /** What a credential plugin wrote to stderr, such as a device code. */
+  'schedlint/pluginOutput': { context: string; text: string };
+}
