@@ -17,4 +17,5 @@ await Promise.all([
     banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
   }),
   build({ ...node, entryPoints: ['client/src/extension.ts'], format: 'cjs', external: ['vscode'], outfile: 'dist/extension.cjs' }),
+  build({ ...shared, entryPoints: ['client/src/view/main.ts'], format: 'iife', target: 'es2022', outfile: 'dist/placement-view.js' }),
 ]);

@@ -38,7 +38,7 @@ export interface Scope {
   target?: string;
 }
 
-/** The workload with this `id` if it is still there, else the one at `position`, else the document's first. */
+/** The workload at `position`, else the one with this `id`, else the document's first. */
 export interface WorkloadReference extends Scope {
   uri: string;
   id?: string;
@@ -47,6 +47,8 @@ export interface WorkloadReference extends Scope {
 
 export interface ClusterState {
   target?: string;
+  /** The target names its own snapshots or context, so the settings do not choose its cluster. */
+  ownCluster?: boolean;
   /** `stale` is a cluster whose last good state is in use. */
   state: 'none' | 'loading' | 'ready' | 'stale' | 'failed';
   label?: string;
@@ -114,4 +116,12 @@ export interface Notifications {
   'schedlint/changed': Record<string, never>;
   /** What a credential plugin wrote to stderr, such as a device code. */
   'schedlint/pluginOutput': { context: string; text: string };
+}
+
+/**
+ * One line for a notification, a status bar, a lens or a pick list, where editors turn `[a](command:b)` into a link and `$(c)` into an icon.
+ * Control and direction characters go too.
+ */
+export function inert(text: string): string {
+  return text.replaceAll(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, ' ').replaceAll(/([\]$])\(/g, '$1 (').trim();
 }

@@ -1,0 +1,49 @@
+// The words of the status bar item.
+import { inert, type ClusterState } from '../../server/src/lsp/protocol';
+
+export interface StatusText {
+  /** May hold our own `$(icon)`, never one from a name. */
+  text: string;
+  tooltip: string;
+  level: 'normal' | 'warning' | 'error';
+}
+
+const ICONS = { none: 'circle-slash', loading: 'loading~spin', ready: 'server', stale: 'debug-disconnect', failed: 'error' };
+const UNITS = [['d', 86_400], ['h', 3600], ['min', 60]] as const;
+
+export function age(asOf: string | undefined, now: number): string | undefined {
+  const seconds = (now - Date.parse(asOf ?? '')) / 1000;
+  if (Number.isNaN(seconds)) return undefined;
+  const [unit, length] = UNITS.find(([, least]) => seconds >= least) ?? [];
+  return unit ? `${Math.floor(seconds / length)} ${unit} old` : 'under 1 min old';
+}
+
+function facts({ state, live, nodeCount = 0, asOf, suggestedContext }: ClusterState, now: number): string {
+  if (state === 'none') return suggestedContext ? `connect to ${suggestedContext}?` : 'no cluster';
+  if (state === 'loading') return 'loading';
+  if (state === 'failed') return 'not read';
+  const nodes = `${nodeCount.toLocaleString('en')} ${nodeCount === 1 ? 'node' : 'nodes'}`;
+  const trouble = state === 'stale' && (live ? 'disconnected' : 'not reloaded');
+  return [nodes, trouble, live && state === 'ready' ? 'live' : age(asOf, now)].filter(Boolean).join(', ');
+}
+
+function shorten(name: string): string {
+  const characters = Array.from(name);
+  return characters.length > 40 ? `…${characters.slice(-39).join('')}` : name;
+}
+
+export function describeCluster(cluster: ClusterState, now: number): string {
+  const name = cluster.target && cluster.label ? `${cluster.target} (${cluster.label})` : (cluster.target ?? cluster.label ?? 'Schedlint');
+  return inert(`${name}: ${facts(cluster, now)}${cluster.problem ? `. ${cluster.problem}` : ''}`);
+}
+
+export function statusText(clusters: readonly ClusterState[], now: number): StatusText {
+  const worst = (['failed', 'stale', 'loading', 'none'] as const).map((state) => clusters.find((cluster) => cluster.state === state));
+  const shown = worst.find(Boolean) ?? clusters[0] ?? { state: 'none', live: false };
+  const others = clusters.length > 1 ? ` (+${clusters.length - 1})` : '';
+  return {
+    text: `$(${ICONS[shown.state]}) ${inert(`${shorten(shown.target ?? shown.label ?? 'Schedlint')}: ${facts(shown, now)}`)}${others}`,
+    tooltip: ['Schedlint', ...clusters.map((cluster) => describeCluster(cluster, now))].join('\n'),
+    level: shown.state === 'failed' ? 'error' : shown.state === 'stale' ? 'warning' : 'normal',
+  };
+}

@@ -1,0 +1,30 @@
+export type Child = Node | string | false | undefined;
+
+/** The only way in which the view makes elements. A string child is always a text node, so no name can become markup. */
+export function element(tag: string, attributes: Record<string, string | number | undefined>, ...children: Child[]): HTMLElement {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) if (value !== undefined) made.setAttribute(name, String(value));
+  made.append(...children.filter((child) => child !== false && child !== undefined));
+  return made;
+}
+
+/** `key` names the button across redraws, so that it keeps the focus. */
+export function button(key: string, onClick: () => void, attributes: Record<string, string | undefined>, ...children: Child[]): HTMLElement {
+  const made = element('button', { type: 'button', 'data-key': key, ...attributes }, ...children);
+  made.addEventListener('click', onClick);
+  return made;
+}
+
+/** A part of a bar. Its width goes through the CSS object model, as the content security policy allows no style attribute. */
+export function segment(kind: string, amount: number, whole: number): HTMLElement | undefined {
+  if (amount <= 0) return undefined;
+  const made = element('span', { class: `segment ${kind}` });
+  made.style.width = `${whole > 0 ? Math.min(100, (100 * amount) / whole) : 100}%`;
+  return made;
+}
+
+export const hidden = (text: string): HTMLElement => element('span', { class: 'for-readers' }, text);
+
+export const symbol = (glyph: string, kind: string): HTMLElement => element('span', { class: `symbol ${kind}`, 'aria-hidden': 'true' }, glyph);
+
+export const count = (amount: number): string => amount.toLocaleString('en');
