@@ -7,7 +7,7 @@ spec:
   nodeSelector:
     type: gpu # schedlint-disable untolerated-taint, no-matching-node
   # schedlint-disable-next-line
-  "tolerations":
+  tolerations:
     - operator: Exists
       effect: "NoSchedule" # why
     - {operator: Equal, effect: NoExecute, tolerationSeconds: 5}
