@@ -63,7 +63,7 @@ export class Cluster {
     const kind = kindOf(object);
     if (!kind) return undefined;
     const kept = keepPlacementFields(kind, object);
-    if (kind === 'Node') this.upsertNode(kept);
+    if (kind === 'Node') this.upsertNode(kept as Node);
     else if (kind !== 'Pod') this.upsertStored(kind, kept);
     else if (hasFinished(object)) this.delete(kind, kept.metadata.name, kept.metadata.namespace);
     else this.upsertPods(object, [[kept.metadata.name, (kept as Pod).spec.nodeName ?? '']], kept as Pod);
@@ -95,6 +95,10 @@ export class Cluster {
     else if (this.stored.get(kind)?.delete(objectKey(kind, name, namespace))) this.changed();
   }
 
+  groupOf(pod: string, namespace: string): PodGroup | undefined {
+    return this.groupOfPod.get(namespace)?.get(pod);
+  }
+
   private upsertNode(object: Node): void {
     const { name } = object.metadata;
     if (isSame(this.nodesByName.get(name)?.object, object)) return;
@@ -122,7 +126,7 @@ export class Cluster {
   }
 
   private deletePod(name: string, namespace: string): void {
-    const group = this.groupOfPod.get(namespace)?.get(name);
+    const group = this.groupOf(name, namespace);
     if (!group) return;
     this.groupOfPod.get(namespace)?.delete(name);
     this.removePod(group, name);

@@ -25,4 +25,6 @@ export interface Workload {
   claimTemplates?: PersistentVolumeClaim[];
   /** A StatefulSet's `spec.ordinals.start`. */
   firstOrdinal?: number;
+  /** A StatefulSet's `spec.podManagementPolicy`. */
+  podManagementPolicy?: string;
 }

@@ -1,3 +1,4 @@
+import type { Kind } from '../cluster/kinds';
 import type { NodeInfo } from '../cluster/nodes';
 import type { ContainerPort, PodAffinityTerm, Requirement, SpreadConstraint, Taint } from '../cluster/objects';
 import type { PodGroup } from '../cluster/pods';
@@ -6,12 +7,15 @@ import type { Pool } from './supply';
 
 export type FailureDetail =
   | { kind: 'cordoned' }
+  /** `spec.nodeName` names another node. */
+  | { kind: 'node-name'; wanted: string }
   | { kind: 'taint'; taint: Taint }
   /** A `nodeSelector` entry (path ends in its key) or a node affinity requirement (path ends in its position). */
   | { kind: 'label'; requirement: Requirement; from: 'nodeSelector' | 'matchExpressions' | 'matchFields' | 'emptyTerm' }
   | { kind: 'host-port'; port: ContainerPort }
   | { kind: 'resource'; resource: string; wanted: number }
-  | { kind: 'volume'; claim: string; problem: 'in-use' | 'node-affinity' | 'zone' | 'no-volume' | 'missing-volume' }
+  /** `template` is the position in `volumeClaimTemplates`, for a claim made from one. */
+  | { kind: 'volume'; claim: string; template?: number; problem: 'in-use' | 'node-affinity' | 'zone' | 'no-volume' }
   | { kind: 'spread'; spread: SpreadConstraint; problem: 'no-label' | 'skew' }
   | { kind: 'pod-affinity'; term: PodAffinityTerm; problem: 'no-label' | 'no-pod' }
   | { kind: 'anti-affinity'; term: PodAffinityTerm }
@@ -49,4 +53,11 @@ export interface Candidate {
   failures: readonly Failure[];
   nodes: readonly NodeInfo[];
   pool?: Pool;
+}
+
+/** A check that was left out because a kind was not read. */
+export interface Skipped {
+  kind: Kind;
+  /** Starts at the pod. */
+  path: FieldPath;
 }

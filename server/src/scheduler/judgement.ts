@@ -1,9 +1,9 @@
-import type { Kind } from '../cluster/kinds';
 import type { NodeInfo } from '../cluster/nodes';
-import type { FieldPath } from '../cluster/workload';
+import type { Workload } from '../cluster/workload';
+import type { QuotaLimit } from './admission/resource-quota';
 import type { AdmissionRefusal } from './admission/refusal';
 import type { ClaimProblem } from './claims';
-import type { Candidate, Constraint } from './failure';
+import type { Candidate, Constraint, Skipped } from './failure';
 import type { Rollout } from './rollout';
 import type { AdmittedPod, Doubt, PoolFit, Supply } from './supply';
 
@@ -29,10 +29,16 @@ export interface Judgement {
   /** The pool that would take the replicas that existing nodes do not. */
   supplier?: PoolFit;
   rollout?: Rollout;
+  /** For a Deployment with no pods yet: how its next update would go once it runs. */
+  laterRollout?: Rollout;
+  /** Set when a quota lets only some of the replicas be created. */
+  quotaLimit?: QuotaLimit;
+  /** The declared workloads whose pods meet the pod affinity that no running pod does. */
+  companions: readonly Workload[];
   /** Why the verdict is unknown. */
   doubts: readonly Doubt[];
   /** Checks left out because a kind was not read. The path starts at the pod. */
-  skipped: readonly { kind: Kind; path: FieldPath }[];
+  skipped: readonly Skipped[];
   /** What the workload's own running pods hold on a node, which counts as free. */
   released(node: NodeInfo, resource: string): number;
 }

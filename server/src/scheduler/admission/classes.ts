@@ -1,0 +1,48 @@
+import type { PriorityClass, ResourceList } from '../../cluster/objects';
+import { millisOf } from '../../cluster/quantity';
+import type { ClusterView } from '../../cluster/view';
+import type { Draft } from './draft';
+
+/** Every cluster has these. */
+export const SYSTEM_PRIORITY_CLASSES: readonly PriorityClass[] = [
+  { kind: 'PriorityClass', metadata: { name: 'system-cluster-critical' }, value: 2_000_000_000 },
+  { kind: 'PriorityClass', metadata: { name: 'system-node-critical' }, value: 2_000_001_000 },
+];
+
+function noteAbsent(draft: Draft, view: ClusterView, classKind: 'PriorityClass' | 'RuntimeClass', name: string, field: string): void {
+  const path = ['spec', field];
+  if (view.knows(classKind)) draft.refusals.push({ kind: 'missing-class', classKind, name, path });
+  else draft.skipped.push({ kind: classKind, path });
+}
+
+export function admitPriority(draft: Draft, view: ClusterView): void {
+  const { priorityClassName: name, priority: written, preemptionPolicy: writtenPolicy } = draft.spec;
+  const found = name
+    ? view.get('PriorityClass', name) ?? SYSTEM_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name)
+    : view.list('PriorityClass').filter(({ globalDefault }) => globalDefault).sort((a, b) => (a.value ?? 0) - (b.value ?? 0))[0];
+  if (!found && name) return noteAbsent(draft, view, 'PriorityClass', name, 'priorityClassName');
+  if (!found && !view.knows('PriorityClass')) return;
+  const { value: priority = 0, preemptionPolicy = 'PreemptLowerPriority' } = found ?? {};
+  const by = found ? `PriorityClass ${found.metadata.name}` : 'the default priority';
+  if (written !== undefined && written !== priority) draft.refusals.push({ kind: 'conflict', by, given: String(priority), path: ['spec', 'priority'] });
+  if (writtenPolicy && writtenPolicy !== preemptionPolicy) draft.refusals.push({ kind: 'conflict', by, given: preemptionPolicy, path: ['spec', 'preemptionPolicy'] });
+  draft.set({ priority, preemptionPolicy, priorityClassName: found?.metadata.name });
+}
+
+const isSameList = (a: ResourceList, b: ResourceList): boolean =>
+  Object.keys(a).length === Object.keys(b).length && Object.keys(a).every((name) => name in b && millisOf(a[name]) === millisOf(b[name]));
+
+export function admitRuntimeClass(draft: Draft, view: ClusterView): void {
+  const { runtimeClassName: name, overhead: written = {} } = draft.spec;
+  const found = name ? view.get('RuntimeClass', name) : undefined;
+  if (name && !found) return noteAbsent(draft, view, 'RuntimeClass', name, 'runtimeClassName');
+  const by = name ? `RuntimeClass ${name}` : 'a RuntimeClass';
+  const overhead = found?.overhead?.podFixed;
+  if (Object.keys(written).length > 0 && !isSameList(written, overhead ?? {})) {
+    const given = overhead && Object.entries(overhead).map((entry) => entry.join(' ')).join(', ');
+    draft.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'overhead'] });
+  }
+  draft.set({ overhead });
+  draft.select(found?.scheduling?.nodeSelector, by, ['spec', 'runtimeClassName']);
+  draft.tolerate(found?.scheduling?.tolerations);
+}

@@ -1,0 +1,60 @@
+import type { LabelSelector, Labels, PodAffinity, PodSpec, Requirement, Toleration } from '../../cluster/objects';
+import { containerTotals, isPodLevelResource } from '../../cluster/requests';
+import { labelOf } from '../../cluster/selectors';
+import { mapContainers } from './containers';
+
+const exists = (effect: string) => (condition: string): Toleration => ({ key: `node.kubernetes.io/${condition}`, operator: 'Exists', effect });
+const UNWELL_NODE_TOLERATIONS = ['not-ready', 'unreachable'].map(exists('NoExecute'));
+
+/** What the API server fills in on a pod, though not on a template. */
+export function withPodDefaults(written: PodSpec): PodSpec {
+  const spec = mapContainers(written, ({ resources, ports, ...container }) => ({
+    ...container,
+    resources: { ...resources, requests: { ...resources?.limits, ...resources?.requests } },
+    ports: written.hostNetwork ? ports?.map((port) => ({ ...port, hostPort: port.hostPort || port.containerPort })) : ports,
+  }));
+  const { limits = {}, requests } = spec.resources ?? {};
+  if (Object.keys(limits).length === 0) return spec;
+  const fromContainers = [...containerTotals(spec, 'requests')]
+    .filter(([name]) => isPodLevelResource(name) && !name.startsWith('hugepages-'))
+    .map(([name, millis]) => [name, `${millis}m`] as const);
+  return { ...spec, resources: { limits, requests: { ...limits, ...Object.fromEntries(fromContainers), ...requests } } };
+}
+
+export function defaultTolerations(written: readonly Toleration[]): Toleration[] {
+  return UNWELL_NODE_TOLERATIONS.filter(({ key }) =>
+    !written.some((toleration) => (!toleration.key || toleration.key === key) && (!toleration.effect || toleration.effect === 'NoExecute')));
+}
+
+export function daemonTolerations({ hostNetwork }: PodSpec): Toleration[] {
+  const conditions = ['disk-pressure', 'memory-pressure', 'pid-pressure', 'unschedulable', ...(hostNetwork ? ['network-unavailable'] : [])];
+  return [...UNWELL_NODE_TOLERATIONS, ...conditions.map(exists('NoSchedule'))];
+}
+
+interface KeyedSelector {
+  labelSelector?: LabelSelector;
+  matchLabelKeys?: string[];
+  mismatchLabelKeys?: string[];
+}
+
+function mergeKeys<T extends KeyedSelector>(term: T, labels: Labels): T {
+  if (!term.labelSelector) return term;
+  const from = (keys: string[] | undefined, operator: string): Requirement[] => (keys ?? []).flatMap((key) => {
+    const value = labelOf(labels, key);
+    return value === undefined ? [] : [{ key, operator, values: [value] }];
+  });
+  const matchExpressions = [...(term.labelSelector.matchExpressions ?? []), ...from(term.matchLabelKeys, 'In'), ...from(term.mismatchLabelKeys, 'NotIn')];
+  return { ...term, labelSelector: { ...term.labelSelector, matchExpressions } };
+}
+
+/** Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the pod's own values. */
+export function withLabelKeysMerged(spec: PodSpec, labels: Labels): PodSpec {
+  const merge = (affinity: PodAffinity | undefined): PodAffinity => ({
+    requiredDuringSchedulingIgnoredDuringExecution: affinity?.requiredDuringSchedulingIgnoredDuringExecution?.map((term) => mergeKeys(term, labels)),
+  });
+  return {
+    ...spec,
+    affinity: { ...spec.affinity, podAffinity: merge(spec.affinity?.podAffinity), podAntiAffinity: merge(spec.affinity?.podAntiAffinity) },
+    topologySpreadConstraints: spec.topologySpreadConstraints?.map((constraint) => mergeKeys(constraint, labels)),
+  };
+}

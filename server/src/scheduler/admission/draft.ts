@@ -1,0 +1,31 @@
+import type { Labels, PodSpec, Toleration } from '../../cluster/objects';
+import { labelOf } from '../../cluster/selectors';
+import type { FieldPath } from '../../cluster/workload';
+import type { Skipped } from '../failure';
+import type { AdmissionRefusal } from './refusal';
+
+/** A pod on its way through admission. Additions go last, so the positions in lists stay those of the manifest. */
+export class Draft {
+  readonly refusals: AdmissionRefusal[] = [];
+  readonly skipped: Skipped[] = [];
+  readonly injectedSelectors = new Map<string, { by: string; path: FieldPath }>();
+
+  constructor(public spec: PodSpec) {}
+
+  set(fields: PodSpec): void {
+    this.spec = { ...this.spec, ...fields };
+  }
+
+  tolerate(tolerations: readonly Toleration[] = []): void {
+    this.set({ tolerations: [...(this.spec.tolerations ?? []), ...tolerations] });
+  }
+
+  select(labels: Labels | undefined, by: string, path: FieldPath): void {
+    for (const [key, given] of Object.entries(labels ?? {})) {
+      const present = labelOf(this.spec.nodeSelector, key);
+      if (present === undefined) this.injectedSelectors.set(key, { by, path });
+      else if (present !== given) this.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'nodeSelector', key] });
+    }
+    this.set({ nodeSelector: { ...labels, ...this.spec.nodeSelector } });
+  }
+}

@@ -1,0 +1,148 @@
+// Works out, before any node is looked at, what each of a pod's claims is or would be bound to.
+import type { NodeSelectorTerm, PersistentVolume, PersistentVolumeClaim, StorageClass } from '../cluster/objects';
+import { millisOf } from '../cluster/quantity';
+import { matchesSelector } from '../cluster/selectors';
+import type { ClusterView } from '../cluster/view';
+import type { FieldPath, Workload } from '../cluster/workload';
+import type { Skipped } from './failure';
+
+interface ClaimUse {
+  name: string;
+  /** Starts at the pod. For a StatefulSet's claim template, which is outside the pod, see `template`. */
+  path: FieldPath;
+  /** The position in `volumeClaimTemplates`. */
+  template?: number;
+}
+
+/** A claim that keeps the pod from every node. */
+export interface ClaimProblem extends ClaimUse {
+  problem: 'missing' | 'deleting' | 'lost' | 'unbound' | 'no-default-class' | 'missing-class' | 'no-volume' | 'bypassed';
+  /** The claim does not exist yet: it is declared, or made from a template. */
+  isNew: boolean;
+  className?: string;
+  volumeName?: string;
+}
+
+export interface Claim extends ClaimUse {
+  /** Every replica uses this very claim. */
+  shared: boolean;
+  singlePod: boolean;
+  bound?: PersistentVolume;
+  /** Free volumes that suit it, smallest first. */
+  free: readonly PersistentVolume[];
+  /** Where a new volume can be made: nowhere if absent, anywhere if empty. */
+  provisionIn?: readonly NodeSelectorTerm[];
+  size: bigint;
+}
+
+export interface Claims {
+  claims: Claim[];
+  problems: ClaimProblem[];
+  skipped: Skipped[];
+}
+
+const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
+const sizeOf = (volume: PersistentVolume): bigint => millisOf(volume.spec?.capacity?.storage);
+const classNameOf = ({ metadata, spec }: PersistentVolumeClaim | PersistentVolume): string | undefined =>
+  metadata.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName;
+
+function defaultClass(view: ClusterView): StorageClass | undefined {
+  const created = ({ metadata }: StorageClass): string => metadata.creationTimestamp ?? 'still to come';
+  return view.list('StorageClass')
+    .filter(({ metadata: { annotations = {} } }) => Object.entries(annotations).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true'))
+    .sort((a, b) => created(b).localeCompare(created(a)))[0];
+}
+
+function freeVolumesFor({ metadata, spec = {} }: PersistentVolumeClaim, className: string, view: ClusterView): PersistentVolume[] {
+  const suitable = view.list('PersistentVolume').filter((volume) => !volume.metadata.deletionTimestamp
+    && (classNameOf(volume) ?? '') === className
+    && sizeOf(volume) >= millisOf(spec.resources?.requests?.storage)
+    && (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem'));
+  const reserved = suitable.find(({ spec: { claimRef } = {} }) => claimRef?.name === metadata.name && claimRef.namespace === view.namespace);
+  if (reserved) return [reserved];
+  return suitable.filter((volume) => !volume.spec?.claimRef && (volume.status?.phase ?? 'Available') === 'Available'
+    && (!spec.selector || matchesSelector(spec.selector, volume.metadata.labels))
+    && (spec.accessModes ?? []).every((mode) => volume.spec?.accessModes?.includes(mode)))
+    .sort((a, b) => Number(sizeOf(a) - sizeOf(b)));
+}
+
+function provisioningTerms(storageClass: StorageClass | undefined, selectedNode: string | undefined): NodeSelectorTerm[] | undefined {
+  if (!storageClass?.provisioner || storageClass.provisioner === NO_PROVISIONER) return undefined;
+  const terms = (storageClass.allowedTopologies ?? []).map(({ matchLabelExpressions = [] }) =>
+    ({ matchExpressions: matchLabelExpressions.map((expression) => ({ ...expression, operator: 'In' })) }));
+  if (selectedNode === undefined) return terms;
+  return (terms.length > 0 ? terms : [{}]).map((term) => ({ ...term, matchFields: [{ key: 'metadata.name', operator: 'In', values: [selectedNode] }] }));
+}
+
+class Resolver implements Claims {
+  readonly claims: Claim[] = [];
+  readonly problems: ClaimProblem[] = [];
+  readonly skipped: Skipped[] = [];
+
+  constructor(private readonly view: ClusterView, private readonly bypassesScheduler: boolean) {}
+
+  /** `blueprint` is the template from which the claim is made if it does not exist. */
+  resolve(use: ClaimUse, blueprint?: Omit<PersistentVolumeClaim, 'kind'>): void {
+    const { view } = this;
+    const found = view.get('PersistentVolumeClaim', use.name) ?? (blueprint && { ...blueprint, kind: '', metadata: { ...blueprint.metadata, name: use.name } });
+    const isNew = view.isNew('PersistentVolumeClaim', use.name);
+    const fail = (problem: ClaimProblem['problem'], className?: string): void =>
+      void this.problems.push({ ...use, problem, isNew, className, volumeName: found?.spec?.volumeName });
+    const skip = (kind: Skipped['kind']): void => void this.skipped.push({ kind, path: use.path });
+    if (!found) return view.knows('PersistentVolumeClaim') ? fail('missing') : skip('PersistentVolumeClaim');
+    if (found.metadata.deletionTimestamp) return fail('deleting');
+    if (found.status?.phase === 'Lost') return fail('lost');
+
+    const { spec = {}, metadata: { annotations = {} } } = found;
+    const add = (binding: Partial<Claim>): void => void this.claims.push({
+      ...use, shared: !blueprint, singlePod: spec.accessModes?.includes('ReadWriteOncePod') ?? false,
+      size: millisOf(spec.resources?.requests?.storage), free: [], ...binding,
+    });
+    const skipBinding = (kind: Skipped['kind']): void => {
+      skip(kind);
+      add({ provisionIn: [] });
+    };
+    if (spec.volumeName) {
+      if (!isNew && !('pv.kubernetes.io/bind-completed' in annotations)) return fail('unbound');
+      const bound = view.get('PersistentVolume', spec.volumeName);
+      if (bound) return add({ bound });
+      return view.knows('PersistentVolume') ? fail('no-volume') : skipBinding('PersistentVolume');
+    }
+
+    const written = classNameOf(found);
+    const className = written ?? (isNew ? defaultClass(view)?.metadata.name : undefined) ?? '';
+    const storageClass = view.get('StorageClass', className);
+    if (!storageClass && written !== '' && !view.knows('StorageClass')) return skipBinding('StorageClass');
+    const waitsForPod = storageClass?.volumeBindingMode === 'WaitForFirstConsumer';
+    if (waitsForPod && this.bypassesScheduler) return fail('bypassed', className);
+    const whyUnbound = storageClass || written === '' ? 'unbound' : className ? 'missing-class' : 'no-default-class';
+    if (!waitsForPod && !isNew) return fail(whyUnbound, className);
+
+    const selectedNode = annotations['volume.kubernetes.io/selected-node'];
+    const provisionIn = provisioningTerms(storageClass, selectedNode);
+    if (!provisionIn && !view.knows('PersistentVolume') && view.list('PersistentVolume').length === 0) return skipBinding('PersistentVolume');
+    const free = selectedNode !== undefined || provisionIn?.length === 0 ? [] : freeVolumesFor(found, className, view);
+    if (!waitsForPod && !provisionIn && free.length === 0) return fail(whyUnbound, className);
+    add({ free, provisionIn });
+  }
+}
+
+/** The claims of one replica, counted from 0. Only a StatefulSet's differ from replica to replica. */
+export function resolveClaims(workload: Workload, replica: number, view: ClusterView): Claims {
+  const { template: { spec }, claimTemplates = [], firstOrdinal = 0 } = workload;
+  const resolver = new Resolver(view, Boolean(spec.nodeName));
+  const podName = workload.controller === 'Pod' ? workload.name : `${workload.name}-${firstOrdinal + replica}`;
+  for (const [template, blueprint] of claimTemplates.entries()) {
+    resolver.resolve({ name: `${blueprint.metadata.name}-${podName}`, path: ['spec', 'volumes'], template }, blueprint);
+  }
+  for (const [index, { name, persistentVolumeClaim, ephemeral }] of (spec.volumes ?? []).entries()) {
+    if (claimTemplates.some(({ metadata }) => metadata.name === name)) continue;
+    const path = ['spec', 'volumes', index];
+    if (persistentVolumeClaim?.claimName) resolver.resolve({ name: persistentVolumeClaim.claimName, path: [...path, 'persistentVolumeClaim', 'claimName'] });
+    else if (ephemeral?.volumeClaimTemplate) {
+      const { metadata, spec: claimSpec } = ephemeral.volumeClaimTemplate;
+      resolver.resolve({ name: `${podName}-${name}`, path: [...path, 'ephemeral', 'volumeClaimTemplate', 'spec'] }, { metadata: { ...metadata, name }, spec: claimSpec });
+    }
+  }
+  return resolver;
+}

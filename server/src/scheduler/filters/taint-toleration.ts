@@ -1,0 +1,26 @@
+import type { PodSpec, Taint } from '../../cluster/objects';
+import { formatTaint, isTemporaryTaint, untolerated } from '../../cluster/taints';
+import type { Failure } from '../failure';
+import { once, type Filter } from './filter';
+
+const PATH = ['spec', 'tolerations'];
+
+export function taintToleration({ tolerations, nodeName }: PodSpec, startupTaintKeys: ReadonlySet<string> = new Set()): Filter {
+  const failures = new Map<string, Failure>();
+  const failureFor = (taint: Taint): Failure => {
+    const lasting = !isTemporaryTaint(taint) && !startupTaintKeys.has(taint.key);
+    const failure = failures.get(formatTaint(taint)) ?? { kind: 'taint', taint, constraint: 'taints', path: PATH, lasting };
+    failures.set(formatTaint(taint), failure);
+    return failure;
+  };
+  // The kubelet, which alone judges a pod with a nodeName, heeds only NoExecute.
+  const failuresOf = once((taints: readonly Taint[]) =>
+    untolerated(taints, tolerations).filter(({ effect }) => !nodeName || effect === 'NoExecute').map(failureFor));
+  return {
+    constraints: [{ id: 'taints', label: 'taints tolerated', path: PATH }],
+    check(node, trail) {
+      if (node.taints.length > 0) for (const failure of failuresOf(node.taints)) trail = trail.with(failure);
+      return trail;
+    },
+  };
+}

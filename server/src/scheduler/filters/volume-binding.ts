@@ -1,0 +1,90 @@
+import type { NodeInfo } from '../../cluster/nodes';
+import type { NodeSelectorTerm, PersistentVolume } from '../../cluster/objects';
+import { matchesNodeTerm, matchesRequirement } from '../../cluster/selectors';
+import type { Claim } from '../claims';
+import type { Constraint, Failure } from '../failure';
+import type { Demand } from '../supply';
+import type { Filter, Trail } from './filter';
+import { volumeFailure } from './volume-restrictions';
+import { isInZones, zonesOf } from './volume-zone';
+
+const termsOf = (volume: PersistentVolume): NodeSelectorTerm[] | undefined => volume.spec?.nodeAffinity?.required?.nodeSelectorTerms;
+
+/** Upstream checks a volume's affinity against labels alone, so `matchFields` always holds. */
+function reaches(volume: PersistentVolume, node: NodeInfo): boolean {
+  return termsOf(volume)?.some(({ matchExpressions = [], matchFields = [] }) =>
+    matchExpressions.length + matchFields.length > 0 && matchExpressions.every((requirement) => matchesRequirement(requirement, node.labels))) ?? true;
+}
+
+const canProvision = ({ provisionIn }: Claim, node: NodeInfo): boolean =>
+  provisionIn !== undefined && (provisionIn.length === 0 || provisionIn.some((term) => matchesNodeTerm(term, node)));
+
+/** Where each claim lets a new node be, for the platforms. */
+export function volumeDemands(claims: readonly Claim[]): Demand['volumes'] {
+  return claims.flatMap(({ name, path, bound, free, provisionIn }) => {
+    const zones = (bound ? zonesOf(bound) : []).map(({ currentKey, values }) => ({ key: currentKey, operator: 'In', values }));
+    const choices = [...(bound ? [bound] : free).map((volume) => termsOf(volume) ?? [{}]), ...(provisionIn ? [provisionIn.length > 0 ? provisionIn : [{}]] : [])];
+    const terms = choices.flat().map((term: NodeSelectorTerm) => ({ ...term, matchExpressions: [...(term.matchExpressions ?? []), ...zones] }));
+    return terms.some(({ matchExpressions, matchFields }) => matchExpressions.length === 0 && !matchFields?.length) ? [] : [{ claim: name, path, terms }];
+  });
+}
+
+/** Checks bound volumes' affinity and zone, and finds volumes for unbound claims. It remembers what earlier replicas took. */
+export class VolumeBinding implements Filter {
+  readonly constraints: Constraint[];
+  private bound: { volume: PersistentVolume; zones: ReturnType<typeof zonesOf>; unreachable: Failure; wrongZone: Failure }[] = [];
+  private unbound: { claim: Claim; failure: Failure }[] = [];
+  private readonly taken = new Set<PersistentVolume>();
+  private readonly sharedBindings = new Map<string, PersistentVolume>();
+
+  constructor(private claims: readonly Claim[]) {
+    const constraints = claims.map((claim) => ({ id: volumeFailure(claim, 'zone').constraint, label: `claim ${claim.name}`, path: claim.path }));
+    this.constraints = [...new Map(constraints.map((constraint) => [constraint.id, constraint])).values()];
+    this.use(claims);
+  }
+
+  /** Turns to the claims of another replica. */
+  use(claims: readonly Claim[]): void {
+    this.claims = claims;
+    this.bound = [];
+    this.unbound = [];
+    for (const claim of new Map(claims.map((each) => [each.name, each])).values()) {
+      const volume = claim.bound ?? this.sharedBindings.get(claim.name);
+      if (volume) this.bound.push({ volume, zones: zonesOf(volume), unreachable: volumeFailure(claim, 'node-affinity'), wrongZone: volumeFailure(claim, 'zone') });
+      else this.unbound.push({ claim, failure: volumeFailure(claim, 'no-volume') });
+    }
+    this.unbound.sort((a, b) => Number(a.claim.size - b.claim.size));
+  }
+
+  check(node: NodeInfo, trail: Trail): Trail {
+    for (const { volume, unreachable } of this.bound) if (!reaches(volume, node)) trail = trail.with(unreachable);
+    const chosen = this.choose(node);
+    for (const { claim, failure } of this.unbound) if (!chosen?.has(claim) && !canProvision(claim, node)) trail = trail.with(failure);
+    for (const { zones, wrongZone } of this.bound) if (!isInZones(zones, node)) trail = trail.with(wrongZone);
+    return trail;
+  }
+
+  bind(node: NodeInfo): void {
+    const chosen = this.choose(node);
+    for (const [claim, volume] of chosen ?? []) {
+      this.taken.add(volume);
+      if (claim.shared) this.sharedBindings.set(claim.name, volume);
+    }
+    if (chosen) this.use(this.claims);
+  }
+
+  /** Frees the volumes of single replicas, as when their pods are replaced. */
+  release(): void {
+    this.taken.clear();
+    for (const volume of this.sharedBindings.values()) this.taken.add(volume);
+  }
+
+  private choose(node: NodeInfo): Map<Claim, PersistentVolume> | undefined {
+    let chosen: Map<Claim, PersistentVolume> | undefined;
+    for (const { claim } of this.unbound) {
+      const volume = claim.free.find((free) => !this.taken.has(free) && reaches(free, node) && ![...(chosen?.values() ?? [])].includes(free));
+      if (volume) (chosen ??= new Map()).set(claim, volume);
+    }
+    return chosen;
+  }
+}

@@ -1,0 +1,23 @@
+import type { PodGroup } from '../../cluster/pods';
+import type { ClusterView } from '../../cluster/view';
+import type { Claim } from '../claims';
+import type { Failure } from '../failure';
+import { countRunning, once, type Filter } from './filter';
+
+export const volumeFailure = ({ name, path, template }: Claim, problem: Extract<Failure, { kind: 'volume' }>['problem']): Failure =>
+  ({ kind: 'volume', claim: name, template, problem, constraint: `volume:${template ?? name}`, path, lasting: problem !== 'in-use' });
+
+/** A ReadWriteOncePod claim that any pod uses, on whichever node, keeps every other pod off all nodes. */
+export function volumeRestrictions(claims: readonly Claim[], { cluster, namespace }: ClusterView): Filter | undefined {
+  const exclusive = claims.filter(({ singlePod, shared }) => singlePod && shared).map((claim) => ({ claim, users: 0, failure: volumeFailure(claim, 'in-use') }));
+  if (exclusive.length === 0) return undefined;
+  const usedBy = once((group: PodGroup) => exclusive.filter(({ claim }) =>
+    group.namespace === namespace && group.pattern.spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim.name)));
+  return countRunning({
+    constraints: [],
+    check: (_node, trail) => exclusive.reduce((result, { users, failure }) => (users > 0 ? result.with(failure) : result), trail),
+    count(group, _node, pods) {
+      for (const entry of usedBy(group)) entry.users += pods;
+    },
+  }, new Set(exclusive.flatMap(({ claim }) => [...cluster.podGroups.usingClaim(namespace, claim.name)])), cluster);
+}

@@ -1,0 +1,24 @@
+import type { Cluster } from '../cluster/cluster';
+import type { NodeInfo } from '../cluster/nodes';
+import type { PodGroup } from '../cluster/pods';
+import { requirementsOf } from '../cluster/selectors';
+import type { Workload } from '../cluster/workload';
+
+/** A pod that the workload has in the cluster already, and that applying it would replace. */
+export interface OwnPod {
+  group: PodGroup;
+  node?: NodeInfo;
+}
+
+/** The groups of the workload's pods, in one namespace or in all. */
+export function ownGroups({ controller, name, selector }: Workload, cluster: Cluster, namespace?: string): PodGroup[] {
+  if (controller === 'Pod') return [];
+  const picks = selector && requirementsOf(selector).length > 0 ? selector : undefined;
+  return cluster.podGroups.matching(picks ?? (controller === 'Job' ? { matchLabels: { 'job-name': name } } : undefined), namespace);
+}
+
+export function ownPodsOf(workload: Workload, cluster: Cluster, namespace: string): OwnPod[] {
+  const single = workload.controller === 'Pod' ? cluster.groupOf(workload.name, namespace) : undefined;
+  if (single) return [{ group: single, node: cluster.node(single.pods.get(workload.name) ?? '') }];
+  return ownGroups(workload, cluster, namespace).flatMap((group) => [...group.pods.values()].map((node) => ({ group, node: cluster.node(node) })));
+}

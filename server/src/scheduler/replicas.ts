@@ -1,0 +1,63 @@
+import { freeOn, type NodeInfo } from '../cluster/nodes';
+import { isFargateTaint, untolerated } from '../cluster/taints';
+import type { ClusterView } from '../cluster/view';
+import type { Workload } from '../cluster/workload';
+import { daemonTolerations } from './admission/defaults';
+import { resolveClaims, type Claim, type ClaimProblem } from './claims';
+import type { Candidate, Failure } from './failure';
+import { once } from './filters/filter';
+import { matchesNodeAffinity } from './filters/node-affinity';
+import type { Simulation } from './simulation';
+
+export interface Placement {
+  wanted: number;
+  /** One entry for each replica that got a node. */
+  nodes: NodeInfo[];
+  /** How the nodes fail the first replica that is left over. */
+  leftOver?: Candidate[];
+  /** That replica's claims, when they are not those of the first. */
+  claims?: Claim[];
+  claimProblems?: ClaimProblem[];
+}
+
+const mayPass = ({ kind, lasting }: Failure): boolean => kind === 'volume' || (!lasting && kind !== 'cordoned' && kind !== 'taint');
+
+/** The nodes that could take some replica, if not the first. */
+export function usableNodes(candidates: readonly Candidate[], simulation: Simulation): NodeInfo[] {
+  const nodes = candidates.filter(({ failures }) => failures.every(mayPass)).sort((a, b) => a.failures.length - b.failures.length).flatMap((group) => group.nodes);
+  // The first of several pods that attract each other decides where all go, and the scheduler favours the emptiest node.
+  return simulation.affinity ? nodes.sort((a, b) => freeOn(b, 'cpu') - freeOn(a, 'cpu')) : nodes;
+}
+
+export function placeReplicas(workload: Workload, most: number, simulation: Simulation, usable: readonly NodeInfo[], view: ClusterView): Placement {
+  const placement: Placement = { wanted: workload.replicas, nodes: [] };
+  const hasOwnClaims = Boolean(workload.claimTemplates?.length);
+  for (let replica = 0; replica < Math.min(workload.replicas, most); replica += 1) {
+    const { claims, problems = [] } = hasOwnClaims && replica > 0 ? resolveClaims(workload, replica, view) : {};
+    if (claims) simulation.volumes.use(claims);
+    const node = problems.length === 0 ? simulation.place(usable) : undefined;
+    if (node) placement.nodes.push(node);
+    else if (!placement.leftOver) Object.assign(placement, { leftOver: simulation.survey(), claims, claimProblems: problems });
+    // Without claims of their own the rest would fail alike, and an ordered StatefulSet does not even create them.
+    if (!node && !(hasOwnClaims && workload.podManagementPolicy === 'Parallel')) break;
+  }
+  return placement;
+}
+
+/** The controller picks its nodes from the template as written, before admission adds to it. */
+export function daemonTargets({ template: { spec } }: Workload, view: ClusterView): NodeInfo[] {
+  const tolerations = [...(spec.tolerations ?? []), ...daemonTolerations(spec)];
+  const isTolerated = once((taints: NodeInfo['taints']) => untolerated(taints, tolerations).length === 0 && !taints.some(isFargateTaint));
+  return view.cluster.nodes.filter((node) => (!spec.nodeName || spec.nodeName === node.name) && isTolerated(node.taints) && matchesNodeAffinity(spec, node));
+}
+
+export function placeDaemons(targets: readonly NodeInfo[], most: number, simulation: Simulation): Placement {
+  const nodes: NodeInfo[] = [];
+  let waiting = targets;
+  // A pod that a spread constraint turns away may fit once others have been placed.
+  for (let before = -1; nodes.length > before;) {
+    before = nodes.length;
+    waiting = waiting.filter((node) => !(nodes.length < most && simulation.place([node]) && nodes.push(node)));
+  }
+  return { wanted: targets.length, nodes, leftOver: waiting.length > 0 && nodes.length < most ? simulation.survey(waiting) : undefined };
+}

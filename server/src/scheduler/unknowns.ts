@@ -1,0 +1,38 @@
+// What keeps the default scheduler's filters from being the whole answer.
+import { requirementsOf } from '../cluster/selectors';
+import type { ClusterView } from '../cluster/view';
+import type { Skipped } from './failure';
+import { podTermPath, requiredPodTerms } from './filters/inter-pod-affinity';
+import type { AdmittedPod, Doubt } from './supply';
+
+export const usesOtherScheduler = ({ spec: { schedulerName, nodeName } }: AdmittedPod): boolean =>
+  !nodeName && Boolean(schedulerName) && schedulerName !== 'default-scheduler';
+
+export function podDoubts(pod: AdmittedPod): Doubt[] {
+  const { schedulerName, schedulingGates = [], resourceClaims = [] } = pod.spec;
+  const doubts: Doubt[] = [];
+  if (usesOtherScheduler(pod)) {
+    doubts.push({ path: ['spec', 'schedulerName'], message: `The scheduler ${schedulerName} places this pod by rules of its own.` });
+  }
+  if (schedulingGates.length > 0) {
+    const gates = schedulingGates.map(({ name }) => name).join(', ');
+    doubts.push({ path: ['spec', 'schedulingGates'], message: `The pod waits until its scheduling gates are lifted (${gates}), and whatever lifts them may change it.` });
+  }
+  if (resourceClaims.length > 0) {
+    doubts.push({ path: ['spec', 'resourceClaims'], message: 'Which nodes can supply the devices of its resource claims is not modelled.' });
+  }
+  return doubts;
+}
+
+/** The kind, if any, without which it cannot be told which pods the required pod affinity matches. */
+export function unreadForPodAffinity({ spec }: AdmittedPod, view: ClusterView): Skipped | undefined {
+  const { coverage } = view.cluster;
+  for (const [index, { namespaces = [], namespaceSelector }] of requiredPodTerms(spec, 'podAffinity').entries()) {
+    const path = podTermPath('podAffinity', index);
+    const seesPods = namespaceSelector ? coverage.covers('Pod') : (namespaces.length > 0 ? namespaces : [view.namespace]).every((name) => coverage.covers('Pod', name));
+    if (!seesPods) return { kind: 'Pod', path };
+    const readsLabels = requirementsOf(namespaceSelector ?? {}).some(({ key }) => key !== 'kubernetes.io/metadata.name');
+    if (readsLabels && !view.knows('Namespace')) return { kind: 'Namespace', path };
+  }
+  return undefined;
+}
