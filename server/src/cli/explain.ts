@@ -1,0 +1,4 @@
+import { check } from './check';
+import type { Options } from './options';
+
+export const explain = (options: Options): Promise<number> => check(options);

@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { version } from '../../../../package.json';
+import { RULE_SUMMARIES } from '../../sources/config/rule-summaries';
+import type { FindingResult, Place, Range, Results } from '../results';
+import { withTarget } from './github';
+import { safeJson } from './json';
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
+const ROOT = '%SRCROOT%';
+
+/** The rule's page, which the package ships beside `dist`. */
+function rulePage(id: string): string | undefined {
+  try {
+    return fs.readFileSync(new URL(`../docs/rules/${id}.md`, import.meta.url), 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+/** In a SARIF message, square brackets make links. */
+const message = (text: string) => ({ text: text.replaceAll(/[[\]]/g, '\\$&') });
+const region = ({ start, end }: Range) => ({ startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column });
+const artifact = (file: string) => (path.isAbsolute(file)
+  ? { uri: pathToFileURL(file).href }
+  : { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: ROOT });
+const physical = ({ file, range }: Place) => ({ physicalLocation: { artifactLocation: artifact(file), region: region(range) } });
+
+function fix({ title, edits }: FindingResult['fixes'][number]) {
+  const artifactChanges = [...new Set(edits.map(({ file }) => file))].map((file) => ({
+    artifactLocation: artifact(file),
+    replacements: edits.filter((edit) => edit.file === file).map(({ range, text }) => ({ deletedRegion: region(range), insertedContent: { text } })),
+  }));
+  return { description: message(title), artifactChanges };
+}
+
+function rule(id: string) {
+  const text = RULE_SUMMARIES.get(id) ?? id;
+  const page = rulePage(id);
+  return { id, shortDescription: { text }, fullDescription: { text }, help: { text: page ?? text, markdown: page } };
+}
+
+export function sarifFormat({ findings, skipped }: Results): string[] {
+  const ids = [...new Set(findings.map((finding) => finding.rule))].sort();
+  const results = findings.map((finding) => ({
+    ruleId: finding.rule,
+    ruleIndex: ids.indexOf(finding.rule),
+    level: LEVELS[finding.severity],
+    message: message(withTarget(finding)),
+    locations: [physical(finding)],
+    relatedLocations: finding.related.length > 0 ? finding.related.map((place, id) => ({ id, ...physical(place), message: message(place.message) })) : undefined,
+    fixes: finding.fixes.length > 0 ? finding.fixes.map(fix) : undefined,
+    properties: finding.target ? { target: finding.target } : undefined,
+  }));
+  const toolExecutionNotifications = skipped.map(({ file, reason }) => ({ level: 'warning', message: message(`Not checked: ${file}: ${reason}`) }));
+  const run = {
+    tool: { driver: { name: 'Schedlint', version, rules: ids.map(rule) } },
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+    originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(path.join(process.cwd(), path.sep)).href } },
+    columnKind: 'utf16CodeUnits',
+    results,
+  };
+  return [`${safeJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] }, 2)}\n`];
+}

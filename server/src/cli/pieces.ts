@@ -1,0 +1,22 @@
+// A large file is judged a few documents at a time, so that trying a fix costs the same in any file.
+export interface Piece {
+  text: string;
+  linesBefore: number;
+}
+
+const PIECE_SIZE = 8192;
+
+export function* piecesOf(text: string): Generator<Piece> {
+  // A separator that follows a directive belongs to the same document.
+  const separator = /(?<=\n)(?<!(?:^|\n)%[^\n]*\n)---[ \t]*(?:#[^\r\n]*)?\r?\n/g;
+  let linesBefore = 0;
+  for (let start = 0; ;) {
+    separator.lastIndex = start + PIECE_SIZE;
+    const end = separator.exec(text)?.index ?? text.length;
+    const piece = text.slice(start, end);
+    yield { text: piece, linesBefore };
+    if (end === text.length) return;
+    linesBefore += piece.match(/\r\n?|\n/g)?.length ?? 0;
+    start = end;
+  }
+}

@@ -1,0 +1,95 @@
+// The outcome of a run as the formats print it. It holds nothing of the parsed text or the cluster.
+import path from 'node:path';
+import type { Span } from '../manifest/source';
+import { LineIndex } from '../manifest/text';
+import type { Severity } from '../rules/rule';
+import type { Finding, Fix, JudgedWorkload } from '../service/report';
+import { STDIN } from './options';
+
+/** Lines and columns start at 1, columns count UTF-16 units, and the end is exclusive. */
+export interface Range {
+  start: { line: number; column: number };
+  end: { line: number; column: number };
+}
+
+export interface Place {
+  file: string;
+  range: Range;
+}
+
+export interface FindingResult extends Place {
+  rule: string;
+  severity: Severity;
+  message: string;
+  target?: string;
+  related: (Place & { message: string })[];
+  fixes: { title: string; changesIntent: boolean; edits: (Place & { text: string })[] }[];
+  /** The line on which the range starts. */
+  sourceLine: string;
+}
+
+export interface WorkloadResult extends Place, Pick<JudgedWorkload, 'kind' | 'namespace' | 'name' | 'verdict' | 'headline' | 'replicas' | 'schedulerMessage' | 'rollout'> {
+  target?: string;
+  /** The chart or kustomization that rendered it. */
+  renderedFrom?: string;
+  feasibleNodes: readonly string[];
+}
+
+export interface ClusterResult {
+  target?: string;
+  label: string;
+  live: boolean;
+  nodes: number;
+  asOf?: string;
+  unread: { kind: string; reason: string }[];
+}
+
+export interface Results {
+  workloads: WorkloadResult[];
+  findings: FindingResult[];
+  clusters: ClusterResult[];
+  skipped: { file: string; reason: string }[];
+  /** How many files, charts and kustomizations were read. */
+  checked: { files: number; charts: number; kustomizations: number };
+  /** Workloads that were judged with no cluster. */
+  withoutCluster: number;
+}
+
+/** Relative to the working directory, with forward slashes. */
+export const shownName = (file: string): string => (file === STDIN ? file : path.relative('', file).replaceAll(path.sep, '/') || '.');
+
+/** Turns the offsets of one rendering into lines and columns. */
+export class Placer {
+  private readonly indexes = new Map<string, LineIndex>();
+
+  /** `linesBefore` is for a text that is only a part of its file. */
+  constructor(private readonly textOf: (file: string) => string, private readonly linesBefore = 0) {}
+
+  place({ file, start, end }: Span): Place {
+    const position = (offset: number) => {
+      const { line, character } = this.index(file).positionAt(offset);
+      return { line: line + 1 + this.linesBefore, column: character + 1 };
+    };
+    return { file: shownName(file), range: { start: position(start), end: position(end) } };
+  }
+
+  finding({ rule, severity, message, location }: Finding, fixes: readonly Fix[], target?: string): FindingResult {
+    const { file, range } = this.place(location);
+    return {
+      file, rule, severity, message, range, target,
+      related: (location.related ?? []).map((span) => ({ ...this.place(span), message: span.message })),
+      fixes: fixes.map(({ title, changesIntent, edits }) => ({ title, changesIntent, edits: edits.map((edit) => ({ ...this.place(edit), text: edit.text })) })),
+      sourceLine: this.index(location.file).lineText(range.start.line - 1 - this.linesBefore),
+    };
+  }
+
+  private index(file: string): LineIndex {
+    let index = this.indexes.get(file);
+    if (!index) this.indexes.set(file, (index = new LineIndex(this.textOf(file))));
+    return index;
+  }
+}
+
+export function inFileOrder(a: Place, b: Place): number {
+  return (a.file < b.file ? -1 : a.file > b.file ? 1 : 0) || a.range.start.line - b.range.start.line || a.range.start.column - b.range.start.column;
+}

@@ -1,0 +1,46 @@
+// What `.schedlint.yaml` says. Every path in it is absolute.
+import type { CustomKind } from '../../manifest/reading';
+import type { Span } from '../../manifest/source';
+import type { Severity } from '../../rules/rule';
+
+export const CONFIG_NAMES: readonly string[] = ['.schedlint.yaml', '.schedlint.yml'];
+export const CONFIG_VERSION = 1;
+export const INVALID_CONFIG = 'invalid-config';
+
+/** A chart as a target installs it. */
+export interface ChartRelease {
+  folder: string;
+  /** Lowest precedence first, as with `helm --values`. */
+  values: string[];
+  release?: string;
+  namespace?: string;
+}
+
+export interface TargetConfig {
+  name: string;
+  /** Whether the target's globs take this file or folder. */
+  includes(path: string): boolean;
+  snapshots: string[];
+  /** Only a suggestion: the person must choose it before anything is contacted. */
+  context?: string;
+  namespace?: string;
+  charts: ChartRelease[];
+}
+
+export interface ConfigProblem {
+  message: string;
+  span: Span;
+}
+
+export interface Config {
+  file: string;
+  folder: string;
+  text: string;
+  targets: TargetConfig[];
+  severities: Record<string, Severity | 'off'>;
+  kinds: CustomKind[];
+  /** Whether a folder check leaves this file or folder out. */
+  excludes(path: string): boolean;
+  /** The settings with a mistake are left out, and the others hold. */
+  problems: ConfigProblem[];
+}

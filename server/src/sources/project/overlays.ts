@@ -1,0 +1,69 @@
+import path from 'node:path';
+import { isRecord } from '../../cluster/projection';
+import { parseManifest } from '../../manifest/parse';
+import { pluginReferences, referencesOf } from '../render/kustomize/kustomization';
+import { KUSTOMIZATION_NAMES } from '../render/unit';
+import type { Files } from './files';
+
+/** Which kustomizations use which files, and each other. */
+export class OverlayIndex {
+  private readonly users = new Map<string, Set<string>>();
+  private readonly added = new Set<string>();
+  private readonly components = new Set<string>();
+
+  constructor(private readonly files: Files) {}
+
+  /** Adds a kustomization and those that it builds on. */
+  async add(file: string, runsPluginsFor?: string): Promise<void> {
+    const key = `${file}\0${runsPluginsFor ?? ''}`;
+    if (this.added.has(key)) return;
+    this.added.add(key);
+    const [value] = await this.valuesIn(file);
+    if (isRecord(value) && value.kind === 'Component') this.components.add(file);
+    for (const { role, target } of referencesOf(file, value)) {
+      const pluginHome = role === 'plugin' ? path.dirname(file) : runsPluginsFor;
+      const isFolder = (role === 'resource' || role === 'plugin') && !/\.(ya?ml|json)$/.test(target);
+      const inner = isFolder ? await this.files.find(target, KUSTOMIZATION_NAMES) : undefined;
+      this.use(inner ?? target, file);
+      if (inner) await this.add(inner, pluginHome);
+      else if (pluginHome) await this.addPluginFiles(target, pluginHome, file);
+    }
+  }
+
+  isUsed(file: string): boolean {
+    return this.users.has(file);
+  }
+
+  isComponent(file: string): boolean {
+    return this.components.has(file);
+  }
+
+  /** The outermost kustomizations that lead to `file`, among those that `counts`. A component is never one. */
+  rootsOf(file: string, counts: (kustomization: string) => boolean = () => true): string[] {
+    const reached = new Set([file]);
+    const roots: string[] = [];
+    for (const current of reached) {
+      const users = [...(this.users.get(current) ?? [])].filter(counts);
+      for (const user of users) reached.add(user);
+      if (users.length === 0 && this.canBuild(current)) roots.push(current);
+    }
+    // Kustomizations that use each other have no outermost one, and building any of them reports the cycle.
+    return (roots.length > 0 ? roots : [...reached].filter((each) => this.canBuild(each)).sort().slice(0, 1)).sort();
+  }
+
+  private canBuild(file: string): boolean {
+    return KUSTOMIZATION_NAMES.includes(path.basename(file)) && !this.isComponent(file);
+  }
+
+  private async addPluginFiles(settingsFile: string, folder: string, user: string): Promise<void> {
+    for (const settings of await this.valuesIn(settingsFile)) for (const { target } of pluginReferences(folder, settings)) this.use(target, user);
+  }
+
+  private use(file: string, user: string): void {
+    this.users.set(file, (this.users.get(file) ?? new Set()).add(user));
+  }
+
+  private async valuesIn(file: string): Promise<unknown[]> {
+    return parseManifest(file, (await this.files.tryRead(file)) ?? '').objects.map(({ value }) => value);
+  }
+}

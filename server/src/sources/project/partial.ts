@@ -1,0 +1,20 @@
+// Files that describe a part of an object, when nothing says whose part they are.
+import path from 'node:path';
+import { isRecord } from '../../cluster/projection';
+import { parseManifest } from '../../manifest/parse';
+import { readWorkloads } from '../../manifest/workloads';
+
+/** By its name or its folder's, and because no document in it is a Kubernetes object. */
+export function looksLikeValues(file: string, text: string): boolean {
+  const name = `${path.basename(path.dirname(file))}/${path.basename(file)}`;
+  return /values/i.test(name) && !(/^[{\s]{0,5}"?apiVersion"?\s*:/m.test(text) && /^[{\s]{0,5}"?metadata"?\s*:/m.test(text));
+}
+
+/** Every workload in it lacks a container with an image, or it has a patch directive. */
+export function looksLikePatch(file: string, text: string): boolean {
+  if (/^[\s-]*\$(patch|setElementOrder|retainKeys)\b/m.test(text)) return true;
+  const workloads = parseManifest(file, text).objects.filter(({ value }) => readWorkloads(value).some(({ fragment }) => !fragment));
+  const isWhole = (value: unknown) => /"image":/.test(JSON.stringify(value))
+    && !(isRecord(value) && /^apps\//.test(String(value.apiVersion)) && isRecord(value.spec) && !value.spec.selector);
+  return workloads.length > 0 && !workloads.some(({ value }) => isWhole(value));
+}
