@@ -1,0 +1,29 @@
+/** A failure to read or write something outside the program. Its message is fit to show, and never holds a secret. */
+export class SourceError extends Error {
+  override readonly name = 'SourceError';
+}
+
+const FILE_PROBLEMS: Readonly<Record<string, string>> = {
+  EACCES: 'permission denied',
+  EISDIR: 'it is a folder',
+  ELOOP: 'its links form a loop',
+  ENAMETOOLONG: 'the name is too long',
+  ENOENT: 'no such file or folder',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'no such file or folder',
+  EPERM: 'permission denied',
+  EROFS: 'the file system is read-only',
+};
+
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Says "Cannot read FILE: why." in place of a system error. */
+export function fileError(action: 'read' | 'write', file: string, error: unknown): SourceError {
+  const why = FILE_PROBLEMS[errorCode(error) ?? ''] ?? messageOf(error).replace(/\.$/, '');
+  return new SourceError(`Cannot ${action} ${file}: ${why}.`);
+}
