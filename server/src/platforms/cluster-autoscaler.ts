@@ -1,0 +1,139 @@
+// Cluster Autoscaler's status names its groups and their sizes. What their nodes are like has to come from elsewhere.
+import type { Cluster } from '../cluster/cluster';
+import { AUTOSCALER_STATUS } from '../cluster/kinds';
+import type { NodeInfo } from '../cluster/nodes';
+import type { NodeGroup } from '../cluster/platform-objects';
+import { isFargateTaint } from '../cluster/taints';
+import type { ClusterView } from '../cluster/view';
+import type { Demand, Doubt } from '../scheduler/supply';
+import { readAutoscalerStatus, type AutoscaledGroup } from './autoscaler-status';
+import { NODE_POOL_LABEL } from './karpenter';
+import { fitNodeGroup, nodesOfGroup, withinSize } from './node-groups';
+import { providerOf } from './provider';
+import { NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { couldTake, failing, fitTemplate, poolFailure, type Offering, type TemplateFit } from './shared/fit';
+import { INSTANCE_TYPE_LABEL } from './shared/labels';
+import type { NodeTemplate } from './shared/node-template';
+import { openTemplate } from './shared/open-template';
+import { groupNodes, templateLike } from './shared/siblings';
+
+/** The default of `--expendable-pods-priority-cutoff`. */
+const LOWEST_PRIORITY = -10;
+const AUTOSCALER_NAMES = ['cluster-autoscaler', 'aws-cluster-autoscaler', 'azure-cluster-autoscaler', 'gce-cluster-autoscaler', 'clusterapi-cluster-autoscaler'];
+const MOST_NAMED = 3;
+
+interface Survey {
+  /** The groups whose shape is known, from their nodes or from their description. */
+  shaped: { group: AutoscaledGroup; template: NodeTemplate }[];
+  described: Map<NodeGroup, AutoscaledGroup>;
+  empty: AutoscaledGroup[];
+  /** Groups whose nodes are somewhere among the `unassigned`. */
+  unmatched: AutoscaledGroup[];
+  unassigned: NodeTemplate[];
+  status: 'absent' | 'incomplete' | 'complete';
+}
+
+/** GKE names a group by its URL, and Cluster API by kind and namespace too. */
+const shortName = ({ name }: AutoscaledGroup): string => name.slice(name.lastIndexOf('/') + 1);
+
+/** The longest of `names` that is a whole part of the group's name, as `gpu` is of `eks-gpu-4ac2`. */
+function namedIn(group: AutoscaledGroup, names: Iterable<string>): string | undefined {
+  const whole = shortName(group);
+  const exact = /^aks-(\w+)-\d+-vmss$|^eks-(.+)-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$|^eksctl-.+?-nodegroup-(.+)-NodeGroup-/.exec(whole)?.slice(1).find(Boolean);
+  const isPart = (name: string): boolean => (exact === undefined ? `-${whole.replace(/[._]/g, '-')}-`.includes(`-${name.replace(/[._]/g, '-')}-`) : name === exact);
+  return [...names].filter(isPart).sort((a, b) => b.length - a.length)[0];
+}
+
+const canBeAutoscaled = ({ labels, taints }: NodeInfo): boolean => !(NODE_POOL_LABEL in labels) && labels.type !== 'virtual-kubelet'
+  && !taints.some(isFargateTaint) && !('node-role.kubernetes.io/control-plane' in labels) && !('node-role.kubernetes.io/master' in labels);
+
+function survey(cluster: Cluster): Survey {
+  const statuses = cluster.list('ConfigMap').map(({ data }) => readAutoscalerStatus(data?.status ?? ''));
+  const status = statuses.length === 0 ? 'absent' : statuses.every(({ complete }) => complete) ? 'complete' : 'incomplete';
+  const found: Survey = { shaped: [], described: new Map(), empty: [], unmatched: [], unassigned: [], status };
+  if (status === 'absent') return found;
+  const descriptions = new Map(cluster.list('NodeGroup').map((group) => [group.metadata.name, group]));
+  const rest = new Set(cluster.nodes.filter(canBeAutoscaled));
+  const pools = groupNodes(rest, ({ pool }) => pool?.value ?? '');
+  const all = [...rest];
+  const assign = (group: AutoscaledGroup, nodes: readonly NodeInfo[]): void => {
+    found.shaped.push({ group, template: templateLike(nodes, 'node group', shortName(group)) });
+    for (const node of nodes) rest.delete(node);
+  };
+  for (const description of descriptions.values()) for (const node of nodesOfGroup(description, cluster)) rest.delete(node);
+  for (const group of statuses.flatMap(({ groups }) => groups)) {
+    const description = descriptions.get(namedIn(group, descriptions.keys()) ?? '');
+    const prefix = shortName(group).replace(/-grp$/, '');
+    const byName = all.filter(({ name }) => name.startsWith(prefix) && (prefix.endsWith('vmss') || /^-[a-z\d]+(-[a-z\d]{5})?$/.test(name.slice(prefix.length))));
+    if (description) found.described.set(description, group);
+    else if (group.registered === 0) found.empty.push(group);
+    else {
+      const nodes = byName.length > 0 ? byName : pools.get(namedIn(group, [...pools.keys()].filter(Boolean)) ?? '\n');
+      if (nodes) assign(group, nodes);
+      else found.unmatched.push(group);
+    }
+  }
+  const shapes = [...groupNodes(rest, ({ pool, labels, allocatable }) => `${pool?.value} ${labels[INSTANCE_TYPE_LABEL] ?? allocatable.get('cpu')}`).values()];
+  const [onlyShape] = shapes.length === 1 && found.unmatched.length === 1 ? shapes : [];
+  if (onlyShape) for (const group of found.unmatched.splice(0)) assign(group, onlyShape);
+  else found.unassigned = shapes.map((nodes) => templateLike(nodes, '', ''));
+  return found;
+}
+
+const canGrow = ({ registered, maxSize }: AutoscaledGroup): boolean => registered < maxSize;
+
+function asAutoscaled(fit: TemplateFit, group: AutoscaledGroup, { pod }: Demand): TemplateFit {
+  const advice = `\`kubectl -n kube-system describe configmap ${AUTOSCALER_STATUS}\` says more.`;
+  if (!canGrow(group)) return withinSize(fit, group.registered, group.maxSize);
+  if (group.trouble) return failing(fit, poolFailure(group.trouble === 'backoff' ? 'is backing off after a failed scale-up' : 'is unhealthy, so it is not scaled up', false, advice));
+  if ((pod.spec.priority ?? 0) >= LOWEST_PRIORITY) return withinSize(fit, group.registered, group.maxSize);
+  return failing(fit, { ...poolFailure(`is not scaled up for pods whose priority is below ${LOWEST_PRIORITY}`, false), path: ['spec', 'priorityClassName'] });
+}
+
+/** What the name of an empty group gives away. */
+function labelsFromName(group: AutoscaledGroup): Record<string, Domain> {
+  const aksPool = /^aks-(\w+)-\d+-vmss$/.exec(group.name)?.[1];
+  const eksGroup = /^eks-(.+)-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.exec(group.name)?.[1];
+  return {
+    [NODE_POOL_LABEL]: NO_LABEL,
+    ...(aksPool && { 'kubernetes.azure.com/agentpool': oneOf(aksPool), agentpool: oneOf(aksPool) }),
+    ...(eksGroup && { 'eks.amazonaws.com/nodegroup': oneOf(eksGroup) }),
+  };
+}
+
+function unknownShapeDoubt(groups: readonly AutoscaledGroup[], cluster: Cluster): Doubt[] {
+  if (groups.length === 0) return [];
+  const more = groups.length > MOST_NAMED ? ` or ${groups.length - MOST_NAMED} more` : '';
+  const names = groups.slice(0, MOST_NAMED).map(shortName).join(' or ') + more;
+  const cure = providerOf(cluster) === 'eks'
+    ? ' Run `aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name NAME > nodegroup.json` and add that file as a snapshot.'
+    : '';
+  return [{ message: `Cluster Autoscaler may add a node to group ${names}, but its status does not say what labels, taints and size that node would have.${cure}` }];
+}
+
+function unseenStatus({ status }: Survey, demand: Demand, view: ClusterView): Doubt[] {
+  const { cluster } = view;
+  const runs = (key: string): boolean => cluster.podGroups.matching({ matchExpressions: [{ key, operator: 'In', values: AUTOSCALER_NAMES }] }).length > 0;
+  const evident = status === 'incomplete' || (status === 'absent' && cluster.list('NodeGroup').length === 0 && ['app', 'k8s-app', 'app.kubernetes.io/name'].some(runs));
+  if (!evident || !couldTake(openTemplate(cluster), demand, view)) return [];
+  const state = status === 'absent' ? 'is not known' : 'does not list all its groups';
+  const command = `kubectl -n kube-system get configmap ${AUTOSCALER_STATUS} -o yaml > autoscaler.yaml`;
+  return [{ message: `Cluster Autoscaler may add a node for this pod, but its status ${state}. Run \`${command}\` and add that file as a snapshot.` }];
+}
+
+/** The described node groups, and the groups in Cluster Autoscaler's status. */
+export function nodeGroupOffering(demand: Demand, view: ClusterView): Offering {
+  const { cluster } = view;
+  const found = cluster.memo(survey);
+  const described = view.list('NodeGroup').map((group) => {
+    const fit = fitNodeGroup(group, demand, view);
+    const status = found.described.get(group);
+    return status ? asAutoscaled(fit, status, demand) : withinSize(fit, nodesOfGroup(group, cluster).length, group.spec?.maxSize ?? Infinity);
+  });
+  const shaped = found.shaped.map(({ group, template }) => asAutoscaled(fitTemplate(template, demand, view), group, demand));
+  const empty = found.empty.filter((group) => canGrow(group) && couldTake(openTemplate(cluster, labelsFromName(group)), demand, view));
+  const unmatched = found.unmatched.filter(canGrow);
+  const mayMatch = unmatched.length > 0 && (found.unassigned.length === 0 || found.unassigned.some((template) => couldTake(template, demand, view)));
+  const unknown = (demand.pod.spec.priority ?? 0) < LOWEST_PRIORITY ? [] : [...empty, ...(mayMatch ? unmatched : [])];
+  return { fits: [...described, ...shaped], doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)] };
+}

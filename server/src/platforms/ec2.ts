@@ -1,0 +1,125 @@
+// What an EC2 instance type's name tells. There is no table of types, since one would go out of date.
+import type { Labels } from '../cluster/objects';
+import { OS_LABEL } from '../cluster/selectors';
+import { allows, upperBound } from './shared/domain';
+import { ARCH_LABEL, INSTANCE_TYPE_LABEL } from './shared/labels';
+import { NONE, PLENTY, UNKNOWN, unsizedOffer, type LabelSpace, type Machine, type Offer } from './shared/node-template';
+
+export const WINDOWS_ADDRESS = 'vpc.amazonaws.com/PrivateIPv4Address';
+
+/** Each field is absent when the name does not settle it. Memory is in MiB. */
+interface Instance {
+  category?: string;
+  family?: string;
+  generation?: string;
+  size?: string;
+  arch?: string;
+  cpu?: number;
+  memory?: number;
+}
+
+const MIB = 2 ** 20;
+const GIB_PER_CPU: ReadonlyMap<string, number> = new Map([['c', 2], ['m', 4], ['r', 8]]);
+const BURSTABLE_GIB: ReadonlyMap<string, number> = new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
+/** The categories that have each accelerator. */
+const ACCELERATORS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['nvidia.com/gpu', ['g', 'gr', 'p']], ['amd.com/gpu', ['g']], ['habana.ai/gaudi', ['dl']],
+  ['aws.amazon.com/neuron', ['inf', 'trn']], ['aws.amazon.com/neuroncore', ['inf', 'trn']],
+]);
+const WITHOUT_ACCELERATORS = new Set(['a', 'c', 'd', 'h', 'hpc', 'i', 'im', 'is', 'm', 'r', 't', 'u', 'x', 'z']);
+const NETWORK_RESOURCES = new Set(['vpc.amazonaws.com/pod-eni', 'vpc.amazonaws.com/efa', 'eks.amazonaws.com/nitro-sandbox']);
+
+function cpuOf(category: string, generation: number, size: string): number | undefined {
+  if (category === 't') return BURSTABLE_GIB.has(size) && generation > 2 ? Math.max(2, (BURSTABLE_GIB.get(size) ?? 0) / 4) : undefined;
+  if (category === 'hpc' || category === 'd' || (generation < 5 && (category === 'c' || category === 'm'))) return undefined;
+  const multiple = /^(?:metal-)?(\d*)xl(?:arge)?$/.exec(size)?.[1];
+  if (multiple !== undefined) return 4 * Number(multiple || 1);
+  return size === 'large' ? 2 : size === 'medium' ? 1 : undefined;
+}
+
+function readInstance(family: string, size?: string): Instance {
+  const [, category, generation, options = ''] = /^([a-z]+)(?:-\d+tb)?(\d+)([a-z]*)/.exec(family) ?? [];
+  if (!category || !generation) return { family, size };
+  const arch = category === 'mac' ? undefined : category === 'a' || options.startsWith('g') ? 'arm64' : 'amd64';
+  const cpu = size === undefined ? undefined : cpuOf(category, Number(generation), size);
+  const ratio = Number(generation) >= 5 && family !== 'c5n' ? GIB_PER_CPU.get(category) : undefined;
+  const gib = category === 't' && cpu ? BURSTABLE_GIB.get(size ?? '') : cpu && ratio && cpu * ratio;
+  return { category, family, generation, size, arch, cpu, memory: gib && gib * 1024 };
+}
+
+export function readInstanceType(name: string): Instance {
+  const [family = '', size] = name.split('.');
+  return readInstance(family, size);
+}
+
+function acceleratorOffer({ category, family, cpu }: Instance, resource: string, categories: readonly string[]): Offer {
+  if (category === undefined) return { sure: 16, most: Infinity };
+  if (!categories.includes(category)) return WITHOUT_ACCELERATORS.has(category) || [...ACCELERATORS.values()].flat().includes(category) ? NONE : UNKNOWN;
+  if (resource.endsWith('/gpu') && family !== undefined && (family === 'g4ad') !== (resource === 'amd.com/gpu')) return NONE;
+  // Families whose name ends in f have a fraction of a GPU.
+  if (family?.endsWith('f')) return UNKNOWN;
+  if (cpu === undefined) return { sure: 8, most: Infinity };
+  if (category.startsWith('g') && cpu <= 16) return { sure: 1, most: 1 };
+  return { sure: 1, most: Infinity };
+}
+
+/** EKS keeps back 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. */
+const allocatableCpu = (cpu: number): number =>
+  cpu * 1000 - Math.floor(60 + 10 * Math.min(1, cpu - 1) + 5 * Math.max(0, Math.min(2, cpu - 2)) + 2.5 * Math.max(0, cpu - 4));
+
+/** The hypervisor takes up to 7.5%, and the kubelet 355Mi and 11Mi for each pod that the node could hold. */
+function memoryOffer(memory: number, cpu: number): Offer {
+  const pods = cpu <= 2 ? (memory <= 4096 ? 29 : 35) : cpu <= 8 ? 58 : cpu < 48 ? 234 : 737;
+  return { sure: Math.max(0, Math.floor(memory * 0.925 - 355 - 11 * pods)) * MIB, most: Math.max(0, memory - 355) * MIB };
+}
+
+function toMachine(instance: Instance, labels: Labels, space: LabelSpace, prefix: string, otherResource: Offer): Machine {
+  const bound = (fact: string): number => (prefix ? upperBound(space.domain(prefix + fact)) : Infinity);
+  const cpu = instance.cpu ?? bound('cpu');
+  const perCpu = instance.category === 'c' && (instance.family ?? 'c5n') === 'c5n' ? 2.7 : GIB_PER_CPU.get(instance.category ?? '');
+  const byRatio = perCpu && instance.family !== 'm2' ? cpu * perCpu * 1024 : Infinity;
+  const memory = instance.memory ?? Math.min(bound('memory'), byRatio);
+  const offers = (resource: string): Offer => {
+    if (resource === 'cpu' && cpu > 0 && cpu < Infinity) return { sure: allocatableCpu(cpu), most: allocatableCpu(cpu) };
+    if (resource === 'memory' && memory > 0 && memory < Infinity) return memoryOffer(memory, Math.min(cpu, memory / 2048));
+    if (resource === WINDOWS_ADDRESS) return allows(space.domain(OS_LABEL), 'windows') ? PLENTY : NONE;
+    if (NETWORK_RESOURCES.has(resource)) return PLENTY;
+    const categories = ACCELERATORS.get(resource);
+    if (!categories) return resource.includes('/') ? otherResource : unsizedOffer(resource);
+    const { sure, most } = acceleratorOffer(instance, resource, categories);
+    const allowed = resource.endsWith('/gpu') ? bound('gpu-count') : Infinity;
+    return { sure: Math.min(sure, allowed), most: Math.min(most, allowed) };
+  };
+  return { labels, offers };
+}
+
+function labelsOf({ arch, ...instance }: Instance, prefix: string): Labels {
+  const facts = prefix ? Object.entries(instance).map(([fact, value]) => [prefix + fact, value]) : [];
+  return Object.fromEntries([...facts, [ARCH_LABEL, arch]].flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])));
+}
+
+function instancesIn(space: LabelSpace, prefix: string): Instance[] {
+  const listed = (fact: string): readonly string[] | undefined => (prefix ? space.domain(prefix + fact).values : undefined);
+  const types = space.domain(INSTANCE_TYPE_LABEL).values;
+  if (types) return types.map(readInstanceType);
+  const sizes = listed('size') ?? [undefined];
+  const families = listed('family')?.flatMap((family) => sizes.map((size) => readInstance(family, size)));
+  if (families) return families;
+  // Old and special families aside, a size has the same cores in every family.
+  const sized = (category?: string): Instance[] =>
+    sizes.map((size) => ({ category, size, cpu: size?.includes('large') ? cpuOf(category ?? 'r', Infinity, size) : undefined }));
+  return listed('category')?.flatMap(sized) ?? sized();
+}
+
+/**
+ * The kinds of instance that could carry these labels. `prefix` starts the labels that describe an instance, and is empty where
+ * there are none. `otherResource` is what they offer of an extended resource that EC2 does not know.
+ */
+export function ec2Machines(space: LabelSpace, prefix: string, otherResource: Offer): Machine[] {
+  const needsGpu = prefix !== '' && ['name', 'manufacturer', 'count', 'memory'].some((fact) => !space.domain(`${prefix}gpu-${fact}`).optional);
+  return instancesIn(space, prefix).flatMap((instance) => {
+    const labels = labelsOf(instance, prefix);
+    if (needsGpu && WITHOUT_ACCELERATORS.has(instance.category ?? '')) return [];
+    return Object.entries(labels).every(([key, value]) => allows(space.domain(key), value)) ? [toMachine(instance, labels, space, prefix, otherResource)] : [];
+  });
+}

@@ -1,0 +1,98 @@
+// EKS Fargate: a profile claims a pod by its namespace and labels, and the pod then runs there or nowhere.
+import type { Cluster } from '../cluster/cluster';
+import type { Labels } from '../cluster/objects';
+import type { FargateProfile } from '../cluster/platform-objects';
+import { labelOf, OS_LABEL } from '../cluster/selectors';
+import { FARGATE_TAINT_KEY, isFargateTaint } from '../cluster/taints';
+import type { ClusterView } from '../cluster/view';
+import type { Demand, Doubt, PoolFit } from '../scheduler/supply';
+import { describeSize, fargateRefusals, LARGEST_POD } from './fargate-limits';
+import { ARCH_LABEL } from './shared/labels';
+
+export const PROFILE_LABEL = 'eks.amazonaws.com/fargate-profile';
+/** A label and taint of Fargate's nodes, and the annotation that keeps a pod off them. */
+export const COMPUTE_TYPE = FARGATE_TAINT_KEY;
+export const FARGATE_POOL_KIND = 'Fargate profile';
+
+export interface PodIdentity {
+  namespace: string;
+  labels?: Labels;
+  annotations?: Labels;
+}
+
+/** How far a pod is from one selector of a profile. */
+export interface SelectorMatch {
+  profile: string;
+  /** The selector's pattern. */
+  namespace: string;
+  inNamespace: boolean;
+  /** The selector's labels that the pod lacks, as patterns. */
+  missing: [key: string, value: string][];
+}
+
+/** `*` stands for any text and `?` for one character. Only the last `*` is retried, so that no pattern is slow. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  let [at, star, resume] = [0, -1, 0];
+  for (let position = 0; position < text.length;) {
+    if (pattern[at] === '*') [star, resume, at] = [at, position, at + 1];
+    else if (pattern[at] === '?' || pattern[at] === text[position]) [at, position] = [at + 1, position + 1];
+    else if (star < 0) return false;
+    else [at, position, resume] = [star + 1, resume + 1, resume + 1];
+  }
+  return /^\**$/.test(pattern.slice(at));
+}
+
+export function matchSelectors({ metadata, spec }: FargateProfile, { namespace, labels = {} }: PodIdentity): SelectorMatch[] {
+  const has = ([key, value]: [string, string]): boolean => Object.entries(labels).some((label) => matchesWildcard(key, label[0]) && matchesWildcard(value, label[1]));
+  return (spec?.selectors ?? []).map((selector) => ({
+    profile: metadata.name,
+    namespace: selector.namespace,
+    inNamespace: matchesWildcard(selector.namespace, namespace),
+    missing: Object.entries(selector.labels ?? {}).filter((label) => !has(label)),
+  }));
+}
+
+/** The profiles whose selectors match the pod, in the order in which they win. */
+export const matchingProfiles = (view: ClusterView, pod: PodIdentity): FargateProfile[] =>
+  view.list('FargateProfile').filter((profile) => matchSelectors(profile, pod).some(({ inNamespace, missing }) => inNamespace && missing.length === 0));
+
+export const isPinnedToEc2 = ({ annotations }: PodIdentity): boolean => labelOf(annotations, COMPUTE_TYPE) === 'ec2';
+
+/** The profile that claims a pod, if one does. */
+export function claimingProfile(view: ClusterView, pod: PodIdentity): FargateProfile | undefined {
+  const chosen = labelOf(pod.labels, PROFILE_LABEL);
+  return isPinnedToEc2(pod) ? undefined : matchingProfiles(view, pod).find(({ metadata }) => chosen === undefined || metadata.name === chosen);
+}
+
+export const identityOf = ({ namespace, labels, metadata }: Demand['pod']): PodIdentity => ({ namespace, labels, annotations: metadata.annotations });
+
+/** Whether the cluster has Fargate nodes, and whether it has others. */
+export function nodeKinds(cluster: Cluster): { fargate: boolean; other: boolean } {
+  const count = cluster.nodes.filter(({ labels, taints }) => labels[COMPUTE_TYPE] === 'fargate' || taints.some(isFargateTaint)).length;
+  return { fargate: count > 0, other: count < cluster.nodes.length };
+}
+
+export function fargateClaim(demand: Demand, view: ClusterView): PoolFit | undefined {
+  const profile = claimingProfile(view, identityOf(demand.pod));
+  if (!profile) return undefined;
+  const failures = fargateRefusals(demand, view);
+  const labels = new Map([[COMPUTE_TYPE, ['fargate']], [OS_LABEL, ['linux']], [ARCH_LABEL, ['amd64']]]);
+  const pool = { kind: FARGATE_POOL_KIND, name: profile.metadata.name, labels, taints: [], largest: LARGEST_POD, note: describeSize(demand.pod.requests) };
+  return { pool, failures, room: failures.length === 0 ? Infinity : 0 };
+}
+
+/** Fargate is in use, and a profile that is not known could claim the pod. */
+export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
+  const { cluster } = view;
+  const known = view.list('FargateProfile').map(({ metadata }) => metadata.name);
+  if ((known.length === 0 && !cluster.memo(nodeKinds).fargate) || isPinnedToEc2(identityOf(demand.pod))) return [];
+  // Claimed pods carry their profile's name, so they show when only some of the profiles were exported.
+  const inUse = known.length === 0 ? [] : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
+  const unseen = inUse.map(({ labels }) => labels[PROFILE_LABEL] ?? '').find((name) => !known.includes(name));
+  if ((known.length > 0 && unseen === undefined) || fargateRefusals(demand, view).length > 0) return [];
+  const describe = `\`aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'} > ${unseen ?? 'NAME'}.json\``;
+  const message = unseen === undefined
+    ? `Fargate may run this pod, but the cluster's Fargate profiles are not known. Run ${describe} for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints, and add the files as snapshots.`
+    : `Fargate may run this pod, but profile ${unseen}, which pods in namespace ${demand.pod.namespace} use, is not known. Run ${describe} and add that file as a snapshot.`;
+  return [{ message }];
+}

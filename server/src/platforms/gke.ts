@@ -1,0 +1,145 @@
+// GKE Autopilot, node auto-provisioning and compute classes. They make a node pool to suit the pod, so the pool depends on the pod.
+import type { Cluster } from '../cluster/cluster';
+import type { PodSpec, Taint, Toleration } from '../cluster/objects';
+import { OS_LABEL } from '../cluster/selectors';
+import { tolerates, tolerationFor } from '../cluster/taints';
+import type { ClusterView } from '../cluster/view';
+import type { Failure } from '../scheduler/failure';
+import type { Demand, Doubt, Injection } from '../scheduler/supply';
+import { providerOf } from './provider';
+import { ANY_OR_NONE, NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { couldTake, fitTemplate, NO_OFFERING, type Offering, type TemplateFit } from './shared/fit';
+import { ARCH_LABEL, cloudDomains, labelValues, selectedValues, selectionsOf } from './shared/labels';
+import { NONE, PLENTY, unsizedOffer, type Machine, type NodeTemplate } from './shared/node-template';
+import { groupNodes, templateLike } from './shared/siblings';
+
+const POOL_LABEL = 'cloud.google.com/gke-nodepool';
+const CLASS_LABEL = 'cloud.google.com/compute-class';
+const FAMILY_LABEL = 'cloud.google.com/machine-family';
+const SPOT_LABELS = ['cloud.google.com/gke-spot', 'cloud.google.com/gke-preemptible'];
+const BUILT_IN_CLASSES = ['Balanced', 'Scale-Out', 'Performance', 'Accelerator'];
+/** The label that picks an accelerator, and the resource after which its taint is named. */
+const ACCELERATORS = [['cloud.google.com/gke-accelerator', 'nvidia.com/gpu'], ['cloud.google.com/gke-tpu-accelerator', 'google.com/tpu']] as const;
+const SYSTEM_LABEL = /(^|\.)(cloud\.google\.com|kubernetes\.io|gke\.io|k8s\.io)\//;
+const GKE_LABEL = /(^|\.)(cloud\.google\.com|gke\.io)\//;
+
+type Mode = 'autopilot' | 'auto-provisioning' | undefined;
+
+function modeOf(cluster: Cluster): Mode {
+  if (cluster.nodes.some(({ name }) => name.startsWith('gk3-'))) return 'autopilot';
+  return labelValues(cluster, POOL_LABEL).some((pool) => pool.startsWith('nap-')) ? 'auto-provisioning' : undefined;
+}
+
+function existingPools(cluster: Cluster): NodeTemplate[] {
+  const pools = groupNodes(cluster.nodes.filter(({ labels }) => POOL_LABEL in labels), ({ labels }) => labels[POOL_LABEL] ?? '');
+  return [...pools].map(([name, nodes]) => templateLike(nodes, 'node pool', name));
+}
+
+const noSchedule = (key: string, value: string): Taint => ({ key, value, effect: 'NoSchedule' });
+const isAutopilotClass = (name: string): boolean => /^autopilot(-|$)/.test(name);
+
+/** GKE adds the toleration for a taint of its own when the pod selects the nodes that carry it. */
+export function gkeInjection(spec: PodSpec, view: ClusterView): Pick<Injection, 'nodeSelector' | 'tolerations'> {
+  const autopilot = view.cluster.memo(modeOf) === 'autopilot';
+  const selected = selectedValues(spec, CLASS_LABEL);
+  const byDefault = selected.length === 0 ? view.namespaceLabels(view.namespace)['cloud.google.com/default-compute-class'] : undefined;
+  const classes = byDefault ? [byDefault] : selected;
+  const asked = (key: string): Taint[] => selectedValues(spec, key).map((value) => noSchedule(key, value));
+  const managed = classes.some(isAutopilotClass);
+  const taints = [
+    ...classes.map((name) => noSchedule(CLASS_LABEL, name)),
+    ...asked(ARCH_LABEL),
+    ...(classes.includes('Scale-Out') ? [noSchedule(ARCH_LABEL, 'amd64')] : []),
+    ...(classes.includes('autopilot-arm') ? [noSchedule(ARCH_LABEL, 'arm64')] : []),
+    ...(selectedValues(spec, OS_LABEL).includes('windows') ? [noSchedule('node.kubernetes.io/os', 'windows')] : []),
+    ...(autopilot || managed ? [...SPOT_LABELS, FAMILY_LABEL].flatMap(asked) : []),
+    ...(classes.length > 0 ? [noSchedule('cloud.google.com/autopilot-managed-node', 'true')] : []),
+  ];
+  const nodeSelector = byDefault ? { labels: { [CLASS_LABEL]: byDefault }, by: `the default compute class of namespace ${view.namespace}` } : undefined;
+  return { nodeSelector, tolerations: taints.map(tolerationFor) };
+}
+
+/** Whether every way to meet the pod's selector and affinity needs this label, with this value if one is given. */
+function needs(space: NodeTemplate, demand: Demand, view: ClusterView, key: string, otherwise: Domain = NO_LABEL): boolean {
+  const refusing = { ...space, domains: new Map(space.domains).set(key, otherwise) };
+  return fitTemplate(refusing, demand, view).failures.some((failure) => failure.kind === 'label' && failure.requirement.key.endsWith(key));
+}
+
+const ANY_MACHINE: readonly Machine[] = [{
+  offers(resource) {
+    if (ACCELERATORS.some(([, accelerator]) => accelerator === resource)) return { sure: 16, most: Infinity };
+    return /(^|\.)gke\.io[./]/.test(resource) ? PLENTY : resource.includes('/') ? NONE : unsizedOffer(resource);
+  },
+}];
+
+/** A label of the user's own gets a pool only if the pod selects one value and tolerates a taint with that key and value. */
+function separate(spec: PodSpec): { domains: [string, Domain][]; missing: Taint[] } {
+  const keys = new Set(selectionsOf(spec).map(({ requirement }) => requirement.key).filter((key) => !SYSTEM_LABEL.test(key)));
+  const taints = [...keys].flatMap((key) => {
+    const [value, ...others] = new Set(selectedValues(spec, key));
+    return value !== undefined && others.length === 0 ? [noSchedule(key, value)] : [];
+  });
+  const separates = (toleration: Toleration, taint: Taint): boolean =>
+    toleration.key === taint.key && (tolerates(toleration, taint) || tolerates(toleration, { ...taint, effect: 'NoExecute' }));
+  return {
+    domains: taints.map(({ key, value = '' }) => [key, oneOf(value)]),
+    missing: taints.filter((taint) => !spec.tolerations?.some((toleration) => separates(toleration, taint))),
+  };
+}
+
+function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand, view: ClusterView): TemplateFit {
+  const { spec } = demand.pod;
+  const { domains, missing } = separate(spec);
+  const template: NodeTemplate = {
+    kind, name, taints: [], selector: kind === 'ComputeClass' ? { [CLASS_LABEL]: name } : undefined,
+    domains: new Map([
+      ...view.cluster.memo(cloudDomains), [OS_LABEL, oneOf('linux')], [POOL_LABEL, { prefix: '(new pool)' }], [CLASS_LABEL, classes],
+      ...SPOT_LABELS.map((key): [string, Domain] => [key, { values: ['true'], optional: true }]), ...domains,
+    ]),
+    otherLabel: (key) => (GKE_LABEL.test(key) ? ANY_OR_NONE : NO_LABEL),
+    machines: () => ANY_MACHINE,
+    adviseLabel: ({ key }) => (SYSTEM_LABEL.test(key) ? undefined : 'GKE makes nodes with a label of your own only for a pod that selects exactly one value of it.'),
+  };
+  const selected = new Set(selectionsOf(spec).map(({ requirement }) => requirement.key));
+  const needed = (key: string): boolean => selected.has(key) && needs(template, demand, view, key);
+  const taints = [
+    ...SPOT_LABELS.filter(needed).map((key) => noSchedule(key, 'true')),
+    ...ACCELERATORS.filter(([label]) => needed(label)).map(([, resource]) => noSchedule(resource, 'present')),
+  ];
+  const fit = fitTemplate({ ...template, taints }, demand, view);
+  const advice = 'GKE makes nodes with a label of your own only for a pod that also tolerates a taint with the same key and value.';
+  const untolerated = missing.filter(({ key }) => needed(key))
+    .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true, advice }));
+  const failures = [...untolerated, ...fit.failures];
+  return { ...fit, failures, room: failures.length > 0 ? 0 : fit.room, pool: { ...fit.pool, taints: [...taints, ...missing] } };
+}
+
+export function gkeOffering(demand: Demand, view: ClusterView): Offering {
+  const { cluster } = view;
+  const mode = cluster.memo(modeOf);
+  const declared = view.list('ComputeClass');
+  if (!mode && declared.length === 0 && providerOf(cluster) !== 'gke') return NO_OFFERING;
+  const wanted = selectedValues(demand.pod.spec, CLASS_LABEL);
+  const builtIn = [...(mode === 'autopilot' ? BUILT_IN_CLASSES : []), ...wanted.filter(isAutopilotClass)];
+  const creating = declared.filter(({ spec }) => mode === 'autopilot' || spec?.nodePoolAutoCreation?.enabled).map(({ metadata }) => metadata.name);
+  const chosen = wanted.filter((name) => creating.includes(name) || (mode !== 'autopilot' && isAutopilotClass(name)));
+  const fits = chosen.map((name) => fitNewPool('ComputeClass', name, oneOf(name), demand, view));
+  if (mode && chosen.length === 0) {
+    fits.push(fitNewPool('GKE', mode === 'autopilot' ? 'Autopilot' : 'auto-provisioning', { values: [...builtIn, ...creating], optional: true }, demand, view));
+  }
+
+  const doubts: Doubt[] = [];
+  const pathOfClass = selectionsOf(demand.pod.spec).find(({ requirement }) => requirement.key === CLASS_LABEL)?.path;
+  const unseen = wanted.find((name) => !builtIn.includes(name) && !view.get('ComputeClass', name) && !view.knows('ComputeClass'));
+  const growing = wanted.find((name) => view.get('ComputeClass', name) && !creating.includes(name));
+  if (unseen !== undefined) {
+    const command = 'kubectl get computeclasses -o yaml > computeclasses.yaml';
+    doubts.push({ message: `GKE may add a node of compute class ${unseen}, but that class is not known. Run \`${command}\` and add that file as a snapshot.`, path: pathOfClass });
+  } else if (growing !== undefined) {
+    doubts.push({ message: `Compute class ${growing} makes no node pools, and the limits of the pools that were made for it are not known.`, path: pathOfClass });
+  } else if (mode && fits.every(({ failures }) => failures.length > 0) && cluster.list('ConfigMap').length === 0) {
+    const pool = cluster.memo(existingPools).find((template) => couldTake(template, demand, view));
+    if (pool) doubts.push({ message: `GKE may add a node to pool ${pool.name}, but it is not known whether that pool autoscales. \`gcloud container node-pools describe ${pool.name} --cluster CLUSTER\` tells.` });
+  }
+  return { fits, doubts };
+}

@@ -1,0 +1,182 @@
+// Karpenter's NodePools, which EKS Auto Mode and AKS node auto-provisioning use too.
+import type { Cluster } from '../cluster/cluster';
+import type { Requirement } from '../cluster/objects';
+import type { NodePool } from '../cluster/platform-objects';
+import { formatAmount } from '../cluster/quantity';
+import { amountsOf } from '../cluster/requests';
+import { HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
+import type { ClusterView } from '../cluster/view';
+import type { Failure } from '../scheduler/failure';
+import type { Demand, Doubt } from '../scheduler/supply';
+import { CAPACITY_TYPE_LABEL, karpenterProviderOf, nodeClassGroup, wellKnownDomain } from './karpenter-providers';
+import { cachedPerObject } from './shared/cache';
+import { allows, ANY_OR_NONE, domainOf, intersect, isPossible, NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { couldTake, failing, fitTemplate, limitedTo, poolFailure, type Offering, type TemplateFit } from './shared/fit';
+import { canonicalKey, cloudDomains, labelValues, NODE_TERMS_PATH, nodesLabelled, nodeTermsOf, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
+import { LabelSpace, type NodeTemplate } from './shared/node-template';
+import { openTemplate } from './shared/open-template';
+
+export const NODE_POOL_LABEL = 'karpenter.sh/nodepool';
+
+const requirementsOf = (pool: NodePool) => pool.spec?.template?.spec?.requirements ?? [];
+
+/** The keys of the taints that NodePools put on a node only while it starts. */
+export function startupTaintKeys(view: ClusterView): ReadonlySet<string> {
+  const specs = view.list('NodePool').flatMap(({ spec }) => spec?.template?.spec ?? []);
+  const lasting = new Set(specs.flatMap(({ taints = [] }) => taints.map(({ key }) => key)));
+  return new Set(specs.flatMap(({ startupTaints = [] }) => startupTaints.map(({ key }) => key)).filter((key) => !lasting.has(key)));
+}
+
+function adviseLabel(pool: NodePool, template: NodeTemplate, requirement: Requirement): string | undefined {
+  const key = canonicalKey(requirement.key);
+  const { name } = pool.metadata;
+  const { operator, values: [value] = [] } = requirement;
+  const space = new LabelSpace(template);
+  if (space.narrow(requirement)) return `NodePool ${name} can meet this, but not together with the pod's other requirements.`;
+  if (isPossible(intersect(space.domain(key), domainOf(requirement)))) return `No instance type that the requirements of NodePool ${name} allow has this label.`;
+  if (requirementsOf(pool).some((own) => canonicalKey(own.key) === key)) {
+    return `To have NodePool ${name} launch such a node, widen ${key} in its spec.template.spec.requirements.`;
+  }
+  if (space.domain(key) !== NO_LABEL || /(^|\.)(kubernetes\.io|k8s\.io|karpenter\.sh|amazonaws\.com|azure\.com)\//.test(key)) return undefined;
+  const label = operator === 'In' ? `${key}: ${value}` : key;
+  return `To have NodePool ${name} launch such a node, add ${label} to its spec.template.metadata.labels.`;
+}
+
+/** Without a requirement, the node class's image decides the OS. Only the pool's nodes can show which that is. */
+function evidentOs(pool: NodePool, cluster: Cluster): string[] {
+  return [...new Set(nodesLabelled(cluster, NODE_POOL_LABEL, pool.metadata.name).flatMap(({ labels }) => labels[OS_LABEL] ?? []))];
+}
+
+const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
+  const { name } = pool.metadata;
+  const { metadata, spec } = pool.spec?.template ?? {};
+  const provider = karpenterProviderOf(pool);
+  const domains = new Map<string, Domain>([
+    ...cluster.memo(cloudDomains), [WINDOWS_BUILD_LABEL, ANY_OR_NONE], [CAPACITY_TYPE_LABEL, oneOf('on-demand', 'spot', 'reserved')],
+    ...Object.entries(provider.domains),
+  ]);
+  const { kind: classKind, name: className } = spec?.nodeClassRef ?? {};
+  const labels = {
+    ...metadata?.labels, [NODE_POOL_LABEL]: name, 'karpenter.sh/registered': 'true', 'karpenter.sh/initialized': 'true',
+    ...(classKind && className && { [`${nodeClassGroup(pool)}/${classKind.toLowerCase()}`]: className }),
+  };
+  const own = [...requirementsOf(pool), ...Object.entries(labels).map(([key, value]) => ({ key, operator: 'In', values: [value] }))];
+  // What the pool says of its zones outweighs what the region suggests.
+  if (own.some(({ key, operator }) => canonicalKey(key) === ZONE_LABEL && operator === 'In')) domains.delete(ZONE_LABEL);
+  for (const requirement of own) {
+    const key = canonicalKey(requirement.key);
+    domains.set(key, intersect(domains.get(key) ?? ANY_OR_NONE, domainOf(requirement)));
+  }
+  const seen = evidentOs(pool, cluster);
+  if (seen.length > 0 && !own.some(({ key }) => canonicalKey(key) === OS_LABEL)) domains.set(OS_LABEL, oneOf(...seen));
+  if (!allows(domains.get(OS_LABEL) ?? NO_LABEL, 'windows')) domains.set(WINDOWS_BUILD_LABEL, NO_LABEL);
+  const template: NodeTemplate = {
+    kind: 'NodePool', name, selector: { [NODE_POOL_LABEL]: name }, taints: spec?.taints ?? [], domains,
+    otherLabel: (key) => wellKnownDomain(provider, key) ?? NO_LABEL,
+    machines: (space) => provider.machines(space),
+    adviseLabel: (requirement) => adviseLabel(pool, template, requirement),
+    adviseResource: (resource) => `To have NodePool ${name} launch such a node, allow instance types with enough ${resource} in its spec.template.spec.requirements.`,
+  };
+  return template;
+});
+
+/** A pool that has no status yet, as in a file that is still to be applied, counts as ready. */
+function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Failure[] {
+  const { name, deletionTimestamp } = pool.metadata;
+  const conditions = (pool.status ?? cluster.get('NodePool', name)?.status)?.conditions ?? [];
+  if (pool.spec?.replicas !== undefined) return [poolFailure('is static, so it adds no node for a pending pod', false, 'Raise its spec.replicas to get more nodes.')];
+  if (deletionTimestamp !== undefined) return [poolFailure('is being deleted', false)];
+  if (conditions.some(({ type, status }) => type === 'Ready' && status !== 'True')) {
+    return [poolFailure('is not ready', false, `\`kubectl describe nodepool ${name}\` says why.`)];
+  }
+  const contradicted = [...template.domains].find(([, domain]) => !isPossible(domain))?.[0];
+  if (contradicted !== undefined) return [poolFailure(`has requirements that leave no value for ${contradicted}`, true)];
+  return new LabelSpace(template).machines.length === 0 ? [poolFailure('has requirements that no instance type meets', true)] : [];
+}
+
+/** Karpenter passes over a pod that names nodes in any term, even to avoid them. */
+function whyIgnored({ pod: { spec } }: Demand): Failure[] {
+  const byField = (nodeTermsOf(spec) ?? []).findIndex(({ matchFields }) => matchFields?.length);
+  const byLabel = selectionsOf(spec).find(({ requirement }) => requirement.key === HOSTNAME_LABEL);
+  if (byField >= 0) return [{ ...poolFailure('launches no node for a pod that uses matchFields', true), path: [...NODE_TERMS_PATH, byField, 'matchFields'] }];
+  return byLabel ? [{ ...poolFailure(`launches no node for a pod that selects by ${HOSTNAME_LABEL}`, true), path: byLabel.path }] : [];
+}
+
+/** `minValues` counts the values that the remaining instance types have, and each type comes in several zones and capacity types. */
+function whyTooNarrow(pool: NodePool, { spaces, machines }: TemplateFit, { pod }: Demand): Failure[] {
+  return requirementsOf(pool).flatMap(({ key, minValues = 0 }) => {
+    if (minValues < 2 || !/instance-|sku-|\/arch$/.test(key)) return [];
+    const byMachine = new Set(machines.map(({ labels }) => labels?.[key]));
+    const listed = Math.max(...spaces.map((space) => space.domain(key).values?.length ?? Infinity));
+    const left = spaces.length > 1 || byMachine.has(undefined) ? listed : byMachine.size;
+    if (left >= minValues) return [];
+    const path = selectionsOf(pod.spec).find(({ requirement }) => /instance-|sku-|\/arch$/.test(requirement.key))?.path ?? [];
+    const advice = 'Lower minValues in the pool, or run Karpenter with the BestEffort policy for it.';
+    return [{ ...poolFailure(`needs a choice of ${minValues} values of ${key} (minValues), and the pod leaves ${left}`, false, advice), path }];
+  });
+}
+
+/** What counts against the pool's limits. Its status has that; failing which, its nodes hold at least their allocatable. */
+const usageOf = cachedPerObject((pool: NodePool, cluster): ReadonlyMap<string, number> => {
+  const nodes = nodesLabelled(cluster, NODE_POOL_LABEL, pool.metadata.name);
+  const used = new Map([['nodes', nodes.length]]);
+  for (const node of nodes) for (const [resource, amount] of node.allocatable) used.set(resource, (used.get(resource) ?? 0) + amount);
+  return new Map([...used, ...amountsOf((pool.status ?? cluster.get('NodePool', pool.metadata.name)?.status)?.resources)]);
+});
+
+function withinLimits(pool: NodePool, fit: TemplateFit, { pod }: Demand, cluster: Cluster): TemplateFit {
+  for (const [resource, limit] of amountsOf(pool.spec?.limits)) {
+    const used = usageOf(pool, cluster).get(resource) ?? 0;
+    // Limits count whole machines, of whose cores and memory the kubelet keeps some.
+    const reserved = resource === 'cpu' || resource === 'memory' ? 1 : 0;
+    const wanted = pod.requests.get(resource) ?? 0;
+    const roomIn = (amount: number): number => {
+      if (amount < reserved) return 0;
+      if (resource === 'nodes') return amount === 0 ? 0 : amount * Math.max(1, fit.perNode);
+      return wanted > 0 ? Math.floor((amount - reserved) / wanted) : Infinity;
+    };
+    const described = `limit of ${formatAmount(resource, limit)} ${resource}`;
+    const room = roomIn(limit - used);
+    if (room > 0) fit = limitedTo(fit, room, `its ${described}`);
+    else {
+      const lasting = roomIn(limit) === 0;
+      const why = lasting ? `has a ${described}, which allows no node for this pod` : `has used ${formatAmount(resource, used)} of its ${described}`;
+      return failing(fit, poolFailure(why, lasting, `Raise spec.limits.${resource} in NodePool ${pool.metadata.name}.`));
+    }
+  }
+  return fit;
+}
+
+function osDoubt(pool: NodePool, { spaces }: TemplateFit): Doubt | undefined {
+  const needsWindows = spaces.every((space) => !allows(space.domain(OS_LABEL), 'linux') || !space.domain(WINDOWS_BUILD_LABEL).optional);
+  const undecided = spaces[0]?.template.domains.get(OS_LABEL)?.values?.length === 2 && !requirementsOf(pool).some(({ key }) => canonicalKey(key) === OS_LABEL);
+  if (!needsWindows || !undecided) return undefined;
+  return { message: `NodePool ${pool.metadata.name} has no requirement on ${OS_LABEL}, so it launches Windows nodes only if its node class has a Windows image.` };
+}
+
+function fitPool(pool: NodePool, demand: Demand, view: ClusterView): TemplateFit {
+  const template = templateOf(pool, view.cluster);
+  let fit = fitTemplate(template, demand, view);
+  if (fit.failures.length === 0) fit = failing({ ...fit, doubt: fit.doubt ?? osDoubt(pool, fit) }, ...whyIgnored(demand), ...whyTooNarrow(pool, fit, demand));
+  const idle = whyIdle(pool, template, view.cluster);
+  return idle.length > 0 ? failing(fit, ...idle) : withinLimits(pool, fit, demand, view.cluster);
+}
+
+function unseenPools(known: readonly string[], demand: Demand, view: ClusterView): Doubt[] {
+  const { cluster } = view;
+  if (view.knows('NodePool') && known.length === 0) return [];
+  const missing = labelValues(cluster, NODE_POOL_LABEL).filter((name) => !known.includes(name));
+  const running = !view.knows('NodePool') && (labelValues(cluster, NODE_POOL_LABEL).length > 0
+    || labelValues(cluster, 'karpenter.sh/provisioner-name').length > 0 || nodesLabelled(cluster, 'eks.amazonaws.com/compute-type', 'auto').length > 0
+    || cluster.podGroups.matching({ matchLabels: { 'app.kubernetes.io/name': 'karpenter' } }).length > 0);
+  if ((missing.length === 0 && !running) || whyIgnored(demand).length > 0) return [];
+  if (!couldTake(openTemplate(cluster, { [NODE_POOL_LABEL]: { except: known }, 'eks.amazonaws.com/nodegroup': NO_LABEL }), demand, view)) return [];
+  const unread = cluster.coverage.whyUnread('NodePool');
+  const unseen = missing.length > 0 && known.length > 0 ? `NodePool ${missing.join(', ')} is not known` : `its NodePools ${unread ? `could not be read (${unread})` : 'are not known'}`;
+  return [{ message: `Karpenter may launch a node for this pod, but ${unseen}. Run \`kubectl get nodepools.karpenter.sh -o yaml > nodepools.yaml\` and add that file as a snapshot.` }];
+}
+
+export function karpenterOffering(demand: Demand, view: ClusterView): Offering {
+  const pools = view.list('NodePool').sort((a, b) => (b.spec?.weight ?? 0) - (a.spec?.weight ?? 0));
+  return { fits: pools.map((pool) => fitPool(pool, demand, view)), doubts: unseenPools(pools.map(({ metadata }) => metadata.name), demand, view) };
+}

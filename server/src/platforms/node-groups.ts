@@ -1,0 +1,77 @@
+// EKS node groups as eksctl, Terraform and the AWS CLI describe them. They need have no node yet.
+import type { Cluster } from '../cluster/cluster';
+import type { NodeInfo } from '../cluster/nodes';
+import type { NodeGroup } from '../cluster/platform-objects';
+import { OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
+import type { ClusterView } from '../cluster/view';
+import type { Demand } from '../scheduler/supply';
+import { ec2Machines, readInstanceType } from './ec2';
+import { cachedPerObject } from './shared/cache';
+import { ANY_OR_NONE, ANY_VALUE, NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { failing, fitTemplate, limitedTo, poolFailure, type TemplateFit } from './shared/fit';
+import { ARCH_LABEL, canonicalKey, cloudDomains, INSTANCE_TYPE_LABEL, nodesLabelled, WINDOWS_BUILD_LABEL } from './shared/labels';
+import { UNKNOWN, type NodeTemplate } from './shared/node-template';
+import { machinesLike, sharedLabels } from './shared/siblings';
+
+const MANAGED_LABEL = 'eks.amazonaws.com/nodegroup';
+const EKSCTL_LABEL = 'alpha.eksctl.io/nodegroup-name';
+const WINDOWS_BUILDS: ReadonlyMap<string, string> = new Map([['2019', '10.0.17763'], ['2022', '10.0.20348'], ['2025', '10.0.26100']]);
+/** Labels that EKS, eksctl and common add-ons put on a node after it joins. */
+const ADDED_LATER = /^(eks\.amazonaws\.com\/(nodegroup-image|sourceLaunch)|alpha\.eksctl\.io\/|k8s\.io\/cloud-provider-aws|topology\.k8s\.aws\/|vpc\.amazonaws\.com\/|node-lifecycle$)/;
+const ADDED_TO_GPU_NODES = /^(nvidia\.com|k8s\.amazonaws\.com|feature\.node\.kubernetes\.io)\//;
+
+export function nodesOfGroup({ metadata: { name } }: NodeGroup, cluster: Cluster): readonly NodeInfo[] {
+  const managed = nodesLabelled(cluster, MANAGED_LABEL, name);
+  return managed.length > 0 ? managed : nodesLabelled(cluster, EKSCTL_LABEL, name);
+}
+
+/** An AMI type such as `WINDOWS_CORE_2022_x86_64`, or an AMI family such as `AmazonLinux2023`. */
+function imageDomains(image: string | undefined, types: readonly string[]): [string, Domain][] {
+  const windows = /windows/i.test(image ?? '');
+  const build = WINDOWS_BUILDS.get(/20\d\d/.exec(image ?? '')?.[0] ?? '');
+  const byImage = /arm_?64/i.test(image ?? '') ? ['arm64'] : windows || /x86_64/i.test(image ?? '') ? ['amd64'] : undefined;
+  const byType = types.map((type) => readInstanceType(type).arch);
+  const archs = byType.length > 0 && byType.every((arch) => arch !== undefined) ? byType : (byImage ?? ['amd64', 'arm64']);
+  return [
+    [OS_LABEL, /^custom$/i.test(image ?? '') ? oneOf('linux', 'windows') : oneOf(windows ? 'windows' : 'linux')],
+    [WINDOWS_BUILD_LABEL, windows ? (build ? oneOf(build) : ANY_VALUE) : NO_LABEL],
+    [ARCH_LABEL, oneOf(...new Set(archs))],
+  ];
+}
+
+const templateOf = cachedPerObject((group: NodeGroup, cluster): NodeTemplate => {
+  const { name } = group.metadata;
+  const { managed = true, labels = {}, taints = [], instanceTypes = [], zones = [], image, spot } = group.spec ?? {};
+  const nodes = nodesOfGroup(group, cluster);
+  const nameLabel = managed ? MANAGED_LABEL : EKSCTL_LABEL;
+  const seen = nodes.length > 0 ? [...sharedLabels(nodes)].filter(([key]) => canonicalKey(key) === key && key !== ZONE_LABEL) : [];
+  const domains = new Map<string, Domain>([...cluster.memo(cloudDomains), ...imageDomains(image, instanceTypes), [EKSCTL_LABEL, { values: [name], optional: true }]]);
+  if (managed) domains.set('eks.amazonaws.com/capacityType', oneOf(spot ? 'SPOT' : 'ON_DEMAND'));
+  for (const [key, domain] of seen) domains.set(key, domain);
+  if (instanceTypes.length > 0) domains.set(INSTANCE_TYPE_LABEL, oneOf(...instanceTypes));
+  if (zones.length > 0) domains.set(ZONE_LABEL, oneOf(...zones));
+  for (const [key, value] of Object.entries({ ...labels, [nameLabel]: name })) domains.set(canonicalKey(key), oneOf(value));
+
+  const typeOf = (node: NodeInfo): string | undefined => node.labels[INSTANCE_TYPE_LABEL];
+  const allTypesSeen = nodes.length > 0 && (instanceTypes.every((type) => nodes.some((node) => typeOf(node) === type)) || !nodes.some(typeOf));
+  const machines = allTypesSeen ? machinesLike(nodes) : undefined;
+  const mayHaveGpu = instanceTypes.length === 0 || instanceTypes.some((type) => /^[gp]/.test(type));
+  const mayBeAdded = (key: string): boolean => nodes.length === 0 && (ADDED_LATER.test(key) || (mayHaveGpu && ADDED_TO_GPU_NODES.test(key)));
+  return {
+    kind: 'node group', name, selector: { [nameLabel]: name }, taints, domains,
+    otherLabel: (key) => (mayBeAdded(key) ? ANY_OR_NONE : NO_LABEL),
+    machines: (space) => machines ?? ec2Machines(space, '', UNKNOWN),
+    adviseLabel: ({ key, operator, values: [value] = [] }) =>
+      (operator === 'In' && !domains.has(canonicalKey(key)) && !/(\.io|\.com|\.sh)\//.test(key) ? `To use node group ${name}, add ${key}: ${value} to its labels.` : undefined),
+  };
+});
+
+/** Applies a group's maximum size. */
+export function withinSize(fit: TemplateFit, size: number, maxSize: number): TemplateFit {
+  if (size < maxSize) return limitedTo(fit, (maxSize - size) * fit.perNode, `its maximum size of ${maxSize}`);
+  return failing(fit, poolFailure(`is at its maximum size of ${maxSize}`, false, 'Raise that size to get another node.'));
+}
+
+export function fitNodeGroup(group: NodeGroup, demand: Demand, view: ClusterView): TemplateFit {
+  return fitTemplate(templateOf(group, view.cluster), demand, view);
+}

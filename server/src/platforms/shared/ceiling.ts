@@ -1,0 +1,112 @@
+// New nodes bring no new zones, so anti-affinity and spread can cap the replicas however many nodes are added.
+import { nodesByLabel } from '../../cluster/label-index';
+import { freeOn, type NodeInfo } from '../../cluster/nodes';
+import type { PodSpec, SpreadConstraint } from '../../cluster/objects';
+import { HOSTNAME_LABEL, matchesNodeTerm, matchesSelector } from '../../cluster/selectors';
+import { untolerated } from '../../cluster/taints';
+import type { ClusterView } from '../../cluster/view';
+import type { Failure } from '../../scheduler/failure';
+import type { Demand, Doubt } from '../../scheduler/supply';
+import { allows } from './domain';
+import type { TemplateFit } from './fit';
+import { labelValues, nodeTermsOf } from './labels';
+import { antiAffinityFailure, antiAffinityOf, countByDomain, isOwn, onePerNode, pickedBy, picksItself, picksLabels, spreadFailure } from './topology';
+
+/** The most replicas that can run at once. With a doubt, the most that are known to. */
+export interface Ceiling {
+  replicas: number;
+  failure?: Failure;
+  doubt?: Doubt;
+}
+
+interface Reach {
+  /** The values of a label that new nodes could have. */
+  values: ReadonlySet<string>;
+  /** There may be more. */
+  open: boolean;
+  /** A new node may lack the label. */
+  unlabelled: boolean;
+}
+
+function reachOf(fits: readonly TemplateFit[], key: string, { cluster }: ClusterView): Reach {
+  const domains = fits.flatMap(({ spaces }) => spaces.map((space) => space.domain(key)));
+  return {
+    values: new Set(domains.flatMap((domain) => domain.values ?? labelValues(cluster, key).filter((value) => allows(domain, value)))),
+    open: domains.some(({ values }) => !values),
+    unlabelled: domains.some(({ optional }) => optional),
+  };
+}
+
+const isSelected = (node: NodeInfo, spec: PodSpec): boolean =>
+  matchesSelector({ matchLabels: spec.nodeSelector }, node.labels) && (nodeTermsOf(spec)?.some((term) => matchesNodeTerm(term, node)) ?? true);
+
+/** How many replicas these nodes could hold, at best. Counting stops once they hold all. */
+function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterView): number {
+  const { pod: { spec, requests }, workload } = demand;
+  const most = onePerNode(demand, view) ? 1 : Infinity;
+  let total = 0;
+  for (const node of nodes) {
+    if (total >= workload.replicas) break;
+    if (node.cordoned || !isSelected(node, spec) || untolerated(node.taints, spec.tolerations).length > 0) continue;
+    const own = [...node.load.groups].filter(([group]) => isOwn(group, demand));
+    const free = (resource: string): number => own.reduce((sum, [group, pods]) => sum + pods * (group.requests.get(resource) ?? 0), freeOn(node, resource));
+    total += Math.max(0, Math.min(most, ...[...requests].map(([resource, wanted]) => (wanted > 0 ? Math.floor(free(resource) / wanted) : Infinity))));
+  }
+  return total;
+}
+
+const nodesByValue = ({ cluster }: ClusterView, key: string): [string, readonly NodeInfo[]][] => [...(cluster.memo(nodesByLabel).get(key) ?? [])];
+
+const unknownValues = (key: string, known: number, path: Failure['path']): Doubt => ({
+  message: `The replicas need more values of ${key} than the ${known} that new nodes are known to reach. List the values in the pool to have this checked.`,
+  path,
+});
+
+function antiAffinityCeilings(fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling[] {
+  return antiAffinityOf(demand).flatMap((term, index): Ceiling[] => {
+    const key = term.topologyKey;
+    if (key === HOSTNAME_LABEL || !picksItself(term, demand, view)) return [];
+    const { values, open, unlabelled } = reachOf(fits, key, view);
+    if (unlabelled) return [];
+    const taken = countByDomain(pickedBy(term, demand, view), key, view);
+    const existing = nodesByValue(view, key).filter(([value, nodes]) => !values.has(value) && !taken.has(value) && capacityOf(nodes, demand, view) > 0);
+    const replicas = Math.max(1, values.size + existing.length);
+    const failure = antiAffinityFailure(term, index, true);
+    if (open) return [{ replicas, doubt: unknownValues(key, replicas, failure.path) }];
+    return [{ replicas, failure: { ...failure, advice: `New nodes can only have ${key} ${[...values].join(', ')}.` } }];
+  });
+}
+
+function spreadCeiling(spread: SpreadConstraint, index: number, fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling[] {
+  const { topologyKey: key, maxSkew, minDomains = 1 } = spread;
+  const { spec, labels, namespace } = demand.pod;
+  if (spread.whenUnsatisfiable !== 'DoNotSchedule' || key === HOSTNAME_LABEL || !picksLabels(spread, labels, labels)) return [];
+  const { values, open } = reachOf(fits, key, view);
+  const counts = (node: NodeInfo): boolean => (spread.nodeAffinityPolicy === 'Ignore' || isSelected(node, spec))
+    && (spread.nodeTaintsPolicy !== 'Honor' || untolerated(node.taints, spec.tolerations).length === 0);
+  const fixed = nodesByValue(view, key).filter(([value, nodes]) => !values.has(value) && nodes.some(counts));
+  const tooFew = Math.max(1, values.size + fixed.length) < minDomains;
+  if (fixed.length === 0 && !tooFew) return [];
+
+  const others = countByDomain(pickedBy(spread, demand, view).filter((group) => group.namespace === namespace && !group.terminating), key, view);
+  const full = new Map(fixed.map(([value, nodes]) => [value, (others.get(value) ?? 0) + capacityOf(nodes, demand, view)]));
+  const level = maxSkew + (tooFew ? 0 : Math.min(...full.values()));
+  const heldBy = (value: string): number => Math.max(0, Math.min(level, full.get(value) ?? level) - (others.get(value) ?? 0));
+  const replicas = [...values, ...full.keys()].reduce((sum, value) => sum + heldBy(value), 0);
+  const failure = spreadFailure(spread, index, 'skew');
+  if (open) return [{ replicas: Math.max(1, replicas), doubt: unknownValues(key, values.size, failure.path) }];
+  const stuck = [...full].filter(([, pods]) => pods + maxSkew === level).map(([value]) => value);
+  const advice = tooFew
+    ? `Nodes reach only ${values.size + fixed.length} of the ${minDomains} values of ${key} that minDomains asks for.`
+    : `No pool can add a node with ${key} ${stuck.join(' or ')}, and the others may hold only ${maxSkew} more.`;
+  return [{ replicas, failure: { ...failure, advice } }];
+}
+
+/** The lowest cap below the number of replicas, given the pools that take the pod. */
+export function ceilingOf(fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling | undefined {
+  if (fits.length === 0) return undefined;
+  const spreads = (demand.pod.spec.topologySpreadConstraints ?? []).flatMap((spread, index) => spreadCeiling(spread, index, fits, demand, view));
+  return [...antiAffinityCeilings(fits, demand, view), ...spreads]
+    .filter(({ replicas }) => replicas < demand.workload.replicas)
+    .sort((a, b) => Number(a.doubt !== undefined) - Number(b.doubt !== undefined) || a.replicas - b.replicas)[0];
+}

@@ -1,0 +1,11 @@
+import type { Cluster } from '../../cluster/cluster';
+import { HOSTNAME_LABEL, OS_LABEL } from '../../cluster/selectors';
+import { ANY_OR_NONE, type Domain } from './domain';
+import { cloudDomains } from './labels';
+import { UNSIZED, type NodeTemplate } from './node-template';
+
+/** A new node that could be anything, but for the labels in `known`. */
+export function openTemplate(cluster: Cluster, known: Readonly<Record<string, Domain>> = {}): NodeTemplate {
+  const certain = [...cluster.memo(cloudDomains)].filter(([key]) => key === HOSTNAME_LABEL || key === OS_LABEL);
+  return { kind: '', name: '', taints: [], domains: new Map([...certain, ...Object.entries(known)]), otherLabel: () => ANY_OR_NONE, machines: () => UNSIZED };
+}

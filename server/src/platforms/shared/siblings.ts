@@ -1,0 +1,57 @@
+// A pool's existing nodes are the best evidence of what its next node will be like.
+import type { NodeInfo } from '../../cluster/nodes';
+import type { Taint } from '../../cluster/objects';
+import { HOSTNAME_LABEL } from '../../cluster/selectors';
+import { formatTaint, isTemporaryTaint } from '../../cluster/taints';
+import type { Domain } from './domain';
+import { NEW_HOSTNAME } from './labels';
+import type { Machine, NodeTemplate } from './node-template';
+import { isDaemon } from './topology';
+
+/** Labels that only some of the nodes carry were put there by hand, and a new node will lack them. */
+export function sharedLabels(nodes: readonly NodeInfo[]): Map<string, Domain> {
+  const keys = Object.keys(nodes[0]?.labels ?? {}).filter((key) => key !== HOSTNAME_LABEL && nodes.every(({ labels }) => key in labels));
+  const domains = new Map<string, Domain>(keys.map((key) => [key, { values: [...new Set(nodes.map(({ labels }) => labels[key] ?? ''))].sort() }]));
+  return domains.set(HOSTNAME_LABEL, NEW_HOSTNAME);
+}
+
+function sharedTaints(nodes: readonly NodeInfo[]): Taint[] {
+  const lists = [...new Set(nodes.map(({ taints }) => taints))];
+  return (lists[0] ?? []).filter((taint) => !isTemporaryTaint(taint) && lists.every((list) => list.some((other) => formatTaint(other) === formatTaint(taint))));
+}
+
+/** An empty node like this one, on which only its DaemonSets run. */
+const machineLike = (node: NodeInfo): Machine => ({
+  offers(resource) {
+    let free = node.allocatable.get(resource) ?? 0;
+    for (const [group, pods] of node.load.groups) if (isDaemon(group)) free -= pods * (group.requests.get(resource) ?? 0);
+    return { sure: Math.max(0, free), most: Math.max(0, free) };
+  },
+});
+
+/** One machine for each size among the nodes. Memory differs a little between nodes of one type, so it does not count. */
+export function machinesLike(nodes: readonly NodeInfo[]): Machine[] {
+  const largest = new Map<string, NodeInfo>();
+  const memoryOf = (node: NodeInfo | undefined): number => node?.allocatable.get('memory') ?? -1;
+  for (const node of nodes) {
+    const size = [...node.allocatable].filter(([resource]) => resource !== 'memory' && resource !== 'ephemeral-storage').join();
+    if (!largest.has(size) || memoryOf(node) > memoryOf(largest.get(size))) largest.set(size, node);
+  }
+  return [...largest.values()].map(machineLike);
+}
+
+export function templateLike(nodes: readonly NodeInfo[], kind: string, name: string): NodeTemplate {
+  const machines = machinesLike(nodes);
+  const pool = nodes[0]?.pool;
+  const selector = pool && { [pool.key]: pool.value };
+  return { kind, name, selector, literal: true, taints: sharedTaints(nodes), domains: sharedLabels(nodes), machines: () => machines };
+}
+
+export function groupNodes(nodes: Iterable<NodeInfo>, keyOf: (node: NodeInfo) => string): Map<string, NodeInfo[]> {
+  const groups = new Map<string, NodeInfo[]>();
+  for (const node of nodes) {
+    const key = keyOf(node);
+    if (!groups.get(key)?.push(node)) groups.set(key, [node]);
+  }
+  return groups;
+}
