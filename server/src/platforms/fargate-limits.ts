@@ -40,7 +40,7 @@ const refusal = (what: string, path: FieldPath, constraint = 'pool'): Failure =>
 export const containersOf = (spec: PodSpec): [Container, FieldPath][] => (['initContainers', 'containers'] as const)
   .flatMap((list) => (spec[list] ?? []).map((container, index): [Container, FieldPath] => [container, ['spec', list, index]]));
 
-/** The containers and their paths as written. Admission copies limits to requests, and container ports to host ports. */
+/** Reads the template as written, since admission copies limits to requests and container ports to host ports. */
 function containerRefusals(spec: PodSpec): Failure[] {
   return containersOf(spec).flatMap(([{ securityContext, ports = [], resources }, path]) => [
     ...(securityContext?.privileged ? [refusal('privileged containers', [...path, 'securityContext', 'privileged'])] : []),
@@ -106,9 +106,6 @@ function whyUnmountable({ volumeName, storageClassName }: ClaimSpec, view: Clust
   return mayBindStatically ? undefined : `dynamic provisioning, and there is no PersistentVolume of StorageClass ${name} to bind to`;
 }
 
-/** The claims of a StatefulSet's templates have paths that start with this instead of `spec`, and are the workload's rather than the pod's. */
-export const CLAIM_TEMPLATES = 'volumeClaimTemplates';
-
 function volumeRefusals({ workload }: Demand, view: ClusterView): Failure[] {
   const refuse = (claim: ClaimSpec | undefined, name: string, path: FieldPath): Failure[] => {
     const what = claim && whyUnmountable(claim, view);
@@ -120,9 +117,9 @@ function volumeRefusals({ workload }: Demand, view: ClusterView): Failure[] {
     if (used) return refuse(view.get('PersistentVolumeClaim', used.claimName)?.spec, used.claimName, [...path, 'persistentVolumeClaim', 'claimName']);
     return refuse(ephemeral?.volumeClaimTemplate?.spec, name, [...path, 'ephemeral']);
   });
-  const templates = (workload.claimTemplates ?? []).flatMap(({ metadata: { name }, spec = {} }, index) => {
+  const templates = (workload.claimTemplates ?? []).flatMap(({ metadata: { name }, spec = {} }) => {
     const existing = view.get('PersistentVolumeClaim', `${name}-${workload.name}-${workload.firstOrdinal ?? 0}`);
-    return refuse(existing?.spec ?? spec, name, [CLAIM_TEMPLATES, index, ...(spec.storageClassName === undefined ? ['metadata', 'name'] : ['spec', 'storageClassName'])]);
+    return refuse(existing?.spec ?? spec, name, ['spec', 'volumes']);
   });
   return [...volumes, ...templates];
 }

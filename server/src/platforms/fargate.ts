@@ -1,13 +1,13 @@
 // EKS Fargate: a profile claims a pod by its namespace and labels, and the pod then runs there or nowhere.
 import type { Cluster } from '../cluster/cluster';
-import type { Labels } from '../cluster/objects';
+import type { Labels, PodSpec } from '../cluster/objects';
 import type { FargateProfile } from '../cluster/platform-objects';
-import { labelOf, OS_LABEL } from '../cluster/selectors';
+import { acceptsValue, labelOf, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
 import { FARGATE_TAINT_KEY, isFargateTaint } from '../cluster/taints';
 import type { ClusterView } from '../cluster/view';
 import type { Demand, Doubt, PoolFit } from '../scheduler/supply';
-import { describeSize, fargateRefusals, LARGEST_POD } from './fargate-limits';
-import { ARCH_LABEL } from './shared/labels';
+import { describeSize, fargateRefusals, LARGEST_POD, unmetSelections } from './fargate-limits';
+import { ARCH_LABEL, canonicalKey, REGION_LABEL, type Selection } from './shared/labels';
 
 export const PROFILE_LABEL = 'eks.amazonaws.com/fargate-profile';
 /** A label and taint of Fargate's nodes, and the annotation that keeps a pod off them. */
@@ -72,6 +72,13 @@ export function nodeKinds(cluster: Cluster): { fargate: boolean; other: boolean 
   return { fargate: count > 0, other: count < cluster.nodes.length };
 }
 
+/** What the pod asks of a node that Fargate's nodes do not have. The OS and architecture are refused outright, and left out here. */
+export const foreignSelections = (spec: PodSpec): Selection[] => unmetSelections(spec, ({ requirement }) => {
+  const key = canonicalKey(requirement.key);
+  if ([OS_LABEL, ARCH_LABEL, ZONE_LABEL, REGION_LABEL].includes(key) || key.startsWith('topology.k8s.aws/')) return false;
+  return !acceptsValue(requirement, key === COMPUTE_TYPE ? 'fargate' : undefined);
+});
+
 export function fargateClaim(demand: Demand, view: ClusterView): PoolFit | undefined {
   const profile = claimingProfile(view, identityOf(demand.pod));
   if (!profile) return undefined;
@@ -89,7 +96,8 @@ export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
   // Claimed pods carry their profile's name, so they show when only some of the profiles were exported.
   const inUse = known.length === 0 ? [] : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
   const unseen = inUse.map(({ labels }) => labels[PROFILE_LABEL] ?? '').find((name) => !known.includes(name));
-  if ((known.length > 0 && unseen === undefined) || fargateRefusals(demand, view).length > 0) return [];
+  if (known.length > 0 && unseen === undefined) return [];
+  if (cluster.memo(nodeKinds).other && fargateRefusals(demand, view).length > 0) return [];
   const describe = `\`aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'} > ${unseen ?? 'NAME'}.json\``;
   const message = unseen === undefined
     ? `Fargate may run this pod, but the cluster's Fargate profiles are not known. Run ${describe} for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints, and add the files as snapshots.`

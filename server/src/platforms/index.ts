@@ -14,8 +14,8 @@ export { providerOf, type Provider } from './provider';
 const NOTHING: Supply = { pools: [], claimed: false, doubts: [] };
 
 function supplyFor(demand: Demand, view: ClusterView): Supply & { ceiling?: Ceiling } {
-  // No platform adds a node for a DaemonSet, or for a pod that names its node.
-  if (demand.workload.controller === 'DaemonSet' || demand.pod.spec.nodeName) return NOTHING;
+  // No platform adds a node for a DaemonSet.
+  if (demand.workload.controller === 'DaemonSet') return NOTHING;
   const claim = fargateClaim(demand, view);
   if (claim) return { pools: [claim], claimed: true, doubts: [] };
 

@@ -7,12 +7,13 @@ import { amountsOf } from '../cluster/requests';
 import { HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
 import type { Failure } from '../scheduler/failure';
+import { requiredNodeTerms } from '../scheduler/filters/node-affinity';
 import type { Demand, Doubt } from '../scheduler/supply';
 import { CAPACITY_TYPE_LABEL, karpenterProviderOf, nodeClassGroup, wellKnownDomain } from './karpenter-providers';
 import { cachedPerObject } from './shared/cache';
 import { allows, ANY_OR_NONE, domainOf, intersect, isPossible, NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { couldTake, failing, fitTemplate, limitedTo, poolFailure, type Offering, type TemplateFit } from './shared/fit';
-import { canonicalKey, cloudDomains, labelValues, NODE_TERMS_PATH, nodesLabelled, nodeTermsOf, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
+import { canonicalKey, cloudDomains, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
 import { LabelSpace, type NodeTemplate } from './shared/node-template';
 import { openTemplate } from './shared/open-template';
 
@@ -96,7 +97,7 @@ function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Fail
 
 /** Karpenter passes over a pod that names nodes in any term, even to avoid them. */
 function whyIgnored({ pod: { spec } }: Demand): Failure[] {
-  const byField = (nodeTermsOf(spec) ?? []).findIndex(({ matchFields }) => matchFields?.length);
+  const byField = (requiredNodeTerms(spec) ?? []).findIndex(({ matchFields }) => matchFields?.length);
   const byLabel = selectionsOf(spec).find(({ requirement }) => requirement.key === HOSTNAME_LABEL);
   if (byField >= 0) return [{ ...poolFailure('launches no node for a pod that uses matchFields', true), path: [...NODE_TERMS_PATH, byField, 'matchFields'] }];
   return byLabel ? [{ ...poolFailure(`launches no node for a pod that selects by ${HOSTNAME_LABEL}`, true), path: byLabel.path }] : [];

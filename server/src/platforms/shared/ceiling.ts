@@ -1,16 +1,17 @@
 // New nodes bring no new zones, so anti-affinity and spread can cap the replicas however many nodes are added.
 import { nodesByLabel } from '../../cluster/label-index';
 import { freeOn, type NodeInfo } from '../../cluster/nodes';
-import type { PodSpec, SpreadConstraint } from '../../cluster/objects';
-import { HOSTNAME_LABEL, matchesNodeTerm, matchesSelector } from '../../cluster/selectors';
+import type { SpreadConstraint } from '../../cluster/objects';
+import { HOSTNAME_LABEL, matchesSelector } from '../../cluster/selectors';
 import { untolerated } from '../../cluster/taints';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
+import { matchesNodeAffinity } from '../../scheduler/filters/node-affinity';
 import type { Demand, Doubt } from '../../scheduler/supply';
 import { allows } from './domain';
 import type { TemplateFit } from './fit';
-import { labelValues, nodeTermsOf } from './labels';
-import { antiAffinityFailure, antiAffinityOf, countByDomain, isOwn, onePerNode, pickedBy, picksItself, picksLabels, spreadFailure } from './topology';
+import { labelValues } from './labels';
+import { antiAffinityFailure, antiAffinityOf, countByDomain, isOwn, onePerNode, pickedBy, picksItself, spreadFailure } from './topology';
 
 /** The most replicas that can run at once. With a doubt, the most that are known to. */
 export interface Ceiling {
@@ -37,9 +38,6 @@ function reachOf(fits: readonly TemplateFit[], key: string, { cluster }: Cluster
   };
 }
 
-const isSelected = (node: NodeInfo, spec: PodSpec): boolean =>
-  matchesSelector({ matchLabels: spec.nodeSelector }, node.labels) && (nodeTermsOf(spec)?.some((term) => matchesNodeTerm(term, node)) ?? true);
-
 /** How many replicas these nodes could hold, at best. Counting stops once they hold all. */
 function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterView): number {
   const { pod: { spec, requests }, workload } = demand;
@@ -47,7 +45,7 @@ function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterVie
   let total = 0;
   for (const node of nodes) {
     if (total >= workload.replicas) break;
-    if (node.cordoned || !isSelected(node, spec) || untolerated(node.taints, spec.tolerations).length > 0) continue;
+    if (node.cordoned || !matchesNodeAffinity(spec, node) || untolerated(node.taints, spec.tolerations).length > 0) continue;
     const own = [...node.load.groups].filter(([group]) => isOwn(group, demand));
     const free = (resource: string): number => own.reduce((sum, [group, pods]) => sum + pods * (group.requests.get(resource) ?? 0), freeOn(node, resource));
     total += Math.max(0, Math.min(most, ...[...requests].map(([resource, wanted]) => (wanted > 0 ? Math.floor(free(resource) / wanted) : Infinity))));
@@ -79,16 +77,16 @@ function antiAffinityCeilings(fits: readonly TemplateFit[], demand: Demand, view
 
 function spreadCeiling(spread: SpreadConstraint, index: number, fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling[] {
   const { topologyKey: key, maxSkew, minDomains = 1 } = spread;
-  const { spec, labels, namespace } = demand.pod;
-  if (spread.whenUnsatisfiable !== 'DoNotSchedule' || key === HOSTNAME_LABEL || !picksLabels(spread, labels, labels)) return [];
+  const { spec, labels } = demand.pod;
+  if (spread.whenUnsatisfiable !== 'DoNotSchedule' || key === HOSTNAME_LABEL || !matchesSelector(spread.labelSelector, labels)) return [];
   const { values, open } = reachOf(fits, key, view);
-  const counts = (node: NodeInfo): boolean => (spread.nodeAffinityPolicy === 'Ignore' || isSelected(node, spec))
+  const counts = (node: NodeInfo): boolean => (spread.nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node))
     && (spread.nodeTaintsPolicy !== 'Honor' || untolerated(node.taints, spec.tolerations).length === 0);
   const fixed = nodesByValue(view, key).filter(([value, nodes]) => !values.has(value) && nodes.some(counts));
   const tooFew = Math.max(1, values.size + fixed.length) < minDomains;
   if (fixed.length === 0 && !tooFew) return [];
 
-  const others = countByDomain(pickedBy(spread, demand, view).filter((group) => group.namespace === namespace && !group.terminating), key, view);
+  const others = countByDomain(pickedBy(spread, demand, view).filter((group) => !group.terminating), key, view);
   const full = new Map(fixed.map(([value, nodes]) => [value, (others.get(value) ?? 0) + capacityOf(nodes, demand, view)]));
   const level = maxSkew + (tooFew ? 0 : Math.min(...full.values()));
   const heldBy = (value: string): number => Math.max(0, Math.min(level, full.get(value) ?? level) - (others.get(value) ?? 0));

@@ -4,8 +4,9 @@ import { formatAmount } from '../../cluster/quantity';
 import { untolerated } from '../../cluster/taints';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
+import { requiredNodeTerms } from '../../scheduler/filters/node-affinity';
 import type { Demand, Doubt, PoolFit } from '../../scheduler/supply';
-import { NODE_TERMS_PATH, nodeTermsOf, selectorEntries, termEntries, type Selection } from './labels';
+import { NODE_TERMS_PATH, selectorEntries, termEntries, type Selection } from './labels';
 import { LabelSpace, type Machine, type NodeTemplate } from './node-template';
 import { meetNeighbours, onePerNode } from './topology';
 
@@ -58,7 +59,7 @@ function meetLabels({ space, failures }: Attempt, selections: readonly Selection
 
 /** One attempt for each required term, since any of them will do. */
 function meetNodeAffinity(attempt: Attempt, { pod: { spec } }: Demand): Attempt[] {
-  const terms = nodeTermsOf(spec);
+  const terms = requiredNodeTerms(spec);
   if (!terms?.length) return [attempt];
   return termEntries(spec).map((entries, index) => {
     const { space, failures } = meetLabels(attempt, entries);
@@ -126,11 +127,12 @@ function podsPerNode(machines: readonly Machine[], demand: Demand): number {
 /** Judges the pod on one new node. The room is unlimited if it fits; the pool's limits are for the caller to apply. */
 export function fitTemplate(template: NodeTemplate, demand: Demand, view: ClusterView): TemplateFit {
   const { kind, name, selector, taints } = template;
-  const { spec } = demand.pod;
+  const { spec, injectedSelectors } = demand.pod;
   const whole = new LabelSpace(template);
   const tainted = untolerated(taints, spec.tolerations)
     .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true }));
-  const attempts = meetNodeAffinity(meetLabels({ space: whole, failures: tainted }, selectorEntries(spec)), demand)
+  const selectors = selectorEntries(spec).map((entry) => ({ ...entry, path: injectedSelectors.get(entry.requirement.key)?.path ?? entry.path }));
+  const attempts = meetNodeAffinity(meetLabels({ space: whole, failures: tainted }, selectors), demand)
     .map((attempt) => meetResources(meetNeighbours(meetVolumes(attempt, demand), demand, view), demand));
   const distance = ({ failures, doubt }: (typeof attempts)[number]): number => failures.length + (doubt ? 0.5 : 0);
   const { space, failures, machines, doubt } = attempts.reduce((nearest, attempt) => (distance(attempt) < distance(nearest) ? attempt : nearest));

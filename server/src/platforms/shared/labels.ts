@@ -4,6 +4,7 @@ import type { NodeInfo } from '../../cluster/nodes';
 import type { PodSpec, Requirement } from '../../cluster/objects';
 import { HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../../cluster/selectors';
 import type { FieldPath } from '../../cluster/workload';
+import { NODE_AFFINITY_PATH, requiredNodeTerms } from '../../scheduler/filters/node-affinity';
 import { ANY_VALUE, oneOf, type Domain } from './domain';
 
 export const ARCH_LABEL = 'kubernetes.io/arch';
@@ -14,8 +15,7 @@ export const WINDOWS_BUILD_LABEL = 'node.kubernetes.io/windows-build';
 /** Stands for the name of a new node, which no selector can know. */
 export const NEW_HOSTNAME = oneOf('(new node)');
 
-export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-export const NODE_TERMS_PATH: FieldPath = ['spec', 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms'];
+export const NODE_TERMS_PATH: FieldPath = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms'];
 
 const ALIASES: ReadonlyMap<string, string> = new Map([
   ['beta.kubernetes.io/os', OS_LABEL],
@@ -58,13 +58,11 @@ export interface Selection {
   from: 'nodeSelector' | 'matchExpressions';
 }
 
-export const nodeTermsOf = (spec: PodSpec) => spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms;
-
 export const selectorEntries = ({ nodeSelector = {} }: PodSpec): Selection[] => Object.entries(nodeSelector)
   .map(([key, value]) => ({ requirement: { key, operator: 'In', values: [value] }, path: ['spec', 'nodeSelector', key], from: 'nodeSelector' }));
 
 /** One list for each required term. */
-export const termEntries = (spec: PodSpec): Selection[][] => (nodeTermsOf(spec) ?? []).map(({ matchExpressions = [] }, term) =>
+export const termEntries = (spec: PodSpec): Selection[][] => (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [] }, term) =>
   matchExpressions.map((requirement, index) => ({ requirement, path: [...NODE_TERMS_PATH, term, 'matchExpressions', index], from: 'matchExpressions' })));
 
 export const selectionsOf = (spec: PodSpec): Selection[] => [...selectorEntries(spec), ...termEntries(spec).flat()];

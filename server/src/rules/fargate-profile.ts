@@ -1,0 +1,141 @@
+import { labelOf } from '../cluster/selectors';
+import { nearestSpellings } from '../cluster/spelling';
+import type { FieldEdit, Proposal } from '../manifest/source';
+import {
+  COMPUTE_TYPE, foreignSelections, identityOf, isPinnedToEc2, matchSelectors, nodeKinds, PROFILE_LABEL, type PodIdentity, type SelectorMatch,
+} from '../platforms/fargate';
+import { fargateRefusals } from '../platforms/fargate-limits';
+import { selectedValues } from '../platforms/shared/labels';
+import type { ClusterContext, Fault, Place, Rule } from './rule';
+
+/** One reason why no profile claims the pod. */
+interface Obstacle extends Place {
+  why: string;
+  /** Completes a fix's title. */
+  cure?: string;
+  edits?: FieldEdit[];
+  changesIntent?: boolean;
+}
+
+const MOST_PROPOSALS = 3;
+const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
+
+/** A short label key or value that the pattern matches. */
+const exampleOf = (pattern: string): string => pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
+
+/** Nearest first: the profile that the pod names, then its namespace, then one that is spelt nearly like it, then the fewest missing labels. */
+function rankSelectors({ view }: ClusterContext, pod: PodIdentity): SelectorMatch[] {
+  const chosen = labelOf(pod.labels, PROFILE_LABEL);
+  const matches = view.list('FargateProfile').flatMap((profile) => matchSelectors(profile, pod));
+  const alike = nearestSpellings(pod.namespace, matches.map(({ namespace }) => namespace));
+  const distance = ({ profile, namespace, inNamespace, missing }: SelectorMatch): number =>
+    (inNamespace ? 0 : alike.includes(namespace) ? 1000 : namespace.startsWith('kube-') ? 3000 : 2000) + (profile === chosen ? 0 : 100)
+    + missing.reduce((sum, [key]) => sum + (labelOf(pod.labels, key) === undefined ? 2 : 1), 0);
+  return matches.sort((a, b) => distance(a) - distance(b));
+}
+
+function labelObstacle({ workload, inPod }: ClusterContext, pod: PodIdentity, { profile, missing }: SelectorMatch): Obstacle {
+  const wanted = missing.map(([key, value]) => `${key}=${value}`).join(' and ');
+  const [wrongKey] = missing.find(([key]) => labelOf(pod.labels, key) !== undefined) ?? [];
+  const labels = missing.map(([key, value]) => [exampleOf(key), exampleOf(value)] as const);
+  // A label that the workload's selector names must change in both places.
+  const selected = labels.filter(([key]) => labelOf(workload.selector?.matchLabels, key) !== undefined);
+  const has = wrongKey === undefined ? '' : `, and the pod has ${wrongKey}=${labelOf(pod.labels, wrongKey)}`;
+  return {
+    ...(wrongKey === undefined ? { path: inPod('metadata', 'labels'), part: 'key' } : { path: inPod('metadata', 'labels', wrongKey), part: 'value' }),
+    why: `The nearest profile, ${profile}, takes pods in namespace ${pod.namespace} only with the pod label${missing.length > 1 ? 's' : ''} ${wanted}${has}.`,
+    cure: `label the pod ${labels.map((label) => label.join('=')).join(' and ')}`,
+    edits: [
+      ...labels.map(([key, value]): FieldEdit => ({ op: 'set', path: inPod('metadata', 'labels', key), value })),
+      ...selected.map(([key, value]): FieldEdit => ({ op: 'set', path: ['spec', 'selector', 'matchLabels', key], value })),
+    ],
+    changesIntent: selected.length > 0,
+  };
+}
+
+function namespaceObstacle({ namespaceAssumed }: ClusterContext, pod: PodIdentity, { profile, namespace, missing }: SelectorMatch): Obstacle {
+  const assumed = namespaceAssumed ? ' (assumed, as the manifest names none)' : '';
+  const labels = missing.length > 0 ? ` with ${missing.map((label) => label.join('=')).join(' and ')}` : '';
+  const path = ['metadata', 'namespace'];
+  return {
+    ...(namespaceAssumed ? { path: ['metadata', 'name'], part: 'entry' } : { path, part: 'value' }),
+    why: `No profile selects namespace ${pod.namespace}${assumed}. The nearest, ${profile}, takes pods in namespace ${namespace}${labels}. `
+      + `To add one, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
+    // No application belongs in a system namespace.
+    ...(!hasWildcard(namespace) && !namespace.startsWith('kube-') && { cure: `move it to namespace ${namespace}`, edits: [{ op: 'set', path, value: namespace }] }),
+    changesIntent: true,
+  };
+}
+
+/** All that stands between the pod and one selector, what to report first coming first. */
+function obstaclesTo(context: ClusterContext, pod: PodIdentity, match: SelectorMatch | undefined): Obstacle[] {
+  const { inPod, view } = context;
+  const obstacles: Obstacle[] = [];
+  if (isPinnedToEc2(pod)) {
+    const path = inPod('metadata', 'annotations', COMPUTE_TYPE);
+    const otherwise = match?.inNamespace && match.missing.length === 0 ? `, although profile ${match.profile} selects it` : '';
+    const why = `The annotation ${COMPUTE_TYPE}: ec2 keeps it off Fargate${otherwise}.`;
+    obstacles.push({ path, part: 'entry', why, cure: 'remove the compute-type annotation', edits: [{ op: 'remove', path }] });
+  }
+  if (!match) return obstacles;
+  const chosen = labelOf(pod.labels, PROFILE_LABEL);
+  if (chosen !== undefined && chosen !== match.profile) {
+    const path = inPod('metadata', 'labels', PROFILE_LABEL);
+    const why = `Its label ${PROFILE_LABEL} names profile ${chosen}, which ${view.get('FargateProfile', chosen) ? 'does not select it' : 'is not among the known profiles'}.`;
+    const instead = match.inNamespace && match.missing.length === 0 ? ` Profile ${match.profile} selects it.` : '';
+    obstacles.push({ path, part: 'value', why: why + instead, cure: `name profile ${match.profile}`, edits: [{ op: 'set', path, value: match.profile }] });
+  }
+  if (!match.inNamespace) obstacles.push(namespaceObstacle(context, pod, match));
+  if (match.missing.length > 0) obstacles.push({ ...labelObstacle(context, pod, match), ...(!match.inNamespace && { why: '' }) });
+  return obstacles;
+}
+
+function proposalFor(obstacles: readonly Obstacle[]): Proposal[] {
+  if (obstacles.some(({ edits }) => !edits)) return [];
+  const cures = obstacles.map(({ cure }) => cure).join(' and ');
+  return [{
+    title: cures.charAt(0).toUpperCase() + cures.slice(1),
+    edits: obstacles.flatMap(({ edits = [] }) => edits),
+    changesIntent: obstacles.some(({ changesIntent }) => changesIntent),
+  }];
+}
+
+function* checkPlacement(context: ClusterContext): Iterable<Fault> {
+  const { view, workload, judgement: { verdict, supply, candidates, pod: admitted } } = context;
+  if (supply.claimed || verdict === 'unknown' || workload.controller === 'DaemonSet' || admitted.spec.nodeName) return;
+  const pod = identityOf(admitted);
+  const namesProfile = labelOf(pod.labels, PROFILE_LABEL) !== undefined;
+  const waits = verdict === 'pending' || verdict === 'partial';
+  if (!waits && !namesProfile) return;
+  const matches = rankSelectors(context, pod);
+  const [nearest] = matches;
+  const kinds = view.cluster.memo(nodeKinds);
+  const obstacles = obstaclesTo(context, pod, nearest);
+  const [first] = obstacles;
+  if (!first || (!nearest && !kinds.fargate)) return;
+
+  const hasOtherNodes = kinds.other || supply.pools.length > 0;
+  const selectsFargate = selectedValues(admitted.spec, COMPUTE_TYPE).includes('fargate');
+  const suitsFargate = (): boolean => foreignSelections(admitted.spec).length + fargateRefusals({ pod: admitted, workload, volumes: [] }, view).length === 0;
+  if (hasOtherNodes && !selectsFargate && !namesProfile && !(nearest?.inNamespace && suitsFargate())) return;
+
+  const hopeless = verdict === 'pending' && candidates.every(({ failures }) => failures.some(({ lasting }) => lasting));
+  const consequence = !hasOtherNodes ? 'and the cluster has no other kind of node' : selectsFargate ? 'and it selects Fargate nodes'
+    : waits ? 'and the other nodes do not take it' : 'so it will run on other nodes';
+  const inNamespace = context.namespaceAssumed && nearest?.inNamespace && nearest.missing.length === 0 ? ` in namespace ${pod.namespace}` : '';
+  const namespacesWin = (match: SelectorMatch): boolean => match.inNamespace === nearest?.inNamespace;
+  yield {
+    path: first.path,
+    part: first.part,
+    cause: 'unclaimed',
+    severity: waits && (hopeless || !hasOtherNodes || selectsFargate) ? 'error' : 'warning',
+    message: [`No Fargate profile claims this pod${inNamespace}, ${consequence}.`, ...obstacles.map(({ why }) => why)].filter(Boolean).join(' '),
+    proposals: () => (nearest ? matches.filter(namespacesWin).slice(0, MOST_PROPOSALS) : [undefined]).flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
+  };
+}
+
+export const fargateProfile: Rule = {
+  id: 'fargate-profile',
+  summary: 'The pod needs EKS Fargate or is meant for it, and no Fargate profile claims it.',
+  checkPlacement,
+};
