@@ -20,6 +20,10 @@ interface Instance {
 
 const MIB = 2 ** 20;
 const GIB_PER_CPU: ReadonlyMap<string, number> = new Map([['c', 2], ['m', 4], ['r', 8]]);
+const FAMILY_GIB_PER_CPU: ReadonlyMap<string, number> = new Map(Object.entries({ m4: 4, g4dn: 4, g4ad: 4, g5: 4, g5g: 2, g6: 4, g6e: 8 }));
+/** Where the name does not settle the memory, the cores still bound it. */
+const leastGibPerCpu = (category = ''): number => (/^([iprxzu]|gr)$/.test(category) ? 7.5 : /^[dgm]$/.test(category) ? 3.75 : 1.6);
+const MOST_GIB_PER_CPU = 64;
 const BURSTABLE_GIB: ReadonlyMap<string, number> = new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
 /** The categories that have each accelerator. */
 const ACCELERATORS: ReadonlyMap<string, readonly string[]> = new Map([
@@ -30,8 +34,10 @@ const WITHOUT_ACCELERATORS = new Set(['a', 'c', 'd', 'h', 'hpc', 'i', 'im', 'is'
 const NETWORK_RESOURCES = new Set(['vpc.amazonaws.com/pod-eni', 'vpc.amazonaws.com/efa', 'eks.amazonaws.com/nitro-sandbox']);
 
 function cpuOf(category: string, generation: number, size: string): number | undefined {
-  if (category === 't') return BURSTABLE_GIB.has(size) && generation > 2 ? Math.max(2, (BURSTABLE_GIB.get(size) ?? 0) / 4) : undefined;
-  if (category === 'hpc' || category === 'd' || (generation < 5 && (category === 'c' || category === 'm'))) return undefined;
+  const burstable = BURSTABLE_GIB.get(size);
+  if (category === 't') return burstable && generation > 1 ? Math.max(generation === 2 && burstable < 4 ? 1 : 2, burstable / 4) : undefined;
+  const isIrregular = category === 'hpc' || (/^[cmd]$/.test(category) && (generation < 3 || (generation === 4 && size === '8xlarge')));
+  if (isIrregular) return undefined;
   const multiple = /^(?:metal-)?(\d*)xl(?:arge)?$/.exec(size)?.[1];
   if (multiple !== undefined) return 4 * Number(multiple || 1);
   return size === 'large' ? 2 : size === 'medium' ? 1 : undefined;
@@ -43,7 +49,8 @@ function readInstance(family: string, size?: string): Instance {
   const arch = category === 'mac' ? undefined : category === 'a' || options.startsWith('g') ? 'arm64' : 'amd64';
   const cpu = size === undefined ? undefined : cpuOf(category, Number(generation), size);
   const ratio = Number(generation) >= 5 && family !== 'c5n' ? GIB_PER_CPU.get(category) : undefined;
-  const gib = category === 't' && cpu ? BURSTABLE_GIB.get(size ?? '') : cpu && ratio && cpu * ratio;
+  const perCpu = FAMILY_GIB_PER_CPU.get(family) ?? ratio;
+  const gib = category === 't' && cpu ? BURSTABLE_GIB.get(size ?? '') : cpu && perCpu && cpu * perCpu;
   return { category, family, generation, size, arch, cpu, memory: gib && gib * 1024 };
 }
 
@@ -59,8 +66,9 @@ function acceleratorOffer({ category, family, cpu }: Instance, resource: string,
   // Families whose name ends in f have a fraction of a GPU.
   if (family?.endsWith('f')) return UNKNOWN;
   if (cpu === undefined) return { sure: 8, most: Infinity };
-  if (category.startsWith('g') && cpu <= 16) return { sure: 1, most: 1 };
-  return { sure: 1, most: Infinity };
+  if (!category.startsWith('g')) return { sure: cpu >= 96 ? (category === 'p' ? 8 : 6) : 1, most: Infinity };
+  if (cpu <= 16 || (cpu === 32 && family !== 'g4ad')) return { sure: 1, most: 1 };
+  return { sure: cpu === 64 ? 1 : cpu >= 192 ? 8 : /^g(4dn|5|6e?)$/.test(family ?? '') ? 4 : 2, most: Infinity };
 }
 
 /** EKS keeps back 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. */
@@ -82,6 +90,9 @@ function toMachine(instance: Instance, labels: Labels, space: LabelSpace, prefix
   const offers = (resource: string): Offer => {
     if (resource === 'cpu' && cpu > 0 && cpu < Infinity) return { sure: allocatableCpu(cpu), most: allocatableCpu(cpu) };
     if (resource === 'memory' && memory > 0 && memory < Infinity) return memoryOffer(memory, Math.min(cpu, memory / 2048));
+    if (resource === 'memory' && cpu > 0 && cpu < Infinity) {
+      return { sure: memoryOffer(cpu * leastGibPerCpu(instance.category) * 1024, cpu).sure, most: cpu * MOST_GIB_PER_CPU * 1024 * MIB };
+    }
     if (resource === WINDOWS_ADDRESS) return allows(space.domain(OS_LABEL), 'windows') ? PLENTY : NONE;
     if (NETWORK_RESOURCES.has(resource)) return PLENTY;
     const categories = ACCELERATORS.get(resource);

@@ -1,10 +1,11 @@
 // What EKS Fargate does not run, and the sizes in which it runs the rest.
-import type { ClaimSpec, Container, PersistentVolume, PodSpec, StorageClass } from '../cluster/objects';
+import type { ClaimSpec, PersistentVolume, PodSpec, StorageClass } from '../cluster/objects';
 import { formatAmount, millisOf } from '../cluster/quantity';
 import type { Amounts } from '../cluster/requests';
 import { acceptsValue, formatRequirement, OS_LABEL } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
 import type { FieldPath } from '../cluster/workload';
+import { containersOf } from '../scheduler/admission/containers';
 import type { Failure } from '../scheduler/failure';
 import type { Demand } from '../scheduler/supply';
 import { ARCH_LABEL, canonicalKey, selectorEntries, termEntries, WINDOWS_BUILD_LABEL, type Selection } from './shared/labels';
@@ -37,12 +38,9 @@ export function describeSize(requests: Amounts): string | undefined {
 /** `what` completes "Fargate does not support ...". */
 const refusal = (what: string, path: FieldPath, constraint = 'pool'): Failure => ({ kind: 'unsupported', what, constraint, path, lasting: true });
 
-export const containersOf = (spec: PodSpec): [Container, FieldPath][] => (['initContainers', 'containers'] as const)
-  .flatMap((list) => (spec[list] ?? []).map((container, index): [Container, FieldPath] => [container, ['spec', list, index]]));
-
 /** Reads the template as written, since admission copies limits to requests and container ports to host ports. */
 function containerRefusals(spec: PodSpec): Failure[] {
-  return containersOf(spec).flatMap(([{ securityContext, ports = [], resources }, path]) => [
+  return containersOf(spec).flatMap(({ container: { securityContext, ports = [], resources }, path }) => [
     ...(securityContext?.privileged ? [refusal('privileged containers', [...path, 'securityContext', 'privileged'])] : []),
     ...ports.flatMap(({ hostPort }, index) => (hostPort ? [refusal('host ports', [...path, 'ports', index, 'hostPort'])] : [])),
     ...Object.entries({ ...resources?.requests, ...resources?.limits }).filter(([name, amount]) => ACCELERATOR.test(name) && Number(amount) !== 0).map(([name]) => {
@@ -60,8 +58,7 @@ function sizeRefusals({ pod, workload }: Demand): Failure[] {
 }
 
 function largestRequest(spec: PodSpec, resource: string): FieldPath {
-  const owners: [Pick<Container, 'resources'>, FieldPath][] = [[spec, ['spec']], ...containersOf(spec)];
-  const written = owners.flatMap(([{ resources }, path]) => {
+  const written = [{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container: { resources }, path }) => {
     const side = (['requests', 'limits'] as const).find((name) => resources?.[name]?.[resource] !== undefined);
     return side ? [{ amount: millisOf(resources?.[side]?.[resource]), path: [...path, 'resources', side, resource] }] : [];
   });

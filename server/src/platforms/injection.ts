@@ -6,6 +6,7 @@ import { project } from '../cluster/projection';
 import { isExtendedResource } from '../cluster/requests';
 import type { ClusterView } from '../cluster/view';
 import type { PodTemplate } from '../cluster/workload';
+import { containersOf } from '../scheduler/admission/containers';
 import type { Injection } from '../scheduler/supply';
 import { gkeInjection } from './gke';
 import { providerOf } from './provider';
@@ -28,8 +29,8 @@ function parseTolerations(text: string | undefined): Toleration[] {
   }
 }
 
-const resourcesOf = ({ containers = [], initContainers = [] }: PodSpec): string[] =>
-  [...containers, ...initContainers].flatMap(({ resources }) => Object.keys({ ...resources?.requests, ...resources?.limits }));
+const resourcesOf = (spec: PodSpec): string[] =>
+  containersOf(spec).flatMap(({ container: { resources } }) => Object.keys({ ...resources?.requests, ...resources?.limits }));
 
 const nodesWithDevices = (cluster: Cluster): NodeInfo[] =>
   cluster.nodes.filter(({ allocatable }) => [...allocatable].some(([resource, amount]) => amount > 0 && isExtendedResource(resource)));
