@@ -1,0 +1,49 @@
+// Finds a file's documents without parsing them.
+
+export interface Chunk {
+  start: number;
+  end: number;
+}
+
+const MARKER = /(?<=^\ufeff?|\n\ufeff?)(?:---|\.\.\.)(?=[ \t\r\n#]|$)/g;
+const JSON_START = /\s*\{\s*"/y;
+
+export function startsLikeJson(text: string, offset = 0): boolean {
+  JSON_START.lastIndex = offset;
+  return JSON_START.test(text);
+}
+
+/** kubectl reads JSON objects that simply follow one another. */
+function splitJson(text: string, { start, end }: Chunk, chunks: Chunk[]): void {
+  let from = start;
+  let depth = 0;
+  for (let at = start; at < end; at++) {
+    const char = text[at];
+    if (char === '"') {
+      for (at++; at < end && text[at] !== '"' && text[at] !== '\n'; at++) if (text[at] === '\\') at++;
+    } else if (char === '{') {
+      depth++;
+    } else if (char === '}' && --depth === 0 && startsLikeJson(text, at + 1)) {
+      chunks.push({ start: from, end: at + 1 });
+      from = at + 1;
+    }
+  }
+  chunks.push({ start: from, end });
+}
+
+/** The text between `---` and `...` markers, without them and without byte-order marks. There is always one chunk at least. */
+export function splitDocuments(text: string): Chunk[] {
+  const chunks: Chunk[] = [];
+  const add = (from: number, end: number): void => {
+    const start = text[from] === '\ufeff' && from < end ? from + 1 : from;
+    if (startsLikeJson(text, start)) splitJson(text, { start, end }, chunks);
+    else chunks.push({ start, end: text[end - 1] === '\ufeff' && end > start ? end - 1 : end });
+  };
+  let from = 0;
+  for (const { index } of text.matchAll(MARKER)) {
+    add(from, index);
+    from = index + 3;
+  }
+  add(from, text.length);
+  return chunks;
+}
