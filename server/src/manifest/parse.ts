@@ -4,7 +4,7 @@ import { editTree } from './edit/edit-tree';
 import { LIMITS } from './limits';
 import type { DuplicateKey, FieldEdit, FieldPart, Location, Renderer, Rendering, SourcedObject, SourceProblem, Span, TextEdit } from './source';
 import { applyEdits, lineEnd, lineEndingOf, lineStart } from './text';
-import { startsWith } from './values';
+import { startsWith, valueAt } from './values';
 import { Unreadable } from './yaml/compose';
 import { parseTree } from './yaml/document';
 import { locateIn } from './yaml/locate';
@@ -41,7 +41,7 @@ function itemsOf(tree: Tree, node: YamlNode, prefix: FieldPath, extent: Chunk, i
     });
   }
   const duplicateKeys = tree.shadowed.filter(({ path }) => startsWith(path, prefix))
-    .map(({ path, entry }) => ({ path: path.slice(prefix.length), discarded: entry.node.value }));
+    .map(({ path, entry }) => ({ path: path.slice(prefix.length), discarded: entry.node.value, kept: valueAt(tree.root?.value, path) }));
   return [{ ...extent, prefix, duplicateKeys, value: inherited && value.kind === undefined ? { ...inherited, ...value } : value }];
 }
 

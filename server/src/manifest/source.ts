@@ -24,7 +24,7 @@ export type FieldPart = 'key' | 'value' | 'entry';
 
 /** A change to an object. In a list of edits, every path refers to the object before any of them. */
 export type FieldEdit =
-  /** Makes missing parents. A list position must exist already. */
+  /** Makes missing parents. A list position must exist already. Of a key that is written twice, one is left. */
   | { op: 'set'; path: FieldPath; value: unknown }
   /** Adds an item to the list at `path`, making the list if need be. */
   | { op: 'append'; path: FieldPath; value: unknown }
@@ -46,6 +46,8 @@ export interface DuplicateKey {
   path: FieldPath;
   /** The value of the earlier key, which kubectl drops. */
   discarded: unknown;
+  /** The value of the last one. */
+  kept?: unknown;
 }
 
 export interface SourcedObject {

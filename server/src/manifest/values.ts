@@ -47,3 +47,16 @@ export function joinValues(existing: unknown, added: unknown): unknown {
   for (const [key, item] of Object.entries(added)) setField(joined, key, joinValues(childOf(existing, key), item));
   return joined;
 }
+
+const spellings = new WeakMap<object, Map<string | number, string>>();
+
+/** Notes that a number or boolean was written another way than it prints, such as `yes` or `1.10`. */
+export function noteSpelling(owner: object, step: string | number, text: string): void {
+  spellings.set(owner, (spellings.get(owner) ?? new Map<string | number, string>()).set(step, text));
+}
+
+/** A scalar as its author wrote it. */
+export function spellingAt(root: unknown, path: FieldPath): string | undefined {
+  const owner = valueAt(root, path.slice(0, -1));
+  return isCollection(owner) ? spellings.get(owner)?.get(path.at(-1) ?? '') : undefined;
+}

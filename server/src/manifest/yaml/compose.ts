@@ -3,7 +3,7 @@ import { isAlias, isMap, isPair, isScalar, type Alias, type Pair, type ParsedNod
 import { LIMITS } from '../limits';
 import { resolvePlain, type Scalar } from '../scalars';
 import { MASK } from '../templates';
-import { setField, type Fields } from '../values';
+import { noteSpelling, setField, type Fields } from '../values';
 import { resolve, skipTrivia, type AliasNode, type CollectionNode, type Entry, type ScalarNode, type Tree, type YamlNode } from './tree';
 
 /** Why a document cannot be read, and where. */
@@ -77,6 +77,12 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
     });
   }
 
+  function keepSpelling(owner: object, { name, node }: Entry): void {
+    const { value, start, end } = resolve(node);
+    if (typeof value !== 'number' && typeof value !== 'boolean') return;
+    if (text.slice(start, end) !== String(value)) noteSpelling(owner, name, text.slice(start, end));
+  }
+
   function pair(source: Pair<ParsedNode, ParsedNode | null>, from: number): Entry {
     const key = source.key ? compose(source.key) : emptyAt(from);
     if (typeof key.value === 'object') throw new Unreadable(key.value === null ? 'A key is missing or null' : 'A key cannot be a map or a list', key);
@@ -102,6 +108,7 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
         const earlier = Object.hasOwn(value, name) && entries.findLast((other) => other.name === name);
         if (earlier) tree.shadowed.push({ path: [...path, name], entry: earlier });
         setField(value, name, entry.node.value);
+        keepSpelling(value, entry);
       }
       entries.push(entry);
     }
@@ -121,7 +128,9 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
       const node = child(entries.length, item, afterMark);
       entries.push({ name: entries.length, node, start: at, afterMark, end: node.end });
     }
-    return { kind: 'list', value: entries.map((entry) => entry.node.value), flow, entries, start, end: flow ? end : (entries.at(-1)?.end ?? end) };
+    const value = entries.map((entry) => entry.node.value);
+    for (const entry of entries) keepSpelling(value, entry);
+    return { kind: 'list', value, flow, entries, start, end: flow ? end : (entries.at(-1)?.end ?? end) };
   }
 
   function compose(source: ParsedNode): YamlNode {

@@ -1,0 +1,71 @@
+import type { FieldPath } from '../../cluster/workload';
+import type { Refusal } from '../reading';
+import type { FieldEdit, Proposal } from '../source';
+import { startsWith } from '../values';
+
+const keyOf = (path: FieldPath): string => path.join('\0');
+const LONGEST_QUOTE = 80;
+
+/** Someone's text, fit to stand in a message. */
+export const quote = (text: string): string => JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+/** A name without quotes, unless it needs them to be seen for what it is. */
+export const show = (text: string): string => (/^[\w./%-]{1,80}$/.test(text) ? text : quote(text));
+export const oneOf = (words: readonly string[]): string => (words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`);
+
+export const propose = (title: string, ...edits: FieldEdit[]): Proposal => ({ title, edits });
+export const removal = (path: FieldPath, what: string): Proposal => ({ title: `Remove ${what}`, edits: [{ op: 'remove', path }], changesIntent: true });
+
+/** What reading an object finds out. A field has the path at which it is `written`, and the one at which it is `meant`. */
+export class Notes {
+  readonly object: unknown;
+  readonly refusals: Refusal[] = [];
+  /** As written. */
+  readonly templated: FieldPath[] = [];
+  /** As meant: the fields whose value is not known, because it is templated or past plain repair. */
+  private readonly doubts = new Map<string, FieldPath>();
+  private readonly holdersOfDoubts = new Set<string>();
+  private readonly origins = new Map<string, FieldPath>();
+
+  constructor(object: unknown) {
+    this.object = object;
+  }
+
+  get hasDoubts(): boolean {
+    return this.doubts.size > 0;
+  }
+
+  doubt(meant: FieldPath): void {
+    this.doubts.set(keyOf(meant), meant);
+    for (let length = 0; length <= meant.length; length++) this.holdersOfDoubts.add(keyOf(meant.slice(0, length)));
+  }
+
+  /** Whether this very field is in doubt. */
+  isUnknown(meant: FieldPath): boolean {
+    return this.hasDoubts && this.doubts.has(keyOf(meant));
+  }
+
+  /** Whether this field, or any inside it, is in doubt. */
+  holdsDoubt(meant: FieldPath): boolean {
+    return this.hasDoubts && this.holdersOfDoubts.has(keyOf(meant));
+  }
+
+  /** The first origin that a field is given stays. */
+  setOrigin(meant: FieldPath, written: FieldPath): void {
+    if (!this.origins.has(keyOf(meant))) this.origins.set(keyOf(meant), written);
+  }
+
+  /** Reads the field that is written at `written`, with its doubts, as being at `meant`. */
+  relocate(written: FieldPath, meant: FieldPath): void {
+    this.setOrigin(meant, written);
+    const inside = [...this.doubts.values()].filter((path) => startsWith(path, written));
+    for (const path of inside) this.doubt([...meant, ...path.slice(written.length)]);
+  }
+
+  written(meant: FieldPath): FieldPath {
+    for (let length = this.origins.size > 0 ? meant.length : 0; length > 0; length--) {
+      const origin = this.origins.get(keyOf(meant.slice(0, length)));
+      if (origin) return [...origin, ...meant.slice(length)];
+    }
+    return meant;
+  }
+}

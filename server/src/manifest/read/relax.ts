@@ -1,0 +1,88 @@
+// Reads each field whose value is not known in the way that constrains the pod least. List items keep their positions.
+import type { Affinity, Container, NodeSelectorTerm, PodAffinityTerm, Requirement, ResourceRequirements, Toleration } from '../../cluster/objects';
+import { HOSTNAME_LABEL } from '../../cluster/selectors';
+import type { PodTemplate } from '../../cluster/workload';
+import type { Field } from '../validate/field';
+import { PREFERRED, REQUIRED } from './schema';
+
+/** Every node meets these. They hold the place of a requirement that comes before a known one. */
+const ANY_LABELS: Requirement = { key: 'unknown.invalid/label', operator: 'DoesNotExist' };
+const ANY_NAME: Requirement = { key: 'metadata.name', operator: 'NotIn', values: ['unknown.invalid'] };
+
+export function dropIfDoubted(...fields: Field<unknown>[]): void {
+  for (const field of fields) if (field.holdsDoubt) field.readAs(undefined);
+}
+
+/** Keeps the items before the first that is in doubt. */
+export function cutAtDoubt<T>(list: Field<T[]>): void {
+  const first = list.children().findIndex((item) => item.holdsDoubt);
+  if (first >= 0) list.readAs(first > 0 ? list.value?.slice(0, first) : undefined);
+}
+
+function relaxToleration(toleration: Field<Toleration>): void {
+  const [key, operator, value] = [toleration.at('key'), toleration.at('operator'), toleration.at('value')];
+  if (toleration.isUnknown || key.isUnknown || operator.isUnknown || value.isUnknown) {
+    operator.readAs('Exists');
+    value.readAs(undefined);
+  }
+  dropIfDoubted(key, toleration.at('effect'));
+}
+
+/** Returns whether anything is left that a node must meet. */
+function relaxNodeTerm(term: Field<NodeSelectorTerm>): boolean {
+  for (const [list, neutral] of [[term.at('matchExpressions'), ANY_LABELS], [term.at('matchFields'), ANY_NAME]] as const) {
+    if (!list.holdsDoubt || !list.value) continue;
+    const relaxed = list.children().map((item) => (item.holdsDoubt ? neutral : item.value!));
+    list.readAs(relaxed.slice(0, relaxed.findLastIndex((item) => item !== neutral) + 1));
+  }
+  return Boolean(term.value?.matchExpressions?.length || term.value?.matchFields?.length);
+}
+
+/** A term with no selector matches no pod. */
+const withoutPods = (): PodAffinityTerm => ({ topologyKey: HOSTNAME_LABEL });
+
+function relaxAffinity(affinity: Field<Affinity>): void {
+  const required = affinity.at('nodeAffinity').at(REQUIRED);
+  const terms = required.at('nodeSelectorTerms');
+  const acceptsAnyNode = terms.children().filter((term) => term.holdsDoubt && !relaxNodeTerm(term)).length > 0;
+  if (acceptsAnyNode || terms.isUnknown || (required.holdsDoubt && !terms.holdsDoubt)) required.readAs(undefined);
+  cutAtDoubt(affinity.at('nodeAffinity').at(PREFERRED));
+  cutAtDoubt(affinity.at('podAffinity').at(REQUIRED));
+  for (const term of affinity.at('podAntiAffinity').at(REQUIRED).children()) if (term.holdsDoubt) term.readAs(withoutPods());
+  for (const side of [affinity.at('podAffinity'), affinity.at('podAntiAffinity')]) cutAtDoubt(side.at(PREFERRED));
+}
+
+/** An unknown request is zero rather than absent, so that neither its limit nor a default takes its place. */
+function relaxResources(resources: Field<ResourceRequirements>): void {
+  if (!resources.holdsDoubt) return;
+  const [requests, limits] = [resources.at('requests'), resources.at('limits')];
+  for (const name of new Set(['cpu', 'memory', ...Object.keys({ ...requests.value, ...limits.value })])) {
+    const [request, limit] = [requests.at(name), limits.at(name)];
+    if (request.isUnknown || (requests.isUnknown && limit.value !== undefined)) request.readAs('0');
+    if (limit.isUnknown) limit.readAs(request.value ?? '0');
+  }
+}
+
+function relaxContainer(container: Field<Container>): void {
+  relaxResources(container.at('resources'));
+  for (const port of container.at('ports').children()) if (port.holdsDoubt) port.readAs({});
+  dropIfDoubted(container.at('restartPolicy'));
+}
+
+export function relaxPod(template: Field<PodTemplate>): void {
+  const spec = template.at('spec');
+  if (!spec.holdsDoubt) return;
+  dropIfDoubted(...spec.at('nodeSelector').children(), ...spec.at('overhead').children());
+  const tolerations = spec.at('tolerations');
+  for (const toleration of tolerations.children()) if (toleration.holdsDoubt) relaxToleration(toleration);
+  if (tolerations.isUnknown) tolerations.readAs([...(tolerations.value ?? []), { operator: 'Exists' }]);
+  relaxAffinity(spec.at('affinity'));
+  for (const constraint of spec.at('topologySpreadConstraints').children()) {
+    if (constraint.holdsDoubt) constraint.readAs({ ...withoutPods(), maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' });
+  }
+  for (const container of [...spec.at('containers').children(), ...spec.at('initContainers').children()]) relaxContainer(container);
+  dropIfDoubted(...spec.at('resources').at('limits').children());
+  if (spec.at('resources').isUnknown || spec.at('resources').at('requests').holdsDoubt) spec.at('resources').readAs(undefined);
+  for (const volume of spec.at('volumes').children()) dropIfDoubted(volume.at('persistentVolumeClaim'), volume.at('ephemeral'));
+  dropIfDoubted(spec.at('nodeName'), spec.at('os'), spec.at('priorityClassName'), spec.at('preemptionPolicy'), spec.at('runtimeClassName'), spec.at('schedulerName'));
+}

@@ -1,0 +1,128 @@
+import type { Labels, Metadata, PodSpec, ResourceRequirements } from '../../cluster/objects';
+import type { FieldPath, PodTemplate, Workload } from '../../cluster/workload';
+import type { WorkloadReading } from '../reading';
+import { isTemplated } from '../templates';
+import { checkApiVersion, checkController, checkSelector, type ControllerSpec } from '../validate/controller';
+import { Field } from '../validate/field';
+import { checkName } from '../validate/names';
+import { checkPod } from '../validate/pod';
+import { childOf, sizeOf, startsWith, valueAt, type Fields } from '../values';
+import { Decoder } from './decode';
+import type { Kind } from './kinds';
+import { Notes } from './notes';
+import { cutAtDoubt, dropIfDoubted, relaxPod } from './relax';
+import { labels as plainSelector, typeAt } from './schema';
+import { settleStrays } from './strays';
+
+type OperatorSpec = PodSpec & { podMetadata?: PodTemplate['metadata']; resources?: ResourceRequirements; shards?: number; mode?: string };
+
+/** Labels that a pipeline stamps on each release. Nothing selects nodes or neighbours by them. */
+const RELEASE_LABEL = /version|chart|commit|build|sha|revision|release|tag|date|time|pipeline/i;
+/** The labels that controllers add to their pods, as far as `matchLabelKeys` can name them. */
+const ADDED_LABELS: Partial<Record<Workload['controller'], Labels>> = {
+  Deployment: { 'pod-template-hash': '' }, StatefulSet: { 'controller-revision-hash': '' }, DaemonSet: { 'controller-revision-hash': '' },
+};
+
+/** Prometheus Operator's kinds hold a pod's fields directly. This lays them out as a pod template, where the kind says that one is. */
+function assembleOperand(spec: Field<OperatorSpec & ControllerSpec>, operand: string, name: string): void {
+  const { podMetadata, resources, shards: _shards, mode: _mode, replicas: _replicas, ...pod } = spec.value ?? {};
+  const labels = { 'app.kubernetes.io/name': operand, 'app.kubernetes.io/instance': name };
+  const all = { ...podMetadata?.labels, ...labels, 'app.kubernetes.io/managed-by': 'prometheus-operator', [operand]: name };
+  const template = spec.at('template');
+  template.readAs({ metadata: { ...podMetadata, labels: all }, spec: { ...pod, containers: [{ name: operand, ...(resources && { resources }) }] } });
+  spec.at('selector').readAs({ matchLabels: labels });
+  const { notes, path } = spec;
+  notes.relocate([...path, 'podMetadata'], [...template.path, 'metadata']);
+  notes.relocate([...path, 'resources'], [...template.path, 'spec', 'containers', 0, 'resources']);
+  notes.setOrigin([...template.path, 'spec', 'containers', 0], path);
+  for (const field of Object.keys(valueAt(notes.object, path) as Fields)) if (field !== 'resources') notes.relocate([...path, field], [...template.path, 'spec', field]);
+  notes.setOrigin([...template.path, 'spec'], path);
+}
+
+function countReplicas(root: Field<Fields>, kind: Kind, template: PodTemplate): number {
+  const spec = root.descend<ControllerSpec & OperatorSpec>(kind.spec).value;
+  const annotations = template.metadata.annotations;
+  const minScale = kind.ownerLabel && Number(annotations?.['autoscaling.knative.dev/min-scale'] ?? annotations?.['autoscaling.knative.dev/minScale']);
+  if (minScale && Number.isSafeInteger(minScale) && minScale > 0) return minScale;
+  const written = Math.max(0, (kind.replicas && root.descend<number>(kind.replicas).value) ?? 1);
+  if (kind.controller === 'Job') return Math.min(written, spec?.completions ?? Infinity);
+  return kind.operand ? written * Math.max(1, spec?.shards ?? 1) : written;
+}
+
+/** Names, and labels that only record a release, do not bear on placement. */
+function bearsOnPlacement(path: FieldPath, kind: Kind): boolean {
+  const [parent, last] = [path.at(-2), path.at(-1)];
+  if (startsWith(path, [...kind.spec, 'selector']) || path.includes('securityContext') || last === 'activeDeadlineSeconds') return false;
+  if (last === 'name') return parent !== 'metadata' && typeof parent !== 'number';
+  if (last === 'containerPort' || last === 'protocol') return false;
+  return parent !== 'labels' || !RELEASE_LABEL.test(String(last));
+}
+
+/** Fills in the fields whose declared type requires them, for the kinds and the half-typed items that validation let pass. */
+function complete(template: Field<PodTemplate>): PodTemplate {
+  const { metadata, spec = {} } = template.value ?? ({} as Partial<PodTemplate>);
+  for (const item of [...(spec.volumes ?? []), ...(spec.schedulingGates ?? []), ...(spec.resourceClaims ?? [])]) item.name ??= '';
+  const { labels, annotations } = metadata ?? {};
+  return { metadata: { ...(labels && { labels }), ...(annotations && { annotations }) }, spec };
+}
+
+/** An object with no pod in it yet gives nothing. */
+export function readWorkload(object: Fields, apiVersion: string, kindName: string, kind: Kind): WorkloadReading | undefined {
+  const notes = new Notes(object);
+  const decoder = new Decoder(notes, kind.schema);
+  // A custom resource may have any field.
+  if (kind.apiVersion) settleStrays(decoder);
+  const root = new Field(notes, decoder.decoded);
+  const metadata = root.descend<Metadata>(['metadata']);
+  const generateName = valueAt(object, ['metadata', 'generateName']);
+  const name = metadata.value?.name ?? (typeof generateName === 'string' ? generateName : '');
+  if (kind.operand && decoder.decoded.spec) assembleOperand(root.descend(kind.spec), kind.operand, name);
+  const spec = root.descend<ControllerSpec>(kind.spec);
+  const template = root.descend<PodTemplate>(kind.template);
+  if (!template.value?.spec && !template.holdsDoubt) return undefined;
+
+  const labels = template.value?.metadata?.labels;
+  const isStored = kindName === 'Pod' && valueAt(object, ['metadata', 'uid']) !== undefined;
+  checkPod(template, isStored ? undefined : { ...labels, ...ADDED_LABELS[kind.controller] });
+  if (metadata.value?.namespace) checkName(metadata.at('namespace'), 'namespace');
+  if (kind.apiVersion) {
+    const isRemoved = !isTemplated(apiVersion) && checkApiVersion(notes, kindName, apiVersion, kind.apiVersion, labels);
+    const isWhole = template.at('spec').at('containers').children().some(({ written }) => childOf(valueAt(object, written), 'image'));
+    if (kindName !== 'Pod') checkSelector(spec, kindName, isWhole && !(isRemoved && !spec.value?.selector));
+    if (kindName !== 'Pod') checkController(spec, kindName);
+  }
+  relaxPod(template);
+  dropIfDoubted(metadata.at('namespace'), spec.at('strategy'), spec.at('podManagementPolicy'));
+  const claims = spec.at('volumeClaimTemplates');
+  cutAtDoubt(claims);
+
+  const pod = complete(template);
+  const { strategy, podManagementPolicy, ordinals } = (kind.apiVersion && spec.value) || {};
+  const isDaemonSet = kind.operand && (spec.value as OperatorSpec).mode === 'DaemonSet';
+  const workload: Workload = { kind: kindName, name, controller: isDaemonSet ? 'DaemonSet' : kind.controller, replicas: countReplicas(root, kind, pod), template: pod };
+  if (metadata.value?.namespace) workload.namespace = metadata.value.namespace;
+  if (kind.ownerLabel) pod.metadata.labels = { ...labels, [kind.ownerLabel]: name };
+  const selector = selectorOf(spec, kind, name, labels);
+  if (selector) workload.selector = selector;
+  if (strategy) workload.strategy = strategy;
+  if (podManagementPolicy) workload.podManagementPolicy = podManagementPolicy;
+  if (ordinals?.start) workload.firstOrdinal = ordinals.start;
+  if (claims.value) workload.claimTemplates = claims.value.map((claim) => ({ ...claim, kind: 'PersistentVolumeClaim', metadata: { ...claim.metadata, name: claim.metadata?.name ?? '' } }));
+  return {
+    workload,
+    refusals: kind.apiVersion ? notes.refusals : [],
+    templated: notes.templated.filter((path) => bearsOnPlacement(path, kind) || (pod.spec.hostNetwork && path.at(-1) === 'containerPort')),
+    ...(kind.replicas && { replicasPath: notes.written(kind.replicas) }),
+    pathOf: (podPath) => notes.written([...kind.template, ...podPath]),
+  };
+}
+
+/** An empty or unreadable selector would claim every pod in the namespace, so the template's labels stand in for it, as they did before apps/v1. */
+function selectorOf(spec: Field<ControllerSpec>, kind: Kind, name: string, labels: Labels | undefined): Workload['selector'] {
+  if (kind.ownerLabel) return { matchLabels: { [kind.ownerLabel]: name } };
+  if (kind.controller === 'Pod') return undefined;
+  const field = spec.at('selector');
+  const selector = typeAt(kind.schema, field.path) === plainSelector ? { matchLabels: field.value as Labels | undefined } : field.value;
+  if (sizeOf(selector?.matchLabels) + sizeOf(selector?.matchExpressions) > 0 && !field.at('matchExpressions').holdsDoubt) return selector;
+  return kind.controller !== 'Job' && sizeOf(labels) > 0 ? { matchLabels: labels } : undefined;
+}
