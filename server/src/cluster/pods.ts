@@ -1,3 +1,4 @@
+import { MultiMap } from './multimap';
 import type { ContainerPort, LabelSelector, Labels, Metadata, Pod, PodAffinityTerm, PodSpec } from './objects';
 import { isSidecar, podRequests, type Amounts } from './requests';
 import { matchesSelector, requirementsOf } from './selectors';
@@ -36,25 +37,6 @@ export class PodGroup {
   }
 }
 
-/** A multimap whose empty sets are dropped. */
-class Index {
-  private readonly sets = new Map<string, Set<PodGroup>>();
-
-  get(key: string): ReadonlySet<PodGroup> {
-    return this.sets.get(key) ?? NO_GROUPS;
-  }
-
-  add(key: string, group: PodGroup): void {
-    this.sets.set(key, (this.sets.get(key) ?? new Set()).add(group));
-  }
-
-  delete(key: string, group: PodGroup): void {
-    const set = this.sets.get(key);
-    if (set?.delete(group) && set.size === 0) this.sets.delete(key);
-  }
-}
-const NO_GROUPS: ReadonlySet<PodGroup> = new Set();
-
 const labelKeys = (labels: Labels): string[] => Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 
 /** Index keys, one of which every pod that the selector matches is filed under. */
@@ -82,7 +64,7 @@ function indexKeys(group: PodGroup): string[] {
 /** Every group of pods, indexed by what the scheduler's filters ask. */
 export class PodGroups implements Iterable<PodGroup> {
   private readonly byKey = new Map<string, PodGroup>();
-  private readonly index = new Index();
+  private readonly index = new MultiMap<PodGroup>();
   private readonly groupsByPriority = new Map<number, number>();
 
   [Symbol.iterator](): Iterator<PodGroup> {

@@ -12,6 +12,11 @@ export interface Place {
   part?: FieldPart;
 }
 
+export interface ObjectName {
+  kind: string;
+  name: string;
+}
+
 /** A finding before it has a position in a file. */
 export interface Fault extends Place {
   severity: Severity;
@@ -19,6 +24,10 @@ export interface Fault extends Place {
   /** Tells this fault from the rule's others, and stays the same while it lasts. The default is its path. */
   cause?: string;
   related?: (Place & { message: string })[];
+  /** The field to blame instead, if that object is among the same files. */
+  elsewhere?: Place & ObjectName & { proposals?: () => Proposal[] };
+  /** It is one of the causes that keep the pod off its nearest nodes, so its first proposal is also tried together with theirs. */
+  blocking?: boolean;
   /** Best first. Called only when someone asks for fixes. */
   proposals?: () => Proposal[];
 }
@@ -44,8 +53,10 @@ export interface Rule {
   id: string;
   /** One sentence. */
   summary: string;
+  /** Its findings hold in any namespace, so they stand when the namespace is templated. */
+  anyNamespace?: boolean;
   /** Runs for every workload. */
-  checkManifest?(context: ManifestContext): Iterable<Fault>;
+  checkManifest?(context: ManifestContext | ClusterContext): Iterable<Fault>;
   /** Runs when there is a cluster. */
   checkPlacement?(context: ClusterContext): Iterable<Fault>;
 }

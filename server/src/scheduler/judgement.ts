@@ -12,6 +12,8 @@ export type Verdict = 'fits' | 'on-demand' | 'partial' | 'pending' | 'rejected' 
 /** All that the scheduler found out about one workload on one cluster. */
 export interface Judgement {
   verdict: Verdict;
+  /** The verdict if admission let the pod through. */
+  outlook: Exclude<Verdict, 'rejected'>;
   pod: AdmittedPod;
   refusals: readonly AdmissionRefusal[];
   /** Claims that stop the pod before any node is looked at. */

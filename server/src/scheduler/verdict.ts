@@ -31,10 +31,10 @@ function mayBeTolerated({ skipped, candidates }: Evidence): boolean {
     && candidates.some(({ failures }) => failures.length > 0 && failures.every(({ kind }) => kind === 'taint'));
 }
 
-export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'supplier' | 'doubts'> {
+export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'outlook' | 'supplier' | 'doubts'> {
   const { admission, supply, replicas: { wanted, placed }, claimProblems, skipped, doubts } = evidence;
-  const conclude = (verdict: Judgement['verdict'], more: readonly Doubt[] = [], supplier?: PoolFit): ReturnType<typeof decide> =>
-    ({ verdict: admission.refusals.length > 0 ? 'rejected' : verdict, doubts: supply.claimed ? more : [...doubts, ...more], supplier });
+  const conclude = (outlook: Judgement['outlook'], more: readonly Doubt[] = [], supplier?: PoolFit): ReturnType<typeof decide> =>
+    ({ verdict: admission.refusals.length > 0 ? 'rejected' : outlook, outlook, doubts: supply.claimed ? more : [...doubts, ...more], supplier });
   if (usesOtherScheduler(admission.pod) && !supply.claimed) return conclude('unknown');
 
   const isUnsure = (doubts.length > 0 && !supply.claimed) || skipped.some(({ kind }) => kind === 'Pod' || kind === 'Namespace');

@@ -26,7 +26,7 @@ export interface Finding {
   message: string;
   location: Location;
   /** Absent for a problem with the text itself. */
-  origin?: { workload: JudgedWorkload; fault: Fault };
+  origin?: { workload: JudgedWorkload; fault: Fault; /** The object that `fault.elsewhere` names. */ other?: SourcedObject };
 }
 
 export interface Fix {
@@ -50,6 +50,8 @@ export interface JudgedWorkload {
   /** Its `kind` line. */
   location: Location;
   object: SourcedObject;
+  /** With those that are suppressed or switched off. */
+  faults: readonly { rule: string; fault: Fault }[];
   /** What the rules saw. It has a `judgement` when there is a cluster. */
   context: ManifestContext | ClusterContext;
 }

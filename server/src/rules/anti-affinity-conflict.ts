@@ -1,0 +1,42 @@
+import { HOSTNAME_LABEL, labelOf, requirementsOf } from '../cluster/selectors';
+import type { Proposal } from '../manifest/source';
+import type { Rule } from './rule';
+import { failuresOf, stuck } from './shared/nearest-miss';
+import { entryAt } from './shared/places';
+import { positionIn, preferInstead } from './shared/soften';
+import { nameOf, podsMatching } from './wording';
+
+export const antiAffinityConflict: Rule = {
+  id: 'anti-affinity-conflict',
+  summary: "Required anti-affinity, the pod's own or that of running pods, rules out every suitable node.",
+  *checkPlacement(context) {
+    for (const { failure, miss } of failuresOf(context, 'anti-affinity')) {
+      const { term, path, constraint } = failure;
+      const domain = term.topologyKey === HOSTNAME_LABEL ? 'node' : term.topologyKey;
+      const byNode: Proposal[] = term.topologyKey === HOSTNAME_LABEL ? []
+        : [{ title: 'Keep the pods on separate nodes only', edits: [{ op: 'set', path: context.inPod(...path), value: HOSTNAME_LABEL }], changesIntent: true }];
+      yield stuck(context, miss, failure, {
+        ...entryAt(context, path),
+        cause: `${term.topologyKey} ${podsMatching(term)}`,
+        message: `It may not share a ${domain} with a ${podsMatching(term)}, and every suitable ${domain} ${miss.partial ? 'then has' : 'has'} one.`,
+        proposals: () => [...preferInstead(context, 'podAntiAffinity', positionIn(constraint)), ...byNode],
+      });
+    }
+    for (const { failure, miss } of failuresOf(context, 'repelled')) {
+      const { by, term } = failure;
+      const [holder] = by.pods.keys();
+      // The workload's own replicas repel each other through the term that is reported above.
+      if (holder === undefined) continue;
+      const { template: { metadata: { labels } }, selector = {} } = context.workload;
+      const key = requirementsOf(term.labelSelector ?? {}).map((requirement) => requirement.key).find((each) => labelOf(labels, each) !== undefined);
+      const path = key === undefined ? failure.path : [...failure.path, key];
+      const canDrop = key !== undefined && !requirementsOf(selector).some((requirement) => requirement.key === key);
+      yield stuck(context, miss, failure, {
+        ...entryAt(context, path),
+        cause: `repelled ${term.topologyKey} ${podsMatching(term)}`,
+        message: `The running pod ${by.namespace}/${holder} allows no ${podsMatching(term)} in its ${term.topologyKey}, which rules out ${nameOf(miss.nearest)}.`,
+        proposals: () => (canDrop ? [{ title: `Remove the pod label ${key}`, edits: [{ op: 'remove', path: context.inPod(...path) }], changesIntent: true }] : []),
+      });
+    }
+  },
+};

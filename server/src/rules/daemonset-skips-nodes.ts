@@ -1,0 +1,31 @@
+import { formatTaint, isFargateTaint } from '../cluster/taints';
+import type { Rule } from './rule';
+import { addToleration } from './shared/near-tolerations';
+import { entryAt, HEADER, narrowestRequirement } from './shared/places';
+import { describeFailure, listOf, nameOf, plural } from './wording';
+
+export const daemonsetSkipsNodes: Rule = {
+  id: 'daemonset-skips-nodes',
+  summary: 'A DaemonSet puts no pod on some nodes, and still reports itself ready.',
+  anyNamespace: true,
+  *checkPlacement(context) {
+    const { workload, judgement: { candidates, replicas: { wanted } }, view } = context;
+    const total = view.cluster.nodes.length;
+    if (workload.controller !== 'DaemonSet' || wanted === 0 || wanted === total) return;
+    const skipped = candidates.flatMap((candidate) => {
+      const reason = candidate.failures.find(({ kind }) => kind === 'label' || kind === 'node-name') ?? candidate.failures.find(({ kind }) => kind === 'taint');
+      return reason && !candidate.pool ? [{ candidate, reason }] : [];
+    }).sort((a, b) => Number(b.reason.kind === 'taint') - Number(a.reason.kind === 'taint'));
+    const failures = skipped.filter(({ reason }) => reason.kind === 'taint').flatMap(({ candidate }) => candidate.failures);
+    const taints = [...new Set(failures)].flatMap((failure) => (failure.kind === 'taint' && failure.lasting && !isFargateTaint(failure.taint) ? [failure.taint] : []));
+    const reasons = skipped.map(({ candidate, reason }) => `${nameOf(candidate)} (${describeFailure(reason, candidate, context)})`);
+    const tolerations = workload.template.spec.tolerations?.length ? entryAt(context, ['spec', 'tolerations']) : HEADER;
+    yield {
+      ...(failures.length > 0 ? tolerations : (narrowestRequirement(context)?.place ?? HEADER)),
+      cause: taints.length > 0 ? 'taints' : 'labels',
+      severity: 'info',
+      message: `This DaemonSet targets ${wanted} of ${plural(total, 'node')}. It skips ${reasons.length > 0 ? listOf(reasons) : 'the rest'}.`,
+      proposals: () => (taints.length > 0 ? [{ title: `Tolerate ${listOf(taints.map(formatTaint))}`, edits: taints.map((taint) => addToleration(taint, context)), changesIntent: true }] : []),
+    };
+  },
+};

@@ -1,0 +1,41 @@
+import type { Proposal } from '../manifest/source';
+import { portsConflict } from '../scheduler/filters/node-ports';
+import type { ClusterContext, Rule } from './rule';
+import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
+import { entryAt } from './shared/places';
+import { nameOf, sentences } from './wording';
+
+function holderOf({ port }: FailureOf<'host-port'>, { nearest }: Miss, { view }: ClusterContext): string | undefined {
+  const node = nearest.nodes[0]?.name;
+  for (const group of view.cluster.podGroups.usingHostPort(port.hostPort ?? 0)) {
+    if (!group.hostPorts.some((held) => portsConflict(port, held))) continue;
+    for (const [name, on] of group.pods) if (on === node) return `${group.namespace}/${name}`;
+  }
+  return undefined;
+}
+
+function proposalsFor({ path, port }: FailureOf<'host-port'>, { workload, inPod }: ClusterContext): Proposal[] {
+  const title = workload.template.spec.hostNetwork ? 'Use the pod network instead of hostNetwork' : `Stop binding host port ${port.hostPort}`;
+  return [{ title, edits: [{ op: 'remove', path: workload.template.spec.hostNetwork ? inPod('spec', 'hostNetwork') : inPod(...path) }], changesIntent: true }];
+}
+
+export const hostPortConflict: Rule = {
+  id: 'host-port-conflict',
+  summary: 'A host port that the pod needs is taken on every suitable node.',
+  *checkPlacement(context) {
+    for (const { failure, miss } of failuresOf(context, 'host-port')) {
+      const { hostNetwork } = context.workload.template.spec;
+      const holder = miss.partial && context.workload.controller !== 'DaemonSet' ? undefined : holderOf(failure, miss, context);
+      const { hostPort } = failure.port;
+      yield stuck(context, miss, failure, {
+        ...entryAt(context, failure.path),
+        message: sentences(
+          holder ? `Host port ${hostPort} is taken on ${nameOf(miss.nearest)}, by pods such as ${holder}.` : `Only one pod on a node can hold host port ${hostPort}.`,
+          hostNetwork && 'With hostNetwork, every container port is a host port.',
+        ),
+        related: hostNetwork ? [{ ...entryAt(context, ['spec', 'hostNetwork']), message: 'This makes container ports host ports.' }] : undefined,
+        proposals: () => proposalsFor(failure, context),
+      });
+    }
+  },
+};

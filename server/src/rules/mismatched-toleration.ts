@@ -1,0 +1,34 @@
+import { formatTaint, isFargateTaint } from '../cluster/taints';
+import type { Rule } from './rule';
+import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
+import { failuresOf } from './shared/nearest-miss';
+import { entryAt } from './shared/places';
+import { nameOf } from './wording';
+
+export const mismatchedToleration: Rule = {
+  id: 'mismatched-toleration',
+  summary: "A toleration has a real taint's key but not its value or effect, so it tolerates nothing.",
+  anyNamespace: true,
+  *checkPlacement(context) {
+    if (!context.workload.template.spec.tolerations?.length || context.judgement.supply.claimed) return;
+    const reported = new Set(failuresOf(context, 'taint').map(({ failure }) => nearToleration(failure.taint, context)?.index));
+    for (const candidate of context.judgement.candidates) {
+      if (candidate.failures.some(({ kind }) => kind === 'label' || kind === 'node-name')) continue;
+      for (const failure of candidate.failures) {
+        if (failure.kind !== 'taint' || !failure.lasting || isFargateTaint(failure.taint)) continue;
+        const { taint } = failure;
+        const near = nearToleration(taint, context);
+        // Portable charts tolerate absent taints on purpose, so another key is no mistake.
+        if (!near || near.field === 'key' || reported.has(near.index)) continue;
+        reported.add(near.index);
+        yield {
+          ...entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']),
+          cause: taint.key,
+          severity: near.field === 'value' && context.judgement.outlook !== 'unknown' ? 'warning' : 'info',
+          message: `The taint ${formatTaint(taint)} still keeps the pod off ${nameOf(candidate)}. ${describeNear(near, taint)}`,
+          proposals: () => tolerationProposals([taint], context).slice(0, 1),
+        };
+      }
+    }
+  },
+};

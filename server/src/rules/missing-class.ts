@@ -1,0 +1,25 @@
+import type { Rule } from './rule';
+import { choicesFor } from './shared/choices';
+
+export const missingClass: Rule = {
+  id: 'missing-class',
+  summary: 'The RuntimeClass or PriorityClass that the pod names does not exist.',
+  anyNamespace: true,
+  *checkPlacement({ judgement, view, inPod }) {
+    for (const refusal of judgement.refusals) {
+      if (refusal.kind !== 'missing-class') continue;
+      const { classKind, name } = refusal;
+      const path = inPod(...refusal.path);
+      // The system classes outrank everything, so they are no stand-in for a class of one's own.
+      const existing = view.list(classKind).map(({ metadata }) => metadata.name).filter((each) => !each.startsWith('system-') || name.startsWith('system'));
+      const { hint, proposals } = choicesFor(name, existing, classKind, path);
+      yield {
+        path,
+        part: 'entry',
+        severity: 'error',
+        message: `Admission refuses this pod: there is no ${classKind} ${name}. ${existing.length > 0 ? hint : 'Create it, or do without.'}`,
+        proposals: () => [...proposals(), { title: `Do without a ${classKind}`, edits: [{ op: 'remove', path }], changesIntent: true }],
+      };
+    }
+  },
+};

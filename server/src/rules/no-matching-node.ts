@@ -1,0 +1,116 @@
+import { nodesByLabel } from '../cluster/label-index';
+import { acceptsValue, formatRequirement, parseInteger } from '../cluster/selectors';
+import { nearestSpellings } from '../cluster/spelling';
+import type { FieldPath } from '../cluster/workload';
+import type { FieldEdit, Proposal } from '../manifest/source';
+import type { ClusterContext, Fault, Place, Rule } from './rule';
+import { choicesFor } from './shared/choices';
+import { knownValues, type Correction } from './shared/label-corrections';
+import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
+import { entryAt } from './shared/places';
+import { describeFailure, listOf, nameOf, sentences, showValue, valuesOn, verb } from './wording';
+
+type LabelFailure = FailureOf<'label'>;
+const MOST_VALUES = 3;
+const builtFor = (key: string): string | undefined => /kubernetes\.io\/(os|arch)$/.exec(key)?.[1];
+
+function retarget({ from, path, requirement }: LabelFailure, { key, value }: Omit<Correction, 'hint'>, { inPod }: ClusterContext): FieldEdit[] {
+  const at = (...rest: FieldPath): FieldPath => inPod(...path, ...rest);
+  const isSelector = from === 'nodeSelector';
+  const edits: FieldEdit[] = [];
+  if (key !== requirement.key) edits.push(isSelector ? { op: 'rename', path: at(), key } : { op: 'set', path: at('key'), value: key });
+  if (value !== undefined) edits.push({ op: 'set', path: isSelector ? at() : at('values', 0), value });
+  return edits;
+}
+
+function proposalsFor(failure: LabelFailure, miss: Miss, context: ClusterContext): Proposal[] {
+  const { requirement, from, path } = failure;
+  const { key } = requirement;
+  const drop: Proposal = {
+    title: from === 'emptyTerm' ? 'Remove the empty term' : `Stop requiring ${formatRequirement(requirement)}`,
+    edits: [{ op: 'remove', path: context.inPod(...path) }],
+    changesIntent: true,
+  };
+  const select = (correction: Omit<Correction, 'hint'>, changesIntent: boolean): Proposal => {
+    const { value } = correction;
+    const caveat = changesIntent && builtFor(key) ? `, if the image is built for ${value}` : '';
+    const meant = { ...requirement, key: correction.key, values: value === undefined ? requirement.values : [value, ...(requirement.values ?? []).slice(1)] };
+    return { title: `Select ${formatRequirement(meant)}${caveat}`, edits: retarget(failure, correction, context), changesIntent };
+  };
+  if (requirement.operator !== 'In') return [...miss.corrections(failure).map((correction) => select(correction, false)), drop];
+  const isName = from === 'matchFields';
+  const slips = isName ? nearestSpellings(requirement.values?.[0] ?? '', miss.nearest.nodes.map(({ name }) => name)).map((value) => ({ key, value })) : miss.corrections(failure);
+  const others = (isName ? [] : valuesOn(miss.nearest, key)).filter((value) => !slips.some((slip) => slip.key === key && slip.value === value));
+  const choices = others.length > MOST_VALUES ? [] : others.map((value) => select({ key, value }, true));
+  return [...slips.map((slip) => select(slip, false)), ...choices, drop];
+}
+
+function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): string {
+  const { requirement, from } = failure;
+  const { key, operator, values = [] } = requirement;
+  const wanted = formatRequirement(requirement);
+  if (from === 'emptyTerm') return 'A term with no requirement matches no node.';
+  if ((operator === 'Gt' || operator === 'Lt') && parseInteger(values[0]) === undefined) return `${operator} compares whole numbers, and ${values[0]} is not one.`;
+  const { nearest } = miss;
+  const fallsShort = `${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting`;
+  if (from === 'matchFields') {
+    return operator === 'In' && !context.view.cluster.node(values[0] ?? '') ? `No node is named ${values[0]}.` : `${fallsShort}, but ${wanted} rules that out.`;
+  }
+  const known = knownValues(key, context);
+  const isMet = known.some((value) => acceptsValue(requirement, value)) || (acceptsValue(requirement, undefined) && context.view.cluster.nodes.some(({ labels }) => !(key in labels)));
+  if (isMet) return `The nodes with ${wanted} fail the pod in other ways. ${fallsShort}, but ${describeFailure(failure, nearest, context).replace(/^no label/, 'there is no label')} there.`;
+  const where = context.judgement.supply.pools.length > 0 ? 'node or pool' : 'node';
+  const hint = miss.corrections(failure)[0]?.hint;
+  if (known.length === 0) return sentences(`No ${where} has the label ${key}.`, hint);
+  const image = builtFor(key) && !hint && `If you change it, the image must be built for that ${builtFor(key) === 'os' ? 'OS' : 'architecture'}.`;
+  const found = `${known.length > 1 ? 'the values are' : 'the only value is'} ${listOf(known.map(showValue), 5)}`;
+  return sentences(`No ${where} matches ${wanted}; ${found}.`, hint, image);
+}
+
+function placeOf({ from, path, requirement: { key, operator } }: LabelFailure, context: ClusterContext): Place {
+  if (from === 'nodeSelector' || from === 'emptyTerm') return entryAt(context, path);
+  const keyExists = from === 'matchFields' || context.view.cluster.memo(nodesByLabel).has(key);
+  if (!keyExists || operator.includes('Exist')) return entryAt(context, [...path, 'key']);
+  return { path: context.inPod(...path, 'values', 0), part: 'value' };
+}
+
+/** Charts often ship a DaemonSet for each OS, architecture or device, most of which stay idle on purpose. */
+function isIdleOnPurpose(failure: LabelFailure, miss: Miss, { workload }: ClusterContext): boolean {
+  return workload.controller === 'DaemonSet' && builtFor(failure.requirement.key) !== undefined && miss.corrections(failure).length === 0;
+}
+
+function labelFault(failure: LabelFailure, miss: Miss, context: ClusterContext): Fault {
+  const injected = failure.from === 'nodeSelector' ? context.judgement.pod.injectedSelectors.get(failure.requirement.key) : undefined;
+  const fault = stuck(context, miss, failure, {
+    ...placeOf(failure, context),
+    cause: failure.from === 'nodeSelector' ? failure.constraint : `${failure.constraint} ${failure.requirement.key} ${failure.requirement.operator}`,
+    message: sentences(injected && `${injected.by} adds the node selector ${formatRequirement(failure.requirement)}.`, explain(failure, miss, context)),
+    proposals: () => {
+      if (!injected) return proposalsFor(failure, miss, context);
+      return injected.path.at(-1) === 'runtimeClassName' ? [{ title: `Do without ${injected.by}`, edits: [{ op: 'remove', path: context.inPod(...injected.path) }], changesIntent: true }] : [];
+    },
+  });
+  return isIdleOnPurpose(failure, miss, context) ? { ...fault, severity: 'info' } : fault;
+}
+
+/** Of values whose chart is unseen, only a selector that nothing has is certain. */
+function isCertain({ from, requirement }: LabelFailure, context: ClusterContext): boolean {
+  return !context.reading.fragment || (from === 'nodeSelector' && !knownValues(requirement.key, context).some((value) => acceptsValue(requirement, value)));
+}
+
+export const noMatchingNode: Rule = {
+  id: 'no-matching-node',
+  summary: 'No node meets the node selector, the required node affinity or the node name.',
+  anyNamespace: true,
+  *checkPlacement(context) {
+    for (const { failure, miss } of failuresOf(context, 'node-name')) {
+      const path = context.inPod(...failure.path);
+      const { hint, proposals } = choicesFor(failure.wanted, context.view.cluster.nodes.map(({ name }) => name), 'node', path);
+      const unpin: Proposal = { title: 'Let the scheduler choose the node', edits: [{ op: 'remove', path }], changesIntent: true };
+      const fault = stuck(context, miss, failure, { path, part: 'entry', message: '', proposals: () => [...proposals().filter(({ changesIntent }) => !changesIntent), unpin] });
+      yield { ...fault, message: `No node is named ${failure.wanted}, so nothing would run this pod. ${hint}` };
+      return;
+    }
+    for (const { failure, miss } of failuresOf(context, 'label')) if (isCertain(failure, context)) yield labelFault(failure, miss, context);
+  },
+};

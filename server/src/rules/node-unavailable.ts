@@ -1,0 +1,32 @@
+import { CORDON_TAINT, formatTaint } from '../cluster/taints';
+import type { Rule } from './rule';
+import { failuresOf, lead, nearestMiss, stuck } from './shared/nearest-miss';
+import { HEADER, narrowestRequirement, replicasPlace } from './shared/places';
+import { capitalise, listOf, nameOf, verb } from './wording';
+
+export const nodeUnavailable: Rule = {
+  id: 'node-unavailable',
+  summary: 'The nodes that suit the pod are cordoned, unwell or starting, or their pool cannot grow.',
+  anyNamespace: true,
+  *checkPlacement(context) {
+    const place = (): typeof HEADER => narrowestRequirement(context)?.place ?? HEADER;
+    const taints = failuresOf(context, 'taint').filter(({ failure }) => !failure.lasting);
+    const [cordon] = failuresOf(context, 'cordoned');
+    const first = cordon ?? taints[0];
+    if (first) {
+      const { nearest } = first.miss;
+      const names = taints.map(({ failure }) => failure.taint).filter(({ key }) => !cordon || key !== CORDON_TAINT.key).map(formatTaint);
+      const states = [cordon && `${verb(nearest, 'is', 'are')} cordoned`, names.length > 0 && `${verb(nearest, 'has', 'have')} the temporary taint ${listOf(names)}`];
+      const cure = cordon ? `Wait, or run kubectl uncordon ${nearest.nodes[0]?.name}.` : 'Wait for the node or mend it; tolerating that taint is no cure.';
+      const message = `${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting, but ${states.filter(Boolean).join(' and ')}. ${cure}`;
+      yield stuck(context, first.miss, first.failure, { ...place(), message, cause: 'node' });
+    }
+    for (const { failure, miss } of failuresOf(context, 'pool').slice(0, 1)) {
+      const why = failure.why.replace(/\.$/, '');
+      yield stuck(context, miss, failure, { ...place(), message: `${capitalise(nameOf(miss.nearest))} is the nearest to fitting, but supplies no node: ${why}.` });
+    }
+    const { outlook, supply, claimProblems, quotaLimit } = context.judgement;
+    const poolRunsOut = outlook === 'partial' && !supply.claimed && claimProblems.length === 0 && !quotaLimit && !nearestMiss(context);
+    if (poolRunsOut) yield { ...replicasPlace(context), severity: 'warning', cause: 'pool', message: `${lead(context, false)} Raise its limit, or run fewer replicas.` };
+  },
+};

@@ -1,0 +1,37 @@
+import { formatAmount } from '../cluster/quantity';
+import type { Rule } from './rule';
+import { dropResource, largestThatFits, lowerTo } from './shared/lower-requests';
+import { failuresOf, stuck } from './shared/nearest-miss';
+import { requestOrigin } from './shared/request-origin';
+import { mostOf, nameOf, roomOn, sentences, verb } from './wording';
+
+export const nodesFull: Rule = {
+  id: 'nodes-full',
+  summary: 'Suitable nodes are large enough, but other pods hold the room.',
+  *checkPlacement(context) {
+    for (const { failure, miss } of failuresOf(context, 'resource')) {
+      const { resource, wanted, lasting } = failure;
+      if (lasting) continue;
+      const { nearest, partial } = miss;
+      const { place, note } = requestOrigin(resource, context);
+      const free = formatAmount(resource, mostOf(nearest.nodes, (node) => roomOn(node, resource, context)));
+      const shortage = resource === 'pods'
+        ? `${nameOf(nearest)} ${verb(nearest, 'has', 'have')} no pod slot left.`
+        : `${partial ? 'Each' : 'It'} requests ${formatAmount(resource, wanted)} ${resource}, and the most that is free on ${nameOf(nearest)} is ${free}${partial ? ' before any is placed' : ''}.`;
+      yield stuck(context, miss, failure, {
+        ...place,
+        message: sentences(shortage, note),
+        proposals: () => {
+          if (resource === 'pods') return [];
+          const isDaemon = context.workload.controller === 'DaemonSet';
+          const nodes = [...new Set([...nearest.nodes, ...(isDaemon ? [] : context.judgement.feasibleNodes)])];
+          const room = isDaemon
+            ? Math.min(...nodes.map((node) => roomOn(node, resource, context)))
+            : largestThatFits({ ...nearest, nodes }, resource, context.workload.replicas, context);
+          const lowered = lowerTo(room, resource, context);
+          return lowered.length > 0 || resource === 'cpu' || resource === 'memory' ? lowered : dropResource(resource, context);
+        },
+      });
+    }
+  },
+};

@@ -1,0 +1,27 @@
+import { KINDS } from '../cluster/kinds';
+import type { Rule } from './rule';
+import { entryAt, HEADER, narrowestRequirement } from './shared/places';
+
+export const notChecked: Rule = {
+  id: 'not-checked',
+  summary: 'Something that bears on placement could not be seen, so it was left out.',
+  anyNamespace: true,
+  *checkManifest({ reading }) {
+    for (const path of reading.templated) yield { path, part: 'value', severity: 'info', message: 'Not checked: this value is filled in later. The rest is judged without it.' };
+  },
+  *checkPlacement(context) {
+    const { judgement: { doubts, skipped }, view, workload } = context;
+    for (const { path, message } of doubts) {
+      const isWritten = path && String(path[1]) in workload.template.spec;
+      const place = isWritten || path?.[0] === 'metadata' ? entryAt(context, path) : (narrowestRequirement(context)?.place ?? HEADER);
+      yield { ...place, cause: message, severity: 'info', message: `Whether this pod gets a node is not known. ${message}` };
+    }
+    for (const { kind, path } of skipped) {
+      const { plural, namespaced } = KINDS[kind];
+      const reason = view.cluster.coverage.whyUnread(kind);
+      const why = reason ? `could not be read (${reason}).` : `are not in the snapshot. To add them: kubectl get ${plural}${namespaced ? ' -A' : ''} -o json`;
+      const place = path.length === 2 && path[1] === 'volumes' ? { path: ['spec', 'volumeClaimTemplates'], part: 'key' as const } : entryAt(context, path);
+      yield { ...place, cause: `${kind} ${path.join('.')}`, severity: 'info', message: `Not checked: the cluster's ${plural} ${why}` };
+    }
+  },
+};

@@ -1,0 +1,152 @@
+// Picks the nodes, or the pool, that come closest to taking a stuck pod. The rules then each word their own kind of failure.
+import { isExtendedResource } from '../../cluster/requests';
+import { acceptsValue, labelOf, OS_LABEL } from '../../cluster/selectors';
+import { FARGATE_TAINT_KEY, isFargateTaint } from '../../cluster/taints';
+import type { Proposal } from '../../manifest/source';
+import type { Candidate, Failure } from '../../scheduler/failure';
+import { once } from '../../scheduler/filters/filter';
+import type { ClusterContext, Fault, Severity } from '../rule';
+import { largestOn, plural, poolName, sentences } from '../wording';
+import { correctionsFor, type Correction } from './label-corrections';
+import { nearToleration } from './near-tolerations';
+import { writtenRequirements } from './places';
+
+export type FailureOf<K extends Failure['kind']> = Extract<Failure, { kind: K }>;
+
+export interface Miss {
+  nearest: Candidate;
+  /** The groups from which the nearest was picked. */
+  among: readonly Candidate[];
+  /** Some replicas do get a node. */
+  partial: boolean;
+  /** The likely slips in a failed label requirement, those that lead to the nearest nodes first. */
+  corrections(failure: FailureOf<'label'>): Correction[];
+}
+
+/** A failure that shows the author meant other nodes costs most; one that only needs room or patience costs least. */
+const COST = { otherNode: 1000, otherOs: 120, volume: 110, label: 100, noCompany: 90, slip: 50, noTopology: 30, systemTaint: 14, taint: 10, tooLarge: 8, pool: 5, unwell: 2, full: 1.2, taken: 1 };
+
+const isFargate = ({ pool, failures, nodes }: Candidate): boolean =>
+  pool?.kind === 'Fargate profile' || failures.some(({ kind }) => kind === 'unsupported') || (nodes.length > 0 && nodes.every(({ taints }) => taints.some(isFargateTaint)));
+
+function offers({ nodes, pool }: Candidate, { requirement }: FailureOf<'label'>, { key, value }: Correction): boolean {
+  const meant = value === undefined ? requirement : { key, operator: 'In', values: [value] };
+  return pool ? (pool.labels.get(key) ?? []).some((found) => acceptsValue(meant, found)) : nodes.some(({ labels }) => acceptsValue(meant, labelOf(labels, key)));
+}
+
+function costOf(failure: Failure, candidate: Candidate, context: ClusterContext, corrections: Miss['corrections']): number {
+  switch (failure.kind) {
+    case 'node-name': return COST.otherNode;
+    case 'label': {
+      const rank = corrections(failure).findIndex((correction) => offers(candidate, failure, correction));
+      return rank < 0 ? COST.label : COST.slip + rank * COST.systemTaint;
+    }
+    case 'taint':
+      if (!failure.lasting) return COST.unwell;
+      if (nearToleration(failure.taint, context)) return COST.taken;
+      return /^node-role\.|^CriticalAddonsOnly$/.test(failure.taint.key) ? COST.systemTaint : COST.taint;
+    case 'resource':
+      if (!failure.lasting) return COST.full;
+      return isExtendedResource(failure.resource) && largestOn(candidate, failure.resource) === 0 ? COST.label : COST.tooLarge;
+    case 'volume': return failure.lasting ? COST.volume : COST.taken;
+    case 'pod-affinity': return failure.lasting ? COST.label : COST.noCompany;
+    case 'spread': return failure.lasting ? COST.noTopology : COST.taken;
+    case 'cordoned': return COST.unwell;
+    case 'pool': return COST.pool;
+    default: return COST.taken;
+  }
+}
+
+function stuckAmong({ judgement, workload }: ClusterContext): readonly Candidate[] {
+  const { leftOver, candidates, replicas } = judgement;
+  if (leftOver) return [...leftOver, ...(workload.controller === 'DaemonSet' ? [] : candidates.filter(({ pool }) => pool))];
+  if (workload.controller !== 'DaemonSet') return replicas.placed > 0 ? [] : candidates;
+  // A DaemonSet that targets no node has no pod, so only what the controller looks at matters.
+  return replicas.wanted > 0 ? [] : candidates.map((candidate) =>
+    ({ ...candidate, failures: candidate.failures.filter(({ kind }) => kind === 'label' || kind === 'taint' || kind === 'node-name') }));
+}
+
+function findMiss(context: ClusterContext): Miss | undefined {
+  const { outlook, supply, replicas, claimProblems } = context.judgement;
+  if ((outlook !== 'pending' && outlook !== 'partial') || supply.claimed) return undefined;
+  const written = writtenRequirements(context).map(({ requirement }) => requirement);
+  const wants = (key: string, value: string): boolean => written.some((each) => each.key.endsWith(key) && each.operator === 'In' && each.values?.includes(value));
+  if (wants(FARGATE_TAINT_KEY, 'fargate') && context.view.list('FargateProfile').length > 0) return undefined;
+
+  const all = stuckAmong(context).filter((candidate) => !isFargate(candidate));
+  if (claimProblems.length > 0 && all.some(({ failures }) => failures.length === 0)) return undefined;
+  const among = all.filter(({ failures }) => failures.length > 0);
+  const passing = among.filter(({ failures }) => failures.every(({ lasting }) => !lasting));
+  if (passing.length === 0 && all.length > among.length) return undefined;
+
+  const corrections = once((failure: FailureOf<'label'>) =>
+    (failure.from === 'nodeSelector' || failure.from === 'matchExpressions' ? correctionsFor(failure.requirement, context) : []));
+  const wantsWindows = wants(OS_LABEL, 'windows') || context.judgement.pod.spec.os?.name === 'windows';
+  const cost = (candidate: Candidate): number => candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0)
+    + (!wantsWindows && candidate.nodes.length > 0 && candidate.nodes.every(({ labels }) => labels[OS_LABEL] === 'windows') && written.length === 0 ? COST.otherOs : 0);
+  const [best] = (passing.length > 0 ? passing : among).map((candidate) => ({ candidate, cost: cost(candidate) }))
+    .sort((a, b) => a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length);
+  if (!best) return undefined;
+  const nearest = best.candidate;
+  return {
+    nearest,
+    among,
+    partial: replicas.placed > 0 || outlook === 'partial',
+    corrections: (failure) => corrections(failure).toSorted((a, b) => Number(offers(nearest, failure, b)) - Number(offers(nearest, failure, a))),
+  };
+}
+
+/** Of groups that are all too small, the largest is the nearest. */
+const largestShare = (candidate: Candidate): number =>
+  candidate.failures.reduce((sum, failure) => sum + (failure.kind === 'resource' && failure.lasting ? largestOn(candidate, failure.resource) / failure.wanted : 0), 0);
+
+const misses = new WeakMap<ClusterContext, Miss | undefined>();
+
+export function nearestMiss(context: ClusterContext): Miss | undefined {
+  if (!misses.has(context)) misses.set(context, findMiss(context));
+  return misses.get(context);
+}
+
+/** The nearest miss's failures of one kind, each with the miss. */
+export function failuresOf<K extends Failure['kind']>(context: ClusterContext, kind: K): { failure: FailureOf<K>; miss: Miss }[] {
+  const miss = nearestMiss(context);
+  return miss?.nearest.failures.filter((failure): failure is FailureOf<K> => failure.kind === kind).map((failure) => ({ failure, miss })) ?? [];
+}
+
+/** The sentence that opens a finding about pods that get no node. */
+export function lead({ judgement, workload }: ClusterContext, lasting: boolean): string {
+  const { wanted, placed } = judgement.replicas;
+  if (workload.controller === 'DaemonSet') {
+    return wanted === 0 ? 'This DaemonSet gets no pod on any node.' : `Its pod stays Pending on ${wanted - placed} of ${plural(wanted, 'node')}.`;
+  }
+  const limited = judgement.supply.pools.find(({ failures, room }) => failures.length === 0 && room > 0);
+  if (limited && judgement.claimProblems.length === 0) {
+    return `Only ${placed} of ${wanted} replicas get an existing node, and ${poolName(limited.pool)} can take ${limited.room} more.`;
+  }
+  if (placed > 0) return `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} a node.`;
+  if (judgement.pod.spec.nodeName) return `The kubelet would not run this pod${lasting ? '' : ' now'}.`;
+  return `No node can run this pod${lasting ? '' : ' now'}.`;
+}
+
+function severityOf({ judgement: { replicas }, workload }: ClusterContext, miss: Miss, lasting: boolean): Severity {
+  return lasting && !miss.partial && !(workload.controller === 'DaemonSet' && replicas.wanted === 0) ? 'error' : 'warning';
+}
+
+function fewerReplicas({ judgement: { replicas: { placed } }, reading: { replicasPath }, workload }: ClusterContext): Proposal[] {
+  if (!replicasPath || placed === 0 || workload.controller === 'DaemonSet') return [];
+  return [{ title: `Run ${plural(placed, 'replica')}`, edits: [{ op: 'set', path: replicasPath, value: placed }], changesIntent: true }];
+}
+
+/** Completes a fault about one of the nearest miss's failures: its opening sentence, its severity, and a pool's advice. */
+export function stuck(context: ClusterContext, miss: Miss, failure: Failure, fault: Omit<Fault, 'severity'>): Fault {
+  const advice = failure.advice ?? miss.among.filter(({ pool }) => pool).sort((a, b) => a.failures.length - b.failures.length)
+    .flatMap(({ failures }) => failures).find((other) => other.advice && other.constraint === failure.constraint && other.kind === 'label')?.advice;
+  return {
+    cause: failure.constraint,
+    blocking: true,
+    severity: severityOf(context, miss, failure.lasting),
+    ...fault,
+    message: sentences(lead(context, failure.lasting), fault.message, advice),
+    proposals: () => [...(fault.proposals?.() ?? []), ...fewerReplicas(context)],
+  };
+}

@@ -1,0 +1,52 @@
+import { isExtendedResource } from '../cluster/requests';
+import { formatRequirement } from '../cluster/selectors';
+import { formatTaint, isFargateTaint } from '../cluster/taints';
+import type { ClusterContext, Place, Rule } from './rule';
+import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
+import { failuresOf, stuck, type Miss } from './shared/nearest-miss';
+import { entryAt, HEADER, largestQuantity, narrowestRequirement } from './shared/places';
+import { listOf, nameOf, sentences, verb } from './wording';
+
+/** The line that sends the pod to the tainted nodes, and what it asks for. */
+function whatLeadsThere(context: ClusterContext): { place: Place; wish?: string } {
+  const narrowest = narrowestRequirement(context);
+  if (narrowest) return { place: narrowest.place, wish: formatRequirement(narrowest.requirement) };
+  const device = [...context.judgement.pod.requests.keys()].find(isExtendedResource);
+  const request = device === undefined ? undefined : largestQuantity(context, device);
+  if (request) return { place: request.place, wish: device };
+  const { nodeName, tolerations, runtimeClassName } = context.workload.template.spec;
+  const field = nodeName ? 'nodeName' : tolerations?.length ? 'tolerations' : runtimeClassName && 'runtimeClassName';
+  return { place: field ? entryAt(context, ['spec', field]) : HEADER };
+}
+
+function introduce({ nearest, among }: Miss, wish: string | undefined): string {
+  const name = nameOf(nearest);
+  if (nearest.pool) return `${name} is the nearest to fitting`;
+  const matching = among.filter(({ failures }) => !failures.some(({ kind }) => kind === 'label' || (kind === 'resource' && !nearest.failures.some((own) => own.kind === kind))));
+  const isOnly = wish && matching.length === 1 && matching[0] === nearest;
+  return `${name} ${isOnly ? `${verb(nearest, 'is the only node', 'are the only nodes')} with ${wish}` : `${verb(nearest, 'is', 'are')} the nearest to fitting`}`;
+}
+
+export const untoleratedTaint: Rule = {
+  id: 'untolerated-taint',
+  summary: 'The nodes that suit the pod have a taint that it does not tolerate.',
+  anyNamespace: true,
+  *checkPlacement(context) {
+    const found = failuresOf(context, 'taint').filter(({ failure }) => failure.lasting && !isFargateTaint(failure.taint));
+    if (!found[0]) return;
+    const { failure, miss } = found[0];
+    const taints = found.map((each) => each.failure.taint);
+    const { place, wish } = whatLeadsThere(context);
+    const [slip] = taints.flatMap((taint) => {
+      const near = nearToleration(taint, context);
+      return near ? [{ text: describeNear(near, taint), place: entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']) }] : [];
+    });
+    const whose = `${verb(miss.nearest, 'its', 'their')} ${taints.length > 1 ? 'taints' : 'taint'}`;
+    yield stuck(context, miss, failure, {
+      ...(slip?.place ?? place),
+      message: sentences(`${introduce(miss, wish)}, and the pod does not tolerate ${whose} ${listOf(taints.map(formatTaint))}.`, slip?.text),
+      related: slip && wish ? [{ ...place, message: 'This sends the pod to the tainted nodes.' }] : undefined,
+      proposals: () => tolerationProposals(taints, context),
+    });
+  },
+};

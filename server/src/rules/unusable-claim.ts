@@ -1,0 +1,74 @@
+import type { FieldPath } from '../cluster/workload';
+import type { ClaimProblem } from '../scheduler/claims';
+import type { ClusterContext, Fault, Rule } from './rule';
+import { choicesFor } from './shared/choices';
+import { claimPlace, claimSpecPath } from './shared/claim-places';
+import { lead } from './shared/nearest-miss';
+import { entryAt } from './shared/places';
+import { inNamespace, sentences } from './wording';
+
+type Account = Pick<Fault, 'message' | 'proposals' | 'elsewhere'> & { lasting: boolean };
+
+function classProblem(claim: ClaimProblem, context: ClusterContext): Account {
+  const { name, problem, className = '', isNew } = claim;
+  const classes = context.view.list('StorageClass').map(({ metadata }) => metadata.name);
+  const choose = (path: FieldPath): ReturnType<typeof choicesFor> => choicesFor(className, classes, 'storage class', [...path, 'storageClassName']);
+  const cause = problem === 'missing-class' ? `asks for the StorageClass ${className}, which does not exist` : 'names no StorageClass, and none is the default';
+  const specPath = claimSpecPath(claim, context);
+  return {
+    lasting: true,
+    message: sentences(`The claim ${name} ${cause}, so it gets no volume.`, choose([]).hint, !isNew && 'The claim exists already, and has to be made anew to change its class.'),
+    proposals: specPath && choose(specPath).proposals,
+    elsewhere: specPath ? undefined : { kind: 'PersistentVolumeClaim', name, path: ['spec', 'storageClassName'], part: 'entry', proposals: choose(['spec']).proposals },
+  };
+}
+
+function account(claim: ClaimProblem, context: ClusterContext): Account {
+  const { name, volumeName, className } = claim;
+  switch (claim.problem) {
+    case 'missing': {
+      const existing = context.view.list('PersistentVolumeClaim').map(({ metadata }) => metadata.name);
+      const { hint, proposals } = choicesFor(name, existing, 'claim', context.inPod(...claim.path));
+      return { lasting: true, message: `There is no claim ${name} in ${inNamespace(context)}. ${hint}`, proposals };
+    }
+    case 'deleting': return { lasting: false, message: `The claim ${name} is being deleted.` };
+    case 'lost':
+    case 'no-volume': return { lasting: true, message: `The claim ${name} is for the volume ${volumeName}, which does not exist.` };
+    case 'unbound': return {
+      lasting: false,
+      message: claim.isNew ? `No free volume suits the claim ${name}, and ${className ? `StorageClass ${className} makes none` : 'it has no class to make one'}.`
+        : `The claim ${name} is not bound, and does not wait for a pod to be. kubectl describe pvc ${name} -n ${context.view.namespace} tells why.`,
+    };
+    case 'bypassed': return {
+      lasting: true,
+      message: `StorageClass ${className} binds the claim ${name} only when the scheduler picks a node, and nodeName bypasses the scheduler.`,
+      proposals: () => {
+        const { nodeName = '' } = context.workload.template.spec;
+        const value = context.view.cluster.node(nodeName)?.labels['kubernetes.io/hostname'] ?? nodeName;
+        const edits = [{ op: 'remove', path: context.inPod('spec', 'nodeName') }, { op: 'set', path: context.inPod('spec', 'nodeSelector', 'kubernetes.io/hostname'), value }] as const;
+        return [{ title: 'Select the node by its hostname label', edits: [...edits] }];
+      },
+    };
+    default: return classProblem(claim, context);
+  }
+}
+
+export const unusableClaim: Rule = {
+  id: 'unusable-claim',
+  summary: 'A claim that the pod uses is missing, or will never get a volume.',
+  *checkPlacement(context) {
+    const { claimProblems, outlook, replicas } = context.judgement;
+    if (outlook === 'unknown') return;
+    for (const claim of claimProblems) {
+      const { lasting, message, ...rest } = account(claim, context);
+      yield {
+        ...(claim.problem === 'bypassed' ? entryAt(context, ['spec', 'nodeName']) : claimPlace(claim, context)),
+        ...rest,
+        severity: lasting && replicas.placed === 0 ? 'error' : 'warning',
+        message: `${lead(context, lasting)} ${message}`,
+        cause: claim.name,
+        blocking: true,
+      };
+    }
+  },
+};

@@ -1,0 +1,40 @@
+import { formatRequirement } from '../cluster/selectors';
+import { zonesOf } from '../scheduler/filters/volume-zone';
+import type { ClusterContext, Rule } from './rule';
+import { claimPlace } from './shared/claim-places';
+import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
+import { listOf, nameOf, verb } from './wording';
+
+function whereBound(claim: string, { view }: ClusterContext): string {
+  const volume = view.get('PersistentVolume', view.get('PersistentVolumeClaim', claim)?.spec?.volumeName ?? '');
+  if (!volume) return 'the volume that the first replica took, which is tied to its node';
+  const terms = volume.spec?.nodeAffinity?.required?.nodeSelectorTerms?.map(({ matchExpressions = [] }) => matchExpressions.map(formatRequirement).join(', '));
+  const places = terms ?? zonesOf(volume).map(({ key, values }) => formatRequirement({ key, operator: 'In', values }));
+  return `the volume ${volume.metadata.name}, which only nodes with ${listOf(places, 3, 'or')} can reach`;
+}
+
+function explain({ claim, problem }: FailureOf<'volume'>, { nearest, partial }: Miss, context: ClusterContext): string {
+  switch (problem) {
+    case 'in-use': {
+      const [user] = [...context.view.cluster.podGroups.usingClaim(context.view.namespace, claim)].flatMap(({ pods }) => [...pods.keys()]);
+      return `The claim ${claim} is ReadWriteOncePod, ${partial || !user ? 'so only one pod can use it' : `and the pod ${user} uses it`}.`;
+    }
+    case 'no-volume':
+      return `The claim ${claim} can get no volume on ${nameOf(nearest)}: no free one there suits it, and its StorageClass makes none there.`;
+    default:
+      return `The claim ${claim} is bound to ${whereBound(claim, context)}. ${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting, but cannot.`;
+  }
+}
+
+export const volumeConflict: Rule = {
+  id: 'volume-conflict',
+  summary: "The pod's volume is in use, or out of reach of every suitable node.",
+  *checkPlacement(context) {
+    const reported = new Set<string>();
+    for (const { failure, miss } of failuresOf(context, 'volume')) {
+      if (reported.has(failure.claim)) continue;
+      reported.add(failure.claim);
+      yield stuck(context, miss, failure, { ...claimPlace(failure, context), message: explain(failure, miss, context) });
+    }
+  },
+};

@@ -1,0 +1,74 @@
+import type { Cluster } from '../cluster/cluster';
+import type { NodeInfo } from '../cluster/nodes';
+import { labelOf, OS_LABEL } from '../cluster/selectors';
+import type { Proposal } from '../manifest/source';
+import type { ClusterContext, Fault, Rule } from './rule';
+import { tolerationProposals } from './shared/near-tolerations';
+import { entryAt, HEADER, writtenRequirements } from './shared/places';
+import { capitalise, nodeNames, sentences, verb } from './wording';
+
+const osOf = ({ labels, object }: NodeInfo): string =>
+  labelOf(labels, OS_LABEL) ?? labelOf(labels, `beta.${OS_LABEL}`) ?? (object.status?.nodeInfo?.operatingSystem || 'linux');
+
+const systemsOf = ({ nodes }: Cluster): Set<string> => new Set(nodes.map(osOf));
+
+/** Selects the OS, with the tolerations that its nodes need. */
+function selectOs(os: string, context: ClusterContext, caveat = ''): Proposal {
+  const [nearest] = context.judgement.candidates
+    .filter(({ nodes, failures }) => nodes.some((node) => osOf(node) === os) && failures.every(({ kind, lasting }) => kind === 'taint' && lasting))
+    .sort((a, b) => a.failures.length - b.failures.length);
+  const taints = nearest?.failures.flatMap((failure) => (failure.kind === 'taint' ? [failure.taint] : [])) ?? [];
+  const [tolerate] = taints.length > 0 ? tolerationProposals(taints, context) : [];
+  return {
+    title: `Select ${OS_LABEL}=${os}${tolerate ? ' and tolerate its taints' : ''}${caveat}`,
+    edits: [{ op: 'set', path: context.inPod('spec', 'nodeSelector', OS_LABEL), value: os }, ...(tolerate?.edits ?? [])],
+    changesIntent: caveat !== '',
+  };
+}
+
+function declaredOs(os: string, context: ClusterContext): Fault | undefined {
+  const { feasibleNodes } = context.judgement;
+  const wrong = feasibleNodes.filter((node) => osOf(node) !== os);
+  if (!wrong[0]) return undefined;
+  const isCertain = wrong.length === feasibleNodes.length;
+  return {
+    ...entryAt(context, ['spec', 'os', 'name']),
+    severity: isCertain ? 'error' : 'warning',
+    message: sentences(
+      `The scheduler does not read spec.os, so this ${capitalise(os)} pod ${isCertain ? 'lands' : 'can land'} on ${nodeNames(wrong)},`,
+      `whose kubelet runs ${capitalise(osOf(wrong[0]))} and refuses it.`,
+      context.view.cluster.memo(systemsOf).has(os) ? `Add a nodeSelector for ${OS_LABEL}.` : `No node runs ${capitalise(os)}.`,
+    ),
+    proposals: () => [selectOs(os, context)],
+  };
+}
+
+function undeclaredOs(context: ClusterContext): Fault | undefined {
+  const { judgement: { feasibleNodes, pod: { spec } }, workload } = context;
+  const written = writtenRequirements(context);
+  const namesOs = [...written.map(({ requirement }) => requirement.key), ...Object.keys(spec.nodeSelector ?? {})].some((key) => key.endsWith(OS_LABEL));
+  const windows = namesOs ? [] : feasibleNodes.filter((node) => osOf(node) === 'windows');
+  const isAimedThere = windows.length === feasibleNodes.length && (written.length > 0 || spec.nodeName || workload.template.spec.tolerations?.length);
+  if (windows.length === 0 || isAimedThere) return undefined;
+  const systems = spec.securityContext?.windowsOptions ? ['windows', 'linux'] : ['linux', 'windows'];
+  return {
+    ...HEADER,
+    severity: 'warning',
+    message: `Nothing ties this pod to an OS, and ${nodeNames(windows)} ${verb({ nodes: windows }, 'runs', 'run')} Windows while other nodes run Linux. `
+      + 'It will not start where its image does not match.',
+    proposals: () => systems.map((os, rank) => selectOs(os, context, rank > 0 ? `, if the image is built for ${capitalise(os)}` : '')),
+  };
+}
+
+export const wrongOs: Rule = {
+  id: 'wrong-os',
+  summary: 'The pod can land on a node of the wrong operating system.',
+  anyNamespace: true,
+  *checkPlacement(context) {
+    const systems = context.view.cluster.memo(systemsOf);
+    const os = context.judgement.pod.spec.os?.name;
+    if (context.reading.templated.length > 0 || (systems.size < 2 && (!os || systems.has(os)))) return;
+    const fault = os ? declaredOs(os, context) : undeclaredOs(context);
+    if (fault) yield { ...fault, cause: 'os' };
+  },
+};

@@ -1,0 +1,107 @@
+// Rules only propose. Here each proposal is made in a copy of the text, which is rendered and judged again.
+import type { FieldEdit, Proposal, Renderer, Rendering, SourcedObject, TextEdit } from '../manifest/source';
+import type { Fault, Severity } from '../rules/rule';
+import type { Verdict } from '../scheduler/judgement';
+import { Declarations } from './declarations';
+import { judgeObject } from './judge';
+import { readingsOf } from './readings';
+import type { Finding, Fix, JudgedWorkload, Report } from './report';
+
+export interface Trial {
+  edits: TextEdit[];
+  after: JudgedWorkload;
+  /** Such as "then fits 1 of 4 nodes". */
+  outcome: string;
+}
+
+type RuleFault = JudgedWorkload['faults'][number];
+
+const MOST_FIXES = 6;
+const GRAVITY: Record<Severity, number> = { info: 0, warning: 1, error: 2 };
+const STANDING: Record<Verdict, number> = { rejected: 0, pending: 1, partial: 2, unknown: 3, 'on-demand': 4, fits: 4 };
+
+const identityOf = ({ rule, fault }: RuleFault): string => `${rule} ${fault.cause ?? fault.path.join('.')}`;
+const isLoud = ({ fault }: RuleFault): boolean => fault.severity !== 'info';
+
+function outcomeOf({ verdict, headline, context }: JudgedWorkload): string {
+  if (verdict === 'rejected') return 'still rejected for another reason';
+  if (!('judgement' in context)) return 'then valid';
+  if (verdict === 'unknown') return 'then no fault is seen';
+  return `then ${headline.charAt(0).toLowerCase()}${headline.slice(1)}`;
+}
+
+/** The same workload in another rendering. Several may share a name, so the one at the same position among them is taken. */
+function judgeAgain(report: Report, workload: JudgedWorkload, rendering: Rendering, objectsChange: boolean): JudgedWorkload | undefined {
+  const isNamesake = ({ kind, name }: { kind: string; name: string }): boolean => kind === workload.kind && name === workload.name;
+  const position = report.workloads.filter(isNamesake).indexOf(workload);
+  const declarations = objectsChange ? new Declarations(report.target.kinds, report.declarations) : report.declarations;
+  if (objectsChange) declarations.set('', rendering.objects);
+  return rendering.objects.filter(({ value }) => readingsOf(value, report.target.kinds).some((reading) => isNamesake(reading.workload)))
+    .flatMap((object) => judgeObject(object, report.target, declarations)).filter(isNamesake)[Math.max(0, position)];
+}
+
+async function* trials(report: Report, workload: JudgedWorkload, object: SourcedObject, edits: readonly FieldEdit[], renderer: Renderer, signal?: AbortSignal): AsyncIterable<Trial> {
+  for (const textEdits of object.edit(edits)) {
+    signal?.throwIfAborted();
+    const after = judgeAgain(report, workload, await renderer.render(textEdits, signal), object !== workload.object);
+    if (after) yield { edits: textEdits, after, outcome: outcomeOf(after) };
+  }
+}
+
+/** Every way of making these edits that still renders the workload, with what it would then be judged. */
+export async function tryEdits(report: Report, workload: JudgedWorkload, edits: readonly FieldEdit[], renderer: Renderer, signal?: AbortSignal): Promise<Trial[]> {
+  const results: Trial[] = [];
+  for await (const trial of trials(report, workload, workload.object, edits, renderer, signal)) results.push(trial);
+  return results;
+}
+
+/** Whether the fault is gone and nothing is worse. A fault that only shows once the pod gets further is not the edit's doing. */
+function mends(mended: RuleFault, before: JudgedWorkload, after: JudgedWorkload): boolean {
+  const count = ({ faults }: JudgedWorkload, identity: string): number => faults.filter((each) => identityOf(each) === identity).length;
+  const gain = STANDING[after.verdict] - STANDING[before.verdict];
+  if (gain < 0 || count(after, identityOf(mended)) >= count(before, identityOf(mended))) return false;
+  const fresh = after.faults.filter((each) => isLoud(each) && count(before, identityOf(each)) === 0);
+  if (before.verdict === 'rejected' && mended.fault.severity === 'error' && !mended.fault.blocking) {
+    return after.verdict !== 'rejected' || fresh.every(({ fault }) => fault.blocking || fault.severity !== 'error');
+  }
+  return fresh.every(({ fault }) => gain > 0 && GRAVITY[fault.severity] <= Math.min(GRAVITY.warning, GRAVITY[mended.fault.severity]));
+}
+
+function combine(proposals: readonly Proposal[]): Proposal {
+  const edits = new Map(proposals.flatMap((proposal) => proposal.edits).map((edit) => [JSON.stringify(edit), edit]));
+  const titles = [...new Set(proposals.map(({ title }) => title))].map((title, index) => (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1)));
+  return { title: titles.join('; '), edits: [...edits.values()], changesIntent: proposals.some(({ changesIntent }) => changesIntent) };
+}
+
+/** Where several causes block together, the first proposals mend them all. */
+function proposalsFor(fault: Fault, { faults }: JudgedWorkload): Proposal[] {
+  const own = fault.proposals?.() ?? [];
+  const others = fault.blocking ? faults.filter((each) => each.fault !== fault && each.fault.blocking).map((each) => each.fault.proposals?.() ?? []) : [];
+  const firsts = others.flatMap((proposals) => proposals.slice(0, 1));
+  if (firsts.length === 0) return own;
+  const fallbacks = others.flatMap((proposals) => proposals.filter(({ changesIntent }) => changesIntent).slice(0, 1));
+  const joint = [firsts, fallbacks].flatMap((rest) => own.map((proposal) => combine([proposal, ...rest])));
+  return [...new Map([...joint, ...own].map((proposal) => [proposal.title, proposal])).values()];
+}
+
+/** The fixes for a finding, each of them tried, best first. */
+export async function fixesFor(report: Report, { rule, origin }: Finding, renderer: Renderer, signal?: AbortSignal): Promise<Fix[]> {
+  if (!origin) return [];
+  const { workload, fault, other } = origin;
+  const proposals = other ? (fault.elsewhere?.proposals?.() ?? []) : proposalsFor(fault, workload);
+  const tried: { fix: Fix; after: JudgedWorkload }[] = [];
+  for (const { title, edits, changesIntent = false } of proposals) {
+    for await (const trial of trials(report, workload, other ?? workload.object, edits, renderer, signal)) {
+      if (!mends({ rule, fault }, workload, trial.after)) continue;
+      const outcome = workload.rollout === 'stalls' && trial.after.rollout === 'completes' && workload.verdict === 'fits' ? 'then the update completes' : trial.outcome;
+      tried.push({ fix: { title: `${title} (${outcome})`, edits: trial.edits, changesIntent }, after: trial.after });
+      break;
+    }
+    if (tried.length === MOST_FIXES) break;
+  }
+  const getsNode = ({ verdict }: JudgedWorkload): number => Number(STANDING[verdict] > STANDING.pending);
+  return tried.sort((a, b) => getsNode(b.after) - getsNode(a.after)
+    || Number(a.fix.changesIntent) - Number(b.fix.changesIntent)
+    || STANDING[b.after.verdict] - STANDING[a.after.verdict]
+    || a.after.faults.filter(isLoud).length - b.after.faults.filter(isLoud).length).map(({ fix }) => fix);
+}
