@@ -1,7 +1,7 @@
 import { CORDON_TAINT, formatTaint } from '../cluster/taints';
 import type { Rule } from './rule';
 import { failuresOf, lead, nearestMiss, stuck } from './shared/nearest-miss';
-import { HEADER, narrowestRequirement, replicasPlace } from './shared/places';
+import { entryAt, HEADER, narrowestRequirement, replicasPlace } from './shared/places';
 import { capitalise, listOf, nameOf, verb } from './wording';
 
 export const nodeUnavailable: Rule = {
@@ -22,8 +22,8 @@ export const nodeUnavailable: Rule = {
       yield stuck(context, first.miss, first.failure, { ...place(), message, cause: 'node' });
     }
     for (const { failure, miss } of failuresOf(context, 'pool').slice(0, 1)) {
-      const why = failure.why.replace(/\.$/, '');
-      yield stuck(context, miss, failure, { ...place(), message: `${capitalise(nameOf(miss.nearest))} is the nearest to fitting, but supplies no node: ${why}.` });
+      const message = `${capitalise(nameOf(miss.nearest))} is the nearest to fitting, but it ${failure.why}.`;
+      yield stuck(context, miss, failure, { ...(failure.path.length > 0 ? entryAt(context, failure.path) : place()), message });
     }
     const { outlook, supply, claimProblems, quotaLimit } = context.judgement;
     const poolRunsOut = outlook === 'partial' && !supply.claimed && claimProblems.length === 0 && !quotaLimit && !nearestMiss(context);

@@ -1,6 +1,6 @@
 import type { Rule } from './rule';
 import { HEADER, narrowestRequirement } from './shared/places';
-import { capitalise, poolName, sentences } from './wording';
+import { capitalise, poolName } from './wording';
 
 export const waitsForNode: Rule = {
   id: 'waits-for-node',
@@ -12,6 +12,6 @@ export const waitsForNode: Rule = {
     const pool = poolName(supplier.pool);
     const message = context.workload.controller === 'DaemonSet' ? `No node gets a pod now, but those that ${pool} adds will.`
       : `${placed > 0 ? `Existing nodes take ${placed} of ${wanted} replicas` : 'No existing node takes this pod'}. ${capitalise(pool)} would supply a new node.`;
-    yield { ...(narrowestRequirement(context)?.place ?? HEADER), cause: 'supply', severity: 'info', message: sentences(message, supplier.pool.note) };
+    yield { ...(narrowestRequirement(context)?.place ?? HEADER), cause: 'supply', severity: 'info', message: message };
   },
 };

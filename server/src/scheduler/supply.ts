@@ -58,6 +58,8 @@ export interface Supply {
   claimed: boolean;
   /** Signs of capacity that cannot be seen. They make the verdict unknown if nodes and pools leave a replica over. */
   doubts: readonly Doubt[];
+  /** However many nodes the pools add, no more replicas than this run in all, as with one pod to a zone. */
+  ceiling?: { replicas: number; failure?: Failure; doubt?: Doubt };
 }
 
 /** What a cluster's admission plugins do beyond the upstream defaults. */

@@ -44,6 +44,8 @@ export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'outlook
   const allowed = Math.min(missing, (admission.quotaLimit?.room ?? Infinity) - placed);
   if (claimProblems.length > 0 || (allowed === 0 && placed > 0)) return conclude(placed > 0 ? 'partial' : 'pending');
   const supplier = supplierFor(supply, Math.max(1, allowed));
+  const { ceiling } = supply;
+  if (supplier && ceiling && placed + allowed > ceiling.replicas) return ceiling.doubt ? conclude('unknown', [ceiling.doubt]) : conclude('partial');
   if (supplier) return conclude(allowed < missing ? 'partial' : isUnsure ? 'unknown' : 'on-demand', [], supplier);
 
   const unseen = supply.doubts.length > 0 ? supply.doubts : evidence.preemption();

@@ -7,7 +7,7 @@ import { RULES } from '../rules';
 import { noMatchingNode } from '../rules/no-matching-node';
 import type { ClusterContext, Fault, ManifestContext, Rule } from '../rules/rule';
 import { HEADER } from '../rules/shared/places';
-import { internalError } from '../rules/text-problems';
+import { internalError } from '../rules/source-problems';
 import type { Verdict } from '../scheduler/judgement';
 import { ownGroups } from '../scheduler/own-pods';
 import { schedule } from '../scheduler/schedule';

@@ -5,6 +5,7 @@ import { FARGATE_TAINT_KEY, isFargateTaint } from '../../cluster/taints';
 import type { Proposal } from '../../manifest/source';
 import type { Candidate, Failure } from '../../scheduler/failure';
 import { once } from '../../scheduler/filters/filter';
+import type { Judgement } from '../../scheduler/judgement';
 import type { ClusterContext, Fault, Severity } from '../rule';
 import { largestOn, plural, poolName, sentences } from '../wording';
 import { correctionsFor, type Correction } from './label-corrections';
@@ -57,8 +58,16 @@ function costOf(failure: Failure, candidate: Candidate, context: ClusterContext,
   }
 }
 
+/** The pool that would grow, and what caps the replicas however much it does. */
+function cappedPool({ supply: { ceiling, pools }, replicas }: Judgement): Candidate | undefined {
+  const pool = pools.find(({ failures }) => failures.length === 0)?.pool;
+  return pool && ceiling?.failure && replicas.wanted > ceiling.replicas ? { pool, nodes: [], failures: [ceiling.failure] } : undefined;
+}
+
 function stuckAmong({ judgement, workload }: ClusterContext): readonly Candidate[] {
   const { leftOver, candidates, replicas } = judgement;
+  const capped = cappedPool(judgement);
+  if (capped) return [capped];
   if (leftOver) return [...leftOver, ...(workload.controller === 'DaemonSet' ? [] : candidates.filter(({ pool }) => pool))];
   if (workload.controller !== 'DaemonSet') return replicas.placed > 0 ? [] : candidates;
   // A DaemonSet that targets no node has no pod, so only what the controller looks at matters.
@@ -119,9 +128,10 @@ export function lead({ judgement, workload }: ClusterContext, lasting: boolean):
   if (workload.controller === 'DaemonSet') {
     return wanted === 0 ? 'This DaemonSet gets no pod on any node.' : `Its pod stays Pending on ${wanted - placed} of ${plural(wanted, 'node')}.`;
   }
+  if (cappedPool(judgement)) return `Only ${judgement.supply.ceiling?.replicas} of ${wanted} replicas can run, however many nodes are added.`;
   const limited = judgement.supply.pools.find(({ failures, room }) => failures.length === 0 && room > 0);
   if (limited && judgement.claimProblems.length === 0) {
-    return `Only ${placed} of ${wanted} replicas get an existing node, and ${poolName(limited.pool)} can take ${limited.room} more.`;
+    return `Only ${placed} of ${wanted} replicas get an existing node, and ${poolName(limited.pool)} can take ${limited.room} more${limited.pool.note ? `: ${limited.pool.note}` : ''}.`;
   }
   if (placed > 0) return `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} a node.`;
   if (judgement.pod.spec.nodeName) return `The kubelet would not run this pod${lasting ? '' : ' now'}.`;

@@ -1,5 +1,5 @@
 import type { PodSpec, Taint } from '../../cluster/objects';
-import { formatTaint, isTemporaryTaint, untolerated } from '../../cluster/taints';
+import { formatTaint, isFargateTaint, isTemporaryTaint, untolerated } from '../../cluster/taints';
 import type { Failure } from '../failure';
 import { once, type Filter } from './filter';
 
@@ -13,9 +13,13 @@ export function taintToleration({ tolerations, nodeName }: PodSpec, startupTaint
     failures.set(formatTaint(taint), failure);
     return failure;
   };
-  // The kubelet, which alone judges a pod with a nodeName, heeds only NoExecute.
-  const failuresOf = once((taints: readonly Taint[]) =>
-    untolerated(taints, tolerations).filter(({ effect }) => !nodeName || effect === 'NoExecute').map(failureFor));
+  const blocks = (taint: Taint): boolean => {
+    // A Fargate node is made for one pod and takes no other, whatever that tolerates.
+    if (isFargateTaint(taint)) return true;
+    // The kubelet, which alone judges a pod with a nodeName, heeds only NoExecute.
+    return untolerated([taint], tolerations).length > 0 && (!nodeName || taint.effect === 'NoExecute');
+  };
+  const failuresOf = once((taints: readonly Taint[]) => taints.filter(blocks).map(failureFor));
   return {
     constraints: [{ id: 'taints', label: 'taints tolerated', path: PATH }],
     check(node, trail) {

@@ -1,0 +1,78 @@
+import { admissionConflict } from './admission-conflict';
+import { antiAffinityConflict } from './anti-affinity-conflict';
+import { daemonsetSkipsNodes } from './daemonset-skips-nodes';
+import { deprecatedLabel } from './deprecated-label';
+import { duplicateKey } from './duplicate-key';
+import { eksWindowsSelector } from './eks-windows-selector';
+import { fargateProfile } from './fargate-profile';
+import { fargateUnsupported } from './fargate-unsupported';
+import { hostPortConflict } from './host-port-conflict';
+import { invalidValue } from './invalid-value';
+import { limitRange } from './limit-range';
+import { millibytes } from './millibytes';
+import { mismatchedToleration } from './mismatched-toleration';
+import { missingClass } from './missing-class';
+import { missingNamespace } from './missing-namespace';
+import { noMatchingNode } from './no-matching-node';
+import { noNodes } from './no-nodes';
+import { nodeUnavailable } from './node-unavailable';
+import { nodesFull } from './nodes-full';
+import { notChecked } from './not-checked';
+import { oredExclusions } from './ored-exclusions';
+import { removedApiVersion } from './removed-api-version';
+import { requestTooLarge } from './request-too-large';
+import { resourceQuota } from './resource-quota';
+import type { Rule } from './rule';
+import { internalError, invalidConfig, renderFailed, yamlSyntax } from './source-problems';
+import { stalledRollout } from './stalled-rollout';
+import { unknownField } from './unknown-field';
+import { unmetPodAffinity } from './unmet-pod-affinity';
+import { unmetTopologySpread } from './unmet-topology-spread';
+import { untoleratedTaint } from './untolerated-taint';
+import { unusableClaim } from './unusable-claim';
+import { virtualNodeMissed } from './virtual-node-missed';
+import { volumeConflict } from './volume-conflict';
+import { waitsForNode } from './waits-for-node';
+import { wrongOs } from './wrong-os';
+
+/** Every id that a finding can have. */
+export const RULES: readonly Rule[] = [
+  unknownField,
+  invalidValue,
+  removedApiVersion,
+  duplicateKey,
+  millibytes,
+  oredExclusions,
+  deprecatedLabel,
+  missingClass,
+  limitRange,
+  resourceQuota,
+  admissionConflict,
+  missingNamespace,
+  noNodes,
+  noMatchingNode,
+  untoleratedTaint,
+  nodeUnavailable,
+  requestTooLarge,
+  nodesFull,
+  hostPortConflict,
+  unusableClaim,
+  volumeConflict,
+  unmetTopologySpread,
+  unmetPodAffinity,
+  antiAffinityConflict,
+  stalledRollout,
+  daemonsetSkipsNodes,
+  mismatchedToleration,
+  virtualNodeMissed,
+  wrongOs,
+  eksWindowsSelector,
+  fargateProfile,
+  fargateUnsupported,
+  waitsForNode,
+  notChecked,
+  yamlSyntax,
+  renderFailed,
+  invalidConfig,
+  internalError,
+];
