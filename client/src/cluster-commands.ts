@@ -90,8 +90,8 @@ export async function saveSnapshot(server: Server, destination?: unknown): Promi
   const scope = await pickScope(server, title);
   if (!scope) return;
   const { clusters } = await server.request('schedlint/status', scope);
-  if (!clusters.some(({ nodeCount }) => nodeCount !== undefined)) {
-    return void vscode.window.showWarningMessage('There is no cluster to save yet. Choose a context, and wait until it has been read.');
+  if (clusters.every(({ state }) => state === 'none')) {
+    return void vscode.window.showWarningMessage('There is no cluster to save. Choose a context first.');
   }
   const contents = destination instanceof vscode.Uri ? { pods: true } : await vscode.window.showQuickPick([
     { label: 'With pods', detail: 'Gives the same verdicts as the cluster does now', pods: true },

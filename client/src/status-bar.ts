@@ -23,7 +23,7 @@ export function showStatusBar(server: Server): vscode.Disposable {
     // A webview has the focus: the item goes on describing the document beside it.
     if (!vscode.window.activeTextEditor && vscode.window.visibleTextEditors.length > 0 && item.text) return;
     const { hasWorkloads, clusters } = await currentStatus(server);
-    if (!hasWorkloads && clusters.every(({ state }) => state === 'none')) return item.hide();
+    if (!hasWorkloads && clusters.every(({ state }) => state === 'none' || state === 'idle')) return item.hide();
     const { text, tooltip, level } = statusText(clusters, Date.now());
     item.text = text;
     item.tooltip = tooltip;
@@ -43,7 +43,7 @@ interface MenuItem extends vscode.QuickPickItem {
 
 export async function showMenu(server: Server): Promise<void> {
   const { clusters } = await currentStatus(server);
-  const loaded = clusters.some(({ state }) => state === 'ready' || state === 'stale');
+  const loaded = clusters.some(({ state }) => state === 'idle' || state === 'ready' || state === 'stale');
   const suggested = [...new Set(clusters.flatMap(({ suggestedContext }) => suggestedContext ?? []))];
   const items: (MenuItem | false)[] = [
     ...suggested.map((context) => ({

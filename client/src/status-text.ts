@@ -8,7 +8,7 @@ export interface StatusText {
   level: 'normal' | 'warning' | 'error';
 }
 
-const ICONS = { none: 'circle-slash', loading: 'loading~spin', ready: 'server', stale: 'debug-disconnect', failed: 'error' };
+const ICONS = { none: 'circle-slash', idle: 'server', loading: 'loading~spin', ready: 'server', stale: 'debug-disconnect', failed: 'error' };
 const UNITS = [['d', 86_400], ['h', 3600], ['min', 60]] as const;
 
 export function age(asOf: string | undefined, now: number): string | undefined {
@@ -20,6 +20,7 @@ export function age(asOf: string | undefined, now: number): string | undefined {
 
 function facts({ state, live, nodeCount = 0, asOf, suggestedContext }: ClusterState, now: number): string {
   if (state === 'none') return suggestedContext ? `connect to ${suggestedContext}?` : 'no cluster';
+  if (state === 'idle') return 'not read yet';
   if (state === 'loading') return 'loading';
   if (state === 'failed') return 'not read';
   const nodes = `${nodeCount.toLocaleString('en')} ${nodeCount === 1 ? 'node' : 'nodes'}`;

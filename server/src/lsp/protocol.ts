@@ -49,8 +49,8 @@ export interface ClusterState {
   target?: string;
   /** The target names its own snapshots or context, so the settings do not choose its cluster. */
   ownCluster?: boolean;
-  /** `stale` is a cluster whose last good state is in use. */
-  state: 'none' | 'loading' | 'ready' | 'stale' | 'failed';
+  /** An `idle` cluster is chosen but not needed yet. A `stale` one has its last good state in use. */
+  state: 'none' | 'idle' | 'loading' | 'ready' | 'stale' | 'failed';
   label?: string;
   live: boolean;
   nodeCount?: number;

@@ -1,8 +1,51 @@
-import { createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
+// Answers `initialize` before loading anything else, then hands every message to the session.
+import {
+  CodeActionKind, createConnection, DidChangeWorkspaceFoldersNotification, ErrorCodes, ResponseError, TextDocumentSyncKind, type ServerCapabilities,
+} from 'vscode-languageserver/node';
+import { version } from '../../../package.json';
+import { COMMANDS, type InitializationOptions } from './protocol';
+import type { Session } from './session';
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  completionProvider: { triggerCharacters: [' ', '/'] },
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, CodeActionKind.Source] },
+  codeLensProvider: { resolveProvider: false },
+  inlayHintProvider: true,
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
 
 /** Speaks LSP on stdin and stdout until the client leaves. */
 export function startServer(): void {
   const connection = createConnection(process.stdin, process.stdout);
-  connection.onInitialize(() => ({ capabilities: { textDocumentSync: TextDocumentSyncKind.Incremental }, serverInfo: { name: 'schedlint' } }));
+  let open: (() => Promise<Session>) | undefined;
+  let opening: Promise<Session> | undefined;
+  const session = () => (opening ??= open?.());
+  const logFault = (error: unknown) => connection.console.error(`Internal error: ${error instanceof Error ? error.stack : String(error)}`);
+  // Callbacks on one promise run in order, so messages reach the session as they came.
+  const notify = (method: string, params: unknown) => void session()?.then((started) => started.notify(method, params)).catch(logFault);
+
+  connection.onInitialize((params) => {
+    open = async () => {
+      const started = new (await import('./session')).Session(connection, params);
+      // Credential plugins and renders must not outlive the server.
+      process.once('exit', () => started.close());
+      return started;
+    };
+    // The library has just claimed this one for itself.
+    connection.onNotification(DidChangeWorkspaceFoldersNotification.method, (event) => notify(DidChangeWorkspaceFoldersNotification.method, event));
+    const { clientCommands } = (params.initializationOptions ?? {}) as InitializationOptions;
+    const executeCommandProvider = clientCommands ? undefined : { commands: Object.values(COMMANDS) };
+    return { capabilities: { ...CAPABILITIES, executeCommandProvider }, serverInfo: { name: 'schedlint', version } };
+  });
+  connection.onShutdown(async () => (await opening)?.close());
+  connection.onNotification(notify);
+  connection.onRequest((method, params, token) => session()?.then((started) => started.answer(method, params, token))
+    ?? new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.'));
+
+  process.on('uncaughtException', logFault);
+  process.stdout.on('error', () => process.exit(1));
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.once(signal, () => process.exit(0));
   connection.listen();
 }

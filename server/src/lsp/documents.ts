@@ -1,0 +1,61 @@
+// The open documents, and the conversions between the service's files and offsets and LSP's URIs and positions.
+import path from 'node:path';
+import type { DidChangeTextDocumentParams, Location, Range, TextDocumentItem } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import type { Span } from '../manifest/source';
+
+/** The name that the service knows a document by: its path, or its URI when it is not on disk. */
+export const fileOf = (uri: string): string => (uri.startsWith('file:') ? URI.parse(uri).fsPath : uri);
+
+export const isOnDisk = (file: string): boolean => path.isAbsolute(file);
+
+export class Documents {
+  private readonly byFile = new Map<string, TextDocument>();
+
+  get files(): string[] {
+    return [...this.byFile.keys()];
+  }
+
+  get(file: string): TextDocument | undefined {
+    return this.byFile.get(file);
+  }
+
+  open({ uri, languageId, version, text }: TextDocumentItem): void {
+    this.byFile.set(fileOf(uri), TextDocument.create(uri, languageId, version, text));
+  }
+
+  change({ textDocument: { uri, version }, contentChanges }: DidChangeTextDocumentParams): void {
+    const document = this.byFile.get(fileOf(uri));
+    if (document) TextDocument.update(document, contentChanges, version);
+  }
+
+  close(uri: string): void {
+    this.byFile.delete(fileOf(uri));
+  }
+
+  /** An open document keeps the spelling of its URI that the client chose. */
+  uriOf(file: string): string {
+    return this.byFile.get(file)?.uri ?? (isOnDisk(file) ? URI.file(file).toString() : file);
+  }
+
+  /** Converts spans that refer to the texts that `textOf` gives. */
+  locator(textOf: (file: string) => string): Locator {
+    const indexed = new Map<string, TextDocument>();
+    const range = ({ file, start, end }: Span): Range => {
+      let document = indexed.get(file);
+      if (!document) {
+        const [open, text] = [this.byFile.get(file), textOf(file)];
+        indexed.set(file, (document = open?.getText() === text ? open : TextDocument.create(file, '', 0, text)));
+      }
+      return { start: document.positionAt(start), end: document.positionAt(end) };
+    };
+    return { range, location: (span) => ({ uri: this.uriOf(span.file), range: range(span) }) };
+  }
+}
+
+/** Good until the next edit. */
+export interface Locator {
+  range(span: Span): Range;
+  location(span: Span): Location;
+}

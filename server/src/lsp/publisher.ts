@@ -1,0 +1,170 @@
+// Decides when checks are judged, and sends the diagnostics. Edits come first, and all else fits in between.
+import path from 'node:path';
+import type { Diagnostic } from 'vscode-languageserver';
+import { CONFIG_NAMES } from '../sources/config/config';
+import type { Check } from './check';
+import { configDiagnostics, diagnosticsByFile, mergeDiagnostics } from './diagnostics';
+import type { Documents } from './documents';
+import type { Editor } from './editor';
+
+/** The connection hands over one message in each turn of the event loop, so after this many quiet turns no edit is queued. */
+const QUIET_TURNS = 3;
+const MOST_TURNS = 300;
+/** Work that no edit asked for rests at least this long, and takes at most a fifth of the time. */
+const REST_MS = 200;
+const REST_FACTOR = 4;
+/** It also waits for a gap in the typing, but not for longer than `LONGEST_WAIT_MS`. */
+const TYPING_GAP_MS = 250;
+const LONGEST_WAIT_MS = 600;
+/** Hints can change while every verdict stays the same. */
+const HINT_REFRESH_MS = 3000;
+
+interface Outcome {
+  diagnostics: Map<string, Diagnostic[]>;
+  headlines: string;
+}
+
+export class Publisher {
+  private readonly outcomes = new Map<Check, Outcome>();
+  /** Their outcome is out of date. Urgent ones are judged next, and the others when there is time. */
+  private readonly urgent = new Set<Check>();
+  private readonly stale = new Set<Check>();
+  /** They could not be judged yet, and their files wait for them. */
+  private readonly waiting = new Set<Check>();
+  private readonly dueFiles = new Set<string>();
+  private readonly sent = new Map<string, string>();
+  private quietTurns: number | undefined;
+  private lastEdit = 0;
+  private annotationsAreStale = false;
+  private backgroundTimer: NodeJS.Timeout | undefined;
+  private hintTimer: NodeJS.Timeout | undefined;
+  private restUntil = 0;
+  private staleSince = 0;
+
+  constructor(private readonly editor: Editor, private readonly documents: Documents, private readonly isResolved: (file: string) => boolean) {}
+
+  /** The file gets diagnostics for its new version even if they are the same. */
+  edited(file: string, checks: readonly Check[]): void {
+    this.lastEdit = performance.now();
+    this.sent.delete(file);
+    this.dueFiles.add(file);
+    for (const check of checks) this.urgent.add(check);
+    this.flushSoon();
+  }
+
+  /** For a change that is not an edit, and that the person is waiting for. */
+  update(checks: readonly Check[], file?: string): void {
+    if (file !== undefined) this.dueFiles.add(file);
+    for (const check of checks) this.urgent.add(check);
+    this.annotationsAreStale = true;
+    this.flushSoon();
+  }
+
+  updateInBackground(checks: readonly Check[]): void {
+    if (this.stale.size === 0) this.staleSince = performance.now();
+    for (const check of checks) (this.waiting.has(check) ? this.urgent : this.stale).add(check);
+    if (this.urgent.size > 0) this.update([]);
+    this.continueInBackground();
+  }
+
+  remove(check: Check): void {
+    this.replaceOutcome(check, undefined);
+    for (const set of [this.urgent, this.stale, this.waiting]) set.delete(check);
+    this.flushSoon();
+  }
+
+  private flushSoon(): void {
+    const isScheduled = this.quietTurns !== undefined;
+    this.quietTurns = 0;
+    if (isScheduled) return;
+    let turns = 0;
+    const turn = (): void => {
+      this.quietTurns = (this.quietTurns ?? 0) + 1;
+      if (this.quietTurns < QUIET_TURNS && ++turns < MOST_TURNS) return void setImmediate(turn);
+      this.quietTurns = undefined;
+      for (const check of this.urgent) this.judge(check);
+      this.send();
+    };
+    setImmediate(turn);
+  }
+
+  private continueInBackground(): void {
+    if (this.backgroundTimer || this.stale.size === 0) return;
+    const due = () => Math.max(this.restUntil, Math.min(this.lastEdit + TYPING_GAP_MS, this.staleSince + LONGEST_WAIT_MS));
+    this.backgroundTimer = setTimeout(() => {
+      if (performance.now() < due() - 1) {
+        this.backgroundTimer = undefined;
+        return this.continueInBackground();
+      }
+      void this.runBackgroundPass().catch((error) => this.editor.logFault('judging again', error)).then(() => {
+        this.backgroundTimer = undefined;
+        this.continueInBackground();
+      });
+    }, Math.max(0, due() - performance.now()));
+  }
+
+  private async runBackgroundPass(): Promise<void> {
+    let spent = 0;
+    for (const check of Array.from(this.stale)) {
+      if (!this.stale.has(check)) continue;
+      const [start, before] = [performance.now(), this.outcomes.get(check)?.headlines];
+      this.judge(check);
+      spent += performance.now() - start;
+      if (this.outcomes.get(check)?.headlines !== before) this.annotationsAreStale = true;
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    }
+    this.staleSince = performance.now();
+    this.restUntil = this.staleSince + Math.max(REST_MS, REST_FACTOR * spent);
+    this.hintTimer ??= setTimeout(() => this.refreshAnnotations(), HINT_REFRESH_MS);
+    this.flushSoon();
+  }
+
+  private judge(check: Check): void {
+    for (const set of [this.urgent, this.stale, this.waiting]) set.delete(check);
+    if (check.users.size === 0) return;
+    try {
+      const judged = check.judge();
+      if (!judged || (judged.report.workloads.length > 0 && check.binding.source?.isImminent)) return void this.waiting.add(check);
+      const headlines = [check.binding.state().state, ...judged.report.workloads.map(({ headline }) => headline)].join('\n');
+      this.replaceOutcome(check, { diagnostics: diagnosticsByFile(judged, this.documents), headlines });
+    } catch (error) {
+      this.editor.logFault(`judging ${check.job.unit.file}`, error);
+      const start = { line: 0, character: 0 };
+      const message = "This file was not checked because of a fault in Schedlint. The details are in the language server's log.";
+      const notice: Diagnostic = { range: { start, end: start }, severity: 2, source: 'schedlint', code: 'not-checked', message };
+      this.replaceOutcome(check, { diagnostics: new Map([...check.users].map((file) => [file, [notice]])), headlines: '' });
+    }
+  }
+
+  private replaceOutcome(check: Check, outcome: Outcome | undefined): void {
+    for (const each of [this.outcomes.get(check), outcome]) for (const file of each?.diagnostics.keys() ?? []) this.dueFiles.add(file);
+    if (outcome) this.outcomes.set(check, outcome);
+    else this.outcomes.delete(check);
+  }
+
+  private send(): void {
+    for (const file of this.dueFiles) {
+      const concerns = (check: Check) => check.users.has(file) || (this.outcomes.get(check)?.diagnostics.has(file) ?? false);
+      if (!this.isResolved(file) || [...this.waiting].some(concerns)) continue;
+      this.dueFiles.delete(file);
+      const document = this.documents.get(file);
+      const diagnostics = document && CONFIG_NAMES.includes(path.basename(file))
+        ? configDiagnostics(file, document.getText(), this.documents)
+        : mergeDiagnostics([...this.outcomes].filter(([check]) => concerns(check)).map(([{ label }, outcome]) => ({ label, diagnostics: outcome.diagnostics.get(file) ?? [] })));
+      const text = JSON.stringify(diagnostics);
+      if (this.sent.get(file) === text) continue;
+      if (document || diagnostics.length > 0) this.sent.set(file, text);
+      else this.sent.delete(file);
+      this.editor.connection.sendDiagnostics({ uri: this.documents.uriOf(file), version: document?.version, diagnostics }).catch(() => {});
+    }
+    if (this.annotationsAreStale) this.refreshAnnotations();
+    this.editor.announceChange();
+  }
+
+  private refreshAnnotations(): void {
+    clearTimeout(this.hintTimer);
+    this.hintTimer = undefined;
+    this.annotationsAreStale = false;
+    this.editor.refreshAnnotations();
+  }
+}
