@@ -57,15 +57,15 @@ export class Declarations implements Declared {
     return this.set(file, []);
   }
 
-  objects(kind: StoredKind): KubeObject[] {
+  objects(kind: StoredKind): readonly KubeObject[] {
     return [...this.objectIndex.get(kind), ...(this.fallback?.objects(kind) ?? [])];
   }
 
-  named(kind: StoredKind, name: string): KubeObject[] {
+  named(kind: StoredKind, name: string): readonly KubeObject[] {
     return [...this.objectIndex.get(`${kind}/${name}`), ...(this.fallback?.named(kind, name) ?? [])];
   }
 
-  workloads(selector: LabelSelector): Workload[] {
+  workloads(selector: LabelSelector): readonly Workload[] {
     const required = requirementsOf(selector).find(({ operator }) => operator === 'In');
     const keys = required?.values?.map((value) => `${required.key}=${value}`) ?? [ALL_WORKLOADS];
     const own = keys.flatMap((key) => [...this.workloadIndex.get(key)]).filter(({ template }) => matchesSelector(selector, template.metadata.labels));
