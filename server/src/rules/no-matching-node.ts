@@ -8,7 +8,7 @@ import { choicesFor } from './shared/choices';
 import { knownValues, type Correction } from './shared/label-corrections';
 import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
-import { describeFailure, listOf, nameOf, sentences, showValue, valuesOn, verb } from './wording';
+import { describeFailure, isNearest, listOf, sentences, showValue, valuesOn } from './wording';
 
 type LabelFailure = FailureOf<'label'>;
 const MOST_VALUES = 3;
@@ -52,13 +52,13 @@ function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): st
   if (from === 'emptyTerm') return 'A term with no requirement matches no node.';
   if ((operator === 'Gt' || operator === 'Lt') && parseInteger(values[0]) === undefined) return `${operator} compares whole numbers, and ${values[0]} is not one.`;
   const { nearest } = miss;
-  const fallsShort = `${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting`;
+  const fallsShort = isNearest(nearest);
   if (from === 'matchFields') {
     return operator === 'In' && !context.view.cluster.node(values[0] ?? '') ? `No node is named ${values[0]}.` : `${fallsShort}, but ${wanted} rules that out.`;
   }
   const known = knownValues(key, context);
   const isMet = known.some((value) => acceptsValue(requirement, value)) || (acceptsValue(requirement, undefined) && context.view.cluster.nodes.some(({ labels }) => !(key in labels)));
-  if (isMet) return `The nodes with ${wanted} fail the pod in other ways. ${fallsShort}, but ${describeFailure(failure, nearest, context).replace(/^no label/, 'there is no label')} there.`;
+  if (isMet) return `What has ${wanted} fails the pod in other ways. ${fallsShort} (${describeFailure(failure, nearest, context)}).`;
   const where = context.judgement.supply.pools.length > 0 ? 'node or pool' : 'node';
   const hint = miss.corrections(failure)[0]?.hint;
   if (known.length === 0) return sentences(`No ${where} has the label ${key}.`, hint);

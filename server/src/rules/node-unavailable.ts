@@ -2,7 +2,7 @@ import { CORDON_TAINT, formatTaint } from '../cluster/taints';
 import type { Rule } from './rule';
 import { failuresOf, lead, nearestMiss, stuck } from './shared/nearest-miss';
 import { entryAt, HEADER, narrowestRequirement, replicasPlace } from './shared/places';
-import { capitalise, listOf, nameOf, verb } from './wording';
+import { isNearest, listOf, verb } from './wording';
 
 export const nodeUnavailable: Rule = {
   id: 'node-unavailable',
@@ -18,11 +18,11 @@ export const nodeUnavailable: Rule = {
       const names = taints.map(({ failure }) => failure.taint).filter(({ key }) => !cordon || key !== CORDON_TAINT.key).map(formatTaint);
       const states = [cordon && `${verb(nearest, 'is', 'are')} cordoned`, names.length > 0 && `${verb(nearest, 'has', 'have')} the temporary taint ${listOf(names)}`];
       const cure = cordon ? `Wait, or run kubectl uncordon ${nearest.nodes[0]?.name}.` : 'Wait for the node or mend it; tolerating that taint is no cure.';
-      const message = `${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting, but ${states.filter(Boolean).join(' and ')}. ${cure}`;
+      const message = `${isNearest(nearest)}, but ${states.filter(Boolean).join(' and ')}. ${cure}`;
       yield stuck(context, first.miss, first.failure, { ...place(), message, cause: 'node' });
     }
     for (const { failure, miss } of failuresOf(context, 'pool').slice(0, 1)) {
-      const message = `${capitalise(nameOf(miss.nearest))} is the nearest to fitting, but it ${failure.why}.`;
+      const message = `${isNearest(miss.nearest)}, but it ${failure.why}.`;
       yield stuck(context, miss, failure, { ...(failure.path.length > 0 ? entryAt(context, failure.path) : place()), message });
     }
     const { outlook, supply, claimProblems, quotaLimit } = context.judgement;

@@ -1,6 +1,8 @@
 import { KINDS } from '../cluster/kinds';
 import type { Rule } from './rule';
+import { nearestOfAll } from './shared/nearest-miss';
 import { entryAt, HEADER, narrowestRequirement } from './shared/places';
+import { describeFailure, nameOf, sentences, verb } from './wording';
 
 export const notChecked: Rule = {
   id: 'not-checked',
@@ -11,10 +13,12 @@ export const notChecked: Rule = {
   },
   *checkPlacement(context) {
     const { judgement: { doubts, skipped }, view, workload } = context;
+    const { nearest } = (doubts.length > 0 && nearestOfAll(context)) || {};
+    const seen = nearest && `Of what can be seen, ${nameOf(nearest)} ${verb(nearest, 'comes', 'come')} nearest (${nearest.failures.map((failure) => describeFailure(failure, nearest, context)).join('; ')}).`;
     for (const { path, message } of doubts) {
       const isWritten = path && String(path[1]) in workload.template.spec;
       const place = isWritten || path?.[0] === 'metadata' ? entryAt(context, path) : (narrowestRequirement(context)?.place ?? HEADER);
-      yield { ...place, cause: message, severity: 'info', message: `Whether this pod gets a node is not known. ${message}` };
+      yield { ...place, cause: message, severity: 'info', message: sentences('Whether this pod gets a node is not known.', message, seen) };
     }
     for (const { kind, path } of skipped) {
       const { plural, namespaced } = KINDS[kind];

@@ -5,7 +5,7 @@ import type { ClusterContext, Place, Rule } from './rule';
 import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
 import { failuresOf, stuck, type Miss } from './shared/nearest-miss';
 import { entryAt, HEADER, largestQuantity, narrowestRequirement } from './shared/places';
-import { listOf, nameOf, sentences, verb } from './wording';
+import { isNearest, listOf, nameOf, sentences, verb } from './wording';
 
 /** The line that sends the pod to the tainted nodes, and what it asks for. */
 function whatLeadsThere(context: ClusterContext): { place: Place; wish?: string } {
@@ -20,11 +20,9 @@ function whatLeadsThere(context: ClusterContext): { place: Place; wish?: string 
 }
 
 function introduce({ nearest, among }: Miss, wish: string | undefined): string {
-  const name = nameOf(nearest);
-  if (nearest.pool) return `${name} is the nearest to fitting`;
   const matching = among.filter(({ failures }) => !failures.some(({ kind }) => kind === 'label' || (kind === 'resource' && !nearest.failures.some((own) => own.kind === kind))));
-  const isOnly = wish && matching.length === 1 && matching[0] === nearest;
-  return `${name} ${isOnly ? `${verb(nearest, 'is the only node', 'are the only nodes')} with ${wish}` : `${verb(nearest, 'is', 'are')} the nearest to fitting`}`;
+  const isOnly = wish && !nearest.pool && matching.length === 1 && matching[0] === nearest;
+  return isOnly ? `${nameOf(nearest)} ${verb(nearest, 'is the only node', 'are the only nodes')} with ${wish}` : isNearest(nearest);
 }
 
 export const untoleratedTaint: Rule = {

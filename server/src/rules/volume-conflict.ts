@@ -3,7 +3,7 @@ import { zonesOf } from '../scheduler/filters/volume-zone';
 import type { ClusterContext, Rule } from './rule';
 import { claimPlace } from './shared/claim-places';
 import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
-import { listOf, nameOf, verb } from './wording';
+import { isNearest, listOf, nameOf } from './wording';
 
 function whereBound(claim: string, { view }: ClusterContext): string {
   const volume = view.get('PersistentVolume', view.get('PersistentVolumeClaim', claim)?.spec?.volumeName ?? '');
@@ -22,7 +22,7 @@ function explain({ claim, problem }: FailureOf<'volume'>, { nearest, partial }: 
     case 'no-volume':
       return `The claim ${claim} can get no volume on ${nameOf(nearest)}: no free one there suits it, and its StorageClass makes none there.`;
     default:
-      return `The claim ${claim} is bound to ${whereBound(claim, context)}. ${nameOf(nearest)} ${verb(nearest, 'is', 'are')} the nearest to fitting, but cannot.`;
+      return `The claim ${claim} is bound to ${whereBound(claim, context)}. ${isNearest(nearest)}, but cannot.`;
   }
 }
 

@@ -22,8 +22,13 @@ export const poolName = ({ kind, name }: Pool): string => `${kind} ${name}`;
 
 export const nameOf = ({ nodes, pool }: Candidate): string => (pool ? poolName(pool) : nodeNames(nodes));
 
+/** For the start of a sentence. A node's name keeps its spelling. */
+export const subjectOf = (candidate: Candidate): string => (candidate.pool ? capitalise(nameOf(candidate)) : nameOf(candidate));
+
 /** The form of a verb that agrees with `nameOf(candidate)`. */
 export const verb = ({ nodes }: Pick<Candidate, 'nodes'>, one: string, many: string): string => (nodes.length > 1 ? many : one);
+
+export const isNearest = (candidate: Candidate): string => `${subjectOf(candidate)} ${verb(candidate, 'is', 'are')} the nearest to fitting`;
 
 export const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');
 

@@ -1,6 +1,10 @@
 // Rules only propose. Here each proposal is made in a copy of the text, which is rendered and judged again.
 import type { FieldEdit, Proposal, Renderer, Rendering, SourcedObject, TextEdit } from '../manifest/source';
-import type { Fault, Severity } from '../rules/rule';
+import { invalidValue } from '../rules/invalid-value';
+import { removedApiVersion } from '../rules/removed-api-version';
+import type { Severity } from '../rules/rule';
+import { stalledRollout } from '../rules/stalled-rollout';
+import { unknownField } from '../rules/unknown-field';
 import type { Verdict } from '../scheduler/judgement';
 import { Declarations } from './declarations';
 import { judgeObject } from './judge';
@@ -17,10 +21,12 @@ export interface Trial {
 type RuleFault = JudgedWorkload['faults'][number];
 
 const MOST_FIXES = 6;
+const MOST_JOINED = 8;
 const GRAVITY: Record<Severity, number> = { info: 0, warning: 1, error: 2 };
 const STANDING: Record<Verdict, number> = { rejected: 0, pending: 1, partial: 2, unknown: 3, 'on-demand': 4, fits: 4 };
 
 const identityOf = ({ rule, fault }: RuleFault): string => `${rule} ${fault.cause ?? fault.path.join('.')}`;
+const isRefusal = ({ rule }: RuleFault): boolean => [unknownField.id, invalidValue.id, removedApiVersion.id].includes(rule);
 const isLoud = ({ fault }: RuleFault): boolean => fault.severity !== 'info';
 
 function outcomeOf({ verdict, headline, context }: JudgedWorkload): string {
@@ -56,14 +62,13 @@ export async function tryEdits(report: Report, workload: JudgedWorkload, edits: 
 }
 
 /** Whether the fault is gone and nothing is worse. A fault that only shows once the pod gets further is not the edit's doing. */
-function mends(mended: RuleFault, before: JudgedWorkload, after: JudgedWorkload): boolean {
+function mends(mended: RuleFault, before: JudgedWorkload, after: JudgedWorkload, changesIntent: boolean): boolean {
   const count = ({ faults }: JudgedWorkload, identity: string): number => faults.filter((each) => identityOf(each) === identity).length;
   const gain = STANDING[after.verdict] - STANDING[before.verdict];
   if (gain < 0 || count(after, identityOf(mended)) >= count(before, identityOf(mended))) return false;
   const fresh = after.faults.filter((each) => isLoud(each) && count(before, identityOf(each)) === 0);
-  if (before.verdict === 'rejected' && mended.fault.severity === 'error' && !mended.fault.blocking) {
-    return after.verdict !== 'rejected' || fresh.every(({ fault }) => fault.blocking || fault.severity !== 'error');
-  }
+  // A field that could not be read was left out of the verdict, so putting it right may bring its own meaning to light.
+  if (isRefusal(mended) && !changesIntent) return !fresh.some(isRefusal);
   return fresh.every(({ fault }) => gain > 0 && GRAVITY[fault.severity] <= Math.min(GRAVITY.warning, GRAVITY[mended.fault.severity]));
 }
 
@@ -74,11 +79,12 @@ function combine(proposals: readonly Proposal[]): Proposal {
 }
 
 /** Where several causes block together, the first proposals mend them all. */
-function proposalsFor(fault: Fault, { faults }: JudgedWorkload): Proposal[] {
+function proposalsFor({ rule, fault }: RuleFault, { faults }: JudgedWorkload): Proposal[] {
+  const blocks = (each: RuleFault): boolean => each.fault.blocking === true || isRefusal(each);
   const own = fault.proposals?.() ?? [];
-  const others = fault.blocking ? faults.filter((each) => each.fault !== fault && each.fault.blocking).map((each) => each.fault.proposals?.() ?? []) : [];
+  const others = blocks({ rule, fault }) ? faults.filter((each) => each.fault !== fault && blocks(each)).map((each) => each.fault.proposals?.() ?? []) : [];
   const firsts = others.flatMap((proposals) => proposals.slice(0, 1));
-  if (firsts.length === 0) return own;
+  if (firsts.length === 0 || firsts.length > MOST_JOINED) return own;
   const fallbacks = others.flatMap((proposals) => proposals.filter(({ changesIntent }) => changesIntent).slice(0, 1));
   const joint = [firsts, fallbacks].flatMap((rest) => own.map((proposal) => combine([proposal, ...rest])));
   return [...new Map([...joint, ...own].map((proposal) => [proposal.title, proposal])).values()];
@@ -88,12 +94,12 @@ function proposalsFor(fault: Fault, { faults }: JudgedWorkload): Proposal[] {
 export async function fixesFor(report: Report, { rule, origin }: Finding, renderer: Renderer, signal?: AbortSignal): Promise<Fix[]> {
   if (!origin) return [];
   const { workload, fault, other } = origin;
-  const proposals = other ? (fault.elsewhere?.proposals?.() ?? []) : proposalsFor(fault, workload);
+  const proposals = other ? (fault.elsewhere?.proposals?.() ?? []) : proposalsFor({ rule, fault }, workload);
   const tried: { fix: Fix; after: JudgedWorkload }[] = [];
   for (const { title, edits, changesIntent = false } of proposals) {
     for await (const trial of trials(report, workload, other ?? workload.object, edits, renderer, signal)) {
-      if (!mends({ rule, fault }, workload, trial.after)) continue;
-      const outcome = workload.rollout === 'stalls' && trial.after.rollout === 'completes' && workload.verdict === 'fits' ? 'then the update completes' : trial.outcome;
+      if (!mends({ rule, fault }, workload, trial.after, changesIntent)) continue;
+      const outcome = rule === stalledRollout.id ? 'then the update completes' : trial.outcome;
       tried.push({ fix: { title: `${title} (${outcome})`, edits: trial.edits, changesIntent }, after: trial.after });
       break;
     }

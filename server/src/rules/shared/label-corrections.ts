@@ -50,7 +50,7 @@ function valueCorrections(key: string, written: string, values: readonly string[
   const sameWord = (value: string): boolean => value.toLowerCase().replaceAll('_', '-') === written.toLowerCase().replaceAll('_', '-');
   return [
     ...values.filter(sameWord).map((value) => ({ key, value, hint: `Labels are matched letter for letter, and the value is ${value}.` })),
-    ...markers.filter((value) => !sameWord(value)).map((value) => ({ key, value, hint: `Its value there is "${value}", which is not the same as "${written}".` })),
+    ...markers.filter((value) => !sameWord(value)).map((value) => ({ key, value, hint: `A selector for "${written}" does not match "${value}".` })),
     ...nearestSpellings(written, values).filter((value) => !sameWord(value)).map((value) => ({ key, value, hint: `Did you mean ${value}?` })),
   ];
 }

@@ -63,7 +63,8 @@ export function lowerTo(room: number, resource: string, context: ClusterContext,
     ...lower(spec.resources, written.resources, ['spec'], available),
     ...containersOf(spec).flatMap(({ container, path }, index) => lower(container.resources, containersOf(written)[index]?.container.resources, path, cap)),
   ];
-  const title = `${side === 'requests' ? 'Request' : 'Limit the pod to'} ${formatAmount(resource, available)} ${resource} in all`;
+  const what = containersOf(spec).length > 1 ? `pod's ${resource} ${side}` : `${resource} ${side.slice(0, -1)}`;
+  const title = `Lower the ${what} to ${writeAmount(resource, available)}`;
   return edits.length > 0 ? [{ title, edits, changesIntent: true }] : [];
 }
 

@@ -77,7 +77,7 @@ function stuckAmong({ judgement, workload }: ClusterContext): readonly Candidate
 
 function findMiss(context: ClusterContext): Miss | undefined {
   const { outlook, supply, replicas, claimProblems } = context.judgement;
-  if ((outlook !== 'pending' && outlook !== 'partial') || supply.claimed) return undefined;
+  if (outlook === 'fits' || supply.claimed) return undefined;
   const written = writtenRequirements(context).map(({ requirement }) => requirement);
   const wants = (key: string, value: string): boolean => written.some((each) => each.key.endsWith(key) && each.operator === 'In' && each.values?.includes(value));
   if (wants(FARGATE_TAINT_KEY, 'fargate') && context.view.list('FargateProfile').length > 0) return undefined;
@@ -111,9 +111,15 @@ const largestShare = (candidate: Candidate): number =>
 
 const misses = new WeakMap<ClusterContext, Miss | undefined>();
 
-export function nearestMiss(context: ClusterContext): Miss | undefined {
+/** Also when a pool or something unseen may yet take the pod. */
+export function nearestOfAll(context: ClusterContext): Miss | undefined {
   if (!misses.has(context)) misses.set(context, findMiss(context));
   return misses.get(context);
+}
+
+export function nearestMiss(context: ClusterContext): Miss | undefined {
+  const { outlook } = context.judgement;
+  return outlook === 'pending' || outlook === 'partial' ? nearestOfAll(context) : undefined;
 }
 
 /** The nearest miss's failures of one kind, each with the miss. */
