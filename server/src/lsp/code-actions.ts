@@ -36,8 +36,7 @@ export async function codeActions(workspace: Workspace, { textDocument: { uri },
   for (const { judged, finding } of wants(CodeActionKind.QuickFix) ? found.slice(0, MOST_FINDINGS) : []) {
     const label = all.length > 1 ? `[${judged.check.label}] ` : '';
     for (const [rank, fix] of (await fixesFor(judged.report, finding, judged.renderer, signal)).entries()) {
-      // Editors apply a preferred fix without showing it, so one that gives up what the author asked for never is.
-      fixes.push(...quickFix(workspace, judged, finding, { ...fix, title: label + fix.title }, rank === 0 && !fix.changesIntent));
+      fixes.push(...quickFix(workspace, judged, finding, { ...fix, title: label + fix.title }, rank === 0));
     }
     const suppression = suppressionFix(judged.report, finding);
     if (suppression) suppressions.push(...quickFix(workspace, judged, finding, suppression, false));
