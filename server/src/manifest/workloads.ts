@@ -3,16 +3,24 @@ import { fragmentsIn, readInlineValues } from './read/fragments';
 import { kindsOf } from './read/kinds';
 import { readWorkload } from './read/workload';
 import type { CustomKind, WorkloadReading } from './reading';
+import { valueAt } from './values';
+
+/** The type of an object that carries Helm values, under `values`, to where only objects go. */
+export const VALUES_WRAPPER = { apiVersion: 'schedlint/v1', kind: 'HelmValues' } as const;
 
 /** The workloads in an object: one for most kinds, one for each placement block of inline Helm values, and none if it makes no pods. */
 export function readWorkloads(value: unknown, kinds?: readonly CustomKind[]): WorkloadReading[] {
   if (!isRecord(value)) return [];
   const { apiVersion, kind: name } = value;
   if (typeof apiVersion !== 'string' || typeof name !== 'string') return [];
+  if (apiVersion === VALUES_WRAPPER.apiVersion && name === VALUES_WRAPPER.kind) {
+    const owner = valueAt(value, ['metadata', 'name']);
+    return fragmentsIn(value.values, ['values'], { kind: name, name: typeof owner === 'string' ? owner : '' });
+  }
   const layouts = kindsOf(apiVersion, name, kinds);
   if (layouts.length === 0) return readInlineValues(value, apiVersion, name);
   return layouts.flatMap((kind) => readWorkload(value, apiVersion, name, kind) ?? []);
 }
 
 /** The placement blocks in Helm values whose chart is not at hand. Each is named after its path. */
-export const readFragments = (values: unknown): WorkloadReading[] => fragmentsIn(values, [], { kind: 'Values', name: '' });
+export const readFragments = (values: unknown): WorkloadReading[] => fragmentsIn(values, [], { kind: VALUES_WRAPPER.kind, name: '' });
