@@ -14,6 +14,8 @@ export interface ChartRelease {
   values: string[];
   release?: string;
   namespace?: string;
+  /** Beyond those that the cluster is known to serve. */
+  apiVersions?: string[];
 }
 
 export interface TargetConfig {

@@ -67,10 +67,16 @@ class ConfigReader extends NodeReader {
   }
 
   private chart(entry: Entry): ChartRelease | undefined {
-    const fields = this.required(entry, ['path'], ['values', 'release', 'namespace']);
+    const fields = this.required(entry, ['path'], ['values', 'release', 'namespace', 'apiVersions']);
     const folder = this.text(fields.path);
     if (!folder) return undefined;
-    return { folder: this.path(folder), values: this.paths(fields.values), release: this.text(fields.release), namespace: this.namespace(fields.namespace) };
+    return {
+      folder: this.path(folder),
+      values: this.paths(fields.values),
+      release: this.text(fields.release),
+      namespace: this.namespace(fields.namespace),
+      apiVersions: this.texts(fields.apiVersions),
+    };
   }
 
   private required<Name extends string>(entry: Entry, needed: readonly Name[], optional: readonly Name[]): Partial<Record<Name, Entry>> {

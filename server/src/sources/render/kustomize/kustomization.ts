@@ -13,7 +13,15 @@ export interface Reference {
   path: FieldPath;
 }
 
-export const listAt = (value: unknown, key: string): unknown[] => (isRecord(value) && Array.isArray(value[key]) ? value[key] : []);
+/** Kustomize reads keys whatever their case. */
+function field(value: unknown, key: string): unknown {
+  return isRecord(value) ? (value[key] ?? Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1]) : undefined;
+}
+
+export function listAt(value: unknown, key: string): unknown[] {
+  const list = field(value, key);
+  return Array.isArray(list) ? list : [];
+}
 
 /** Where a list takes file names and YAML alike, this tells them apart. */
 export const isInline = (entry: string): boolean => /\n|: |^\s*[[{]/.test(entry);
@@ -24,7 +32,6 @@ export function isRemote(written: string): boolean {
 }
 
 function* named(value: unknown): Generator<[Reference['role'], unknown, FieldPath]> {
-  const field = (item: unknown, key: string) => (isRecord(item) ? item[key] : undefined);
   const lists = [
     ['resource', ['resources', 'bases', 'components']], ['patch', ['patchesStrategicMerge', 'patches']],
     ['plugin', ['transformers', 'generators', 'validators']], ['data', ['configurations', 'crds']],
@@ -45,15 +52,15 @@ function* generatorFiles(generator: unknown, at: FieldPath): Generator<[Referenc
   for (const key of ['files', 'envs']) {
     for (const [index, item] of listAt(generator, key).entries()) yield ['data', typeof item === 'string' && item.replace(/^[^=]*=/, ''), [...at, key, index]];
   }
-  if (isRecord(generator)) yield ['data', generator.env, [...at, 'env']];
+  yield ['data', field(generator, 'env'), [...at, 'env']];
 }
 
 function* namedByPlugin(value: unknown): Generator<[Reference['role'], unknown, FieldPath]> {
   if (!isRecord(value) || value.apiVersion !== 'builtin') return;
-  yield ['patch', value.path, ['path']];
-  yield ['data', value.targetFilePath, ['targetFilePath']];
+  yield ['patch', field(value, 'path'), ['path']];
+  yield ['data', field(value, 'targetFilePath'), ['targetFilePath']];
   for (const [index, item] of listAt(value, 'paths').entries()) yield ['patch', item, ['paths', index]];
-  for (const [index, item] of listAt(value, 'replacements').entries()) yield ['data', isRecord(item) && item.path, ['replacements', index, 'path']];
+  for (const [index, item] of listAt(value, 'replacements').entries()) yield ['data', field(item, 'path'), ['replacements', index, 'path']];
   yield* generatorFiles(value, []);
 }
 

@@ -1,0 +1,30 @@
+import { isRecord } from '../../cluster/projection';
+import type { FieldPath } from '../../cluster/workload';
+import { valueAt } from '../../manifest/values';
+
+/** These kinds are most of what charts render, and placement reads none of them. */
+const IRRELEVANT = new RegExp(`^kind: *["']?(${[
+  'CustomResourceDefinition', 'ConfigMap', 'Secret', 'Service', 'ServiceAccount', '(Cluster)?Role(Binding)?', 'Ingress', 'NetworkPolicy',
+  '(Mutating|Validating)WebhookConfiguration', 'PrometheusRule', 'ServiceMonitor',
+].join('|')})["']? *\\r?$`, 'm');
+
+export const isIrrelevant = (document: string): boolean => IRRELEVANT.test(document);
+
+export function textAt(value: unknown, ...path: FieldPath): string | undefined {
+  const found = valueAt(value, path);
+  return typeof found === 'string' ? found : undefined;
+}
+
+/** Every scalar and empty collection in a value. */
+export function* leavesOf(value: unknown, path: FieldPath = []): Generator<[FieldPath, unknown]> {
+  const entries = Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
+  if (entries.length === 0) yield [path, value];
+  for (const [step, child] of entries) yield* leavesOf(child, [...path, step]);
+}
+
+/** The longest start of `path` that `value` has. */
+export function presentPart(value: unknown, path: FieldPath): FieldPath {
+  let length = path.length;
+  while (length > 0 && valueAt(value, path.slice(0, length)) === undefined) length -= 1;
+  return path.slice(0, length);
+}
