@@ -47,7 +47,7 @@ export class Collector {
   }
 
   private async fixes(finding: Finding, { job: { unit }, report, renderer, size }: Judged): Promise<Fix[]> {
-    if (!this.wants.fixes || !finding.origin?.fault.proposals) return [];
+    if (!this.wants.fixes || !(finding.origin?.fault.proposals ?? finding.origin?.fault.elsewhere?.proposals)) return [];
     const isTooMuch = unit.type === 'chart' || unit.type === 'kustomization'
       ? (this.renderedAgain += 1) > MOST_FINDINGS_FIXED_BY_RENDERING
       : size > CHEAP_TO_PARSE && (this.parsedAgain += size) > MOST_TEXT_PARSED_AGAIN;

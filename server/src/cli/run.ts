@@ -1,6 +1,8 @@
 // Judges everything that a plan names, handing over one report at a time so that none needs to be kept.
+import { kindOf } from '../cluster/kinds';
 import { parseManifest, plainRenderer } from '../manifest/parse';
-import type { Renderer, Rendering } from '../manifest/source';
+import type { Renderer, Rendering, SourcedObject } from '../manifest/source';
+import { splitDocuments } from '../manifest/yaml/split';
 import { judge } from '../service/judge';
 import type { Report, Target } from '../service/report';
 import type { OpenCluster } from '../sources/open-cluster';
@@ -64,12 +66,11 @@ class Run {
       const declarations = scopeOf(own);
       // A chart may be installed in a namespace of its own.
       const namespace = this.namespaceOf(each.job, target);
-      const judgedAgainst = namespace === target.namespace ? target : { ...target, namespace };
       for await (const { rendering, renderer, linesBefore, size } of renderingsOf(each)) {
         const placer = new Placer((file) => rendering.textOf(file), linesBefore);
-        for (let start = 0; start === 0 || start < rendering.objects.length; start += OBJECTS_AT_ONCE) {
-          const objects = rendering.objects.slice(start, start + OBJECTS_AT_ONCE);
-          const report = judge({ objects, problems: start === 0 ? rendering.problems : [], textOf: (file) => rendering.textOf(file) }, judgedAgainst, declarations);
+        for (const batch of batchesOf(rendering)) {
+          // Verdicts are cached by the target, so a copy lets them go with the report.
+          const report = judge(batch, { ...target, namespace }, declarations);
           if (!open) this.results.withoutCluster += report.workloads.length;
           await this.visit({ job: each.job, report, renderer, placer, size }, this.results);
         }
@@ -111,11 +112,21 @@ function declaredBy(loaded: Loaded, pods: boolean): Declaring['objects'] {
   return objects.map((value) => ({ value }));
 }
 
+/** Each batch has all the claims and classes, since a finding may land on one. */
+function* batchesOf(rendering: Rendering): Generator<Rendering> {
+  const isDeclaration = ({ value }: SourcedObject) => (kindOf(value) ?? 'Pod') !== 'Pod';
+  const [declarations, others] = [rendering.objects.filter(isDeclaration), rendering.objects.filter((object) => !isDeclaration(object))];
+  for (let start = 0; start === 0 || start < others.length; start += OBJECTS_AT_ONCE) {
+    const objects = [...others.slice(start, start + OBJECTS_AT_ONCE), ...declarations];
+    yield { objects, problems: start === 0 ? rendering.problems : [], textOf: (file) => rendering.textOf(file) };
+  }
+}
+
 async function* renderingsOf(loaded: Loaded): AsyncGenerator<{ rendering: Rendering; renderer: Renderer; linesBefore: number; size: number }> {
   if (!('text' in loaded)) return yield { ...loaded, linesBefore: 0, size: 0 };
   for (const { text, linesBefore } of piecesOf(loaded.text)) {
     const renderer = plainRenderer(loaded.job.unit.file, text);
-    yield { rendering: await renderer.render(), renderer, linesBefore, size: text.length };
+    yield { rendering: await renderer.render(), renderer, linesBefore, size: splitDocuments(text).reduce((most, { start, end }) => Math.max(most, end - start), 0) };
   }
 }
 

@@ -1,30 +1,7 @@
 import path from 'node:path';
-import type { StoredKind } from '../cluster/kinds';
-import type { KubeObject, LabelSelector } from '../cluster/objects';
-import type { Workload } from '../cluster/workload';
-import type { CustomKind } from '../manifest/reading';
 import { Declarations } from '../service/declarations';
 import { folderNeighbours, targetNeighbours, withoutLimits, type Neighbour, type NeighbourOptions } from '../sources/project/neighbours';
 import type { Job, Project } from '../sources/project/project';
-
-/** Its own objects win over those of `outer`, which is shared and never copied. */
-class NestedDeclarations extends Declarations {
-  constructor(kinds: readonly CustomKind[] | undefined, private readonly outer: Declarations) {
-    super(kinds);
-  }
-
-  override objects(kind: StoredKind): readonly KubeObject[] {
-    return [...super.objects(kind), ...this.outer.objects(kind)];
-  }
-
-  override named(kind: StoredKind, name: string): readonly KubeObject[] {
-    return [...super.named(kind, name), ...this.outer.named(kind, name)];
-  }
-
-  override workloads(selector: LabelSelector): readonly Workload[] {
-    return [...new Set([...super.workloads(selector), ...this.outer.workloads(selector)])];
-  }
-}
 
 export interface Declaring {
   job: Job;
@@ -48,7 +25,7 @@ export async function scopesOf(project: Project, checked: readonly Declaring[], 
     everywhere.set(`${index}`, isPlain && (named || job.target?.namespace) ? objects : withoutLimits(objects, isPlain));
     const folder = folderOf(job);
     if (folder === undefined) continue;
-    if (!folders.has(folder)) folders.set(folder, new NestedDeclarations(kinds, everywhere));
+    if (!folders.has(folder)) folders.set(folder, new Declarations(kinds, everywhere));
     folders.get(folder)?.set(job.unit.file, objects);
   }
   for (const [folder, declarations] of folders) {
@@ -58,7 +35,7 @@ export async function scopesOf(project: Project, checked: readonly Declaring[], 
   if (first) for (const { file, objects } of await targetNeighbours(project, first.job, others)) everywhere.set(file, objects);
 
   return ({ job, objects }) => {
-    const own = new NestedDeclarations(kinds, folders.get(folderOf(job) ?? '') ?? everywhere);
+    const own = new Declarations(kinds, folders.get(folderOf(job) ?? '') ?? everywhere);
     own.set(job.unit.file, objects);
     return own;
   };

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { version } from '../../../../package.json';
-import { RULE_SUMMARIES } from '../../sources/config/rule-summaries';
+import { RULES } from '../../rules/index';
 import type { FindingResult, Place, Range, Results } from '../results';
 import { withTarget } from './github';
 import { safeJson } from './json';
@@ -36,7 +36,7 @@ function fix({ title, edits }: FindingResult['fixes'][number]) {
 }
 
 function rule(id: string) {
-  const text = RULE_SUMMARIES.get(id) ?? id;
+  const text = RULES.find((each) => each.id === id)?.summary ?? id;
   const page = rulePage(id);
   return { id, shortDescription: { text }, fullDescription: { text }, help: { text: page ?? text, markdown: page } };
 }

@@ -3,9 +3,9 @@ import picomatch from 'picomatch';
 import { isScalar, parseAllDocuments, Document } from 'yaml';
 import type { FieldPath } from '../../cluster/workload';
 import type { CustomKind } from '../../manifest/reading';
+import { RULES } from '../../rules/index';
 import { CONFIG_VERSION, type ChartRelease, type Config, type TargetConfig } from './config';
 import { didYouMean, NodeReader, type Entry } from './reader';
-import { RULE_SUMMARIES } from './rule-summaries';
 
 const SEVERITIES = ['error', 'warning', 'info', 'off'] as const;
 const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -46,7 +46,7 @@ class ConfigReader extends NodeReader {
   }
 
   severities(entry: Entry): Config['severities'] {
-    const ids = [...RULE_SUMMARIES.keys()];
+    const ids = RULES.map(({ id }) => id);
     const severities: Config['severities'] = {};
     for (const rule of this.entries(entry)) {
       const written = this.text(rule);

@@ -12,7 +12,7 @@ export const looksLikeKubernetes = (text: string): boolean => /\bapiVersion\b/.t
 /** A saved snapshot, or kubectl's listing of what a cluster already has. */
 export function looksLikeSnapshot(text: string): boolean {
   const head = text.slice(0, 65_536);
-  if (/^\s*\{[^[]*schedlint[^"]*snapshot/i.test(head.slice(0, 400))) return true;
+  if (/"format"\s*:\s*"schedlint-snapshot"/.test(head)) return true;
   if (NODE.test(head) && /\b(allocatable|nodeInfo)["']?\s*:/.test(head)) return true;
   return /^(items|\s{0,4}"items")\s*:/m.test(head) && /\bresourceVersion["']?\s*:\s*["']?\d/.test(head);
 }
