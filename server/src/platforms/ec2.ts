@@ -22,7 +22,7 @@ const MIB = 2 ** 20;
 const GIB_PER_CPU: ReadonlyMap<string, number> = new Map([['c', 2], ['m', 4], ['r', 8]]);
 const FAMILY_GIB_PER_CPU: ReadonlyMap<string, number> = new Map(Object.entries({ m4: 4, g4dn: 4, g4ad: 4, g5: 4, g5g: 2, g6: 4, g6e: 8 }));
 /** Where the name does not settle the memory, the cores still bound it. */
-const leastGibPerCpu = (category = ''): number => (/^([iprxzu]|gr)$/.test(category) ? 7.5 : /^[dgm]$/.test(category) ? 3.75 : 1.6);
+const leastGibPerCpu = (category = 'r'): number => (/^([iprxzu]|gr)$/.test(category) ? 7.5 : /^[dgm]$/.test(category) ? 3.75 : 1.6);
 const MOST_GIB_PER_CPU = 64;
 const BURSTABLE_GIB: ReadonlyMap<string, number> = new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
 /** The categories that have each accelerator. */
@@ -67,7 +67,7 @@ function acceleratorOffer({ category, family, cpu }: Instance, resource: string,
   if (family?.endsWith('f')) return UNKNOWN;
   if (cpu === undefined) return { sure: 8, most: Infinity };
   if (!category.startsWith('g')) return { sure: cpu >= 96 ? (category === 'p' ? 8 : 6) : 1, most: Infinity };
-  if (cpu <= 16 || (cpu === 32 && family !== 'g4ad')) return { sure: 1, most: 1 };
+  if (cpu <= 16 || (cpu === 32 && (family ?? 'g4ad') !== 'g4ad')) return { sure: 1, most: 1 };
   return { sure: cpu === 64 ? 1 : cpu >= 192 ? 8 : /^g(4dn|5|6e?)$/.test(family ?? '') ? 4 : 2, most: Infinity };
 }
 

@@ -81,7 +81,7 @@ const OTHER: KarpenterProvider = { domains: {}, wellKnown: /^karpenter\.(?!sh\/)
 
 export function nodeClassGroup({ spec }: NodePool): string | undefined {
   const { group, kind = '' } = spec?.template?.spec?.nodeClassRef ?? {};
-  return group ?? GROUP_OF_KIND.get(kind);
+  return GROUP_OF_KIND.get(kind) ?? group;
 }
 
 export const karpenterProviderOf = (pool: NodePool): KarpenterProvider => PROVIDERS.get(nodeClassGroup(pool) ?? '') ?? OTHER;

@@ -1,0 +1,106 @@
+import { describe, expect, test } from 'vitest';
+import { Cluster } from '../../../server/src/cluster/cluster';
+import { providerOf } from '../../../server/src/platforms';
+import { affinity, check, EKS, is, limitedTo, node, object, OS, requesting, runningPod, selecting, taint, workload } from './support';
+
+const AKS = { 'kubernetes.azure.com/cluster': 'MC_demo' };
+const GKE = { 'cloud.google.com/gke-nodepool': 'default' };
+const OPENSHIFT = { 'node.openshift.io/os_id': 'rhcos' };
+const ALPHA = 'scheduler.alpha.kubernetes.io/';
+const namespace = (annotations) => object('Namespace', 'shop', {}, { annotations });
+
+test.each([[EKS, 'eks'], [AKS, 'aks'], [GKE, 'gke'], [{ ...OPENSHIFT, ...AKS }, 'openshift'], [{}, undefined]])('a node with %j is of %s', (labels, provider) => {
+  const cluster = new Cluster();
+  cluster.upsert({ ...node('a', labels), spec: { providerID: 'aws:///a/i-1' } });
+  expect(providerOf(cluster)).toBe(provider);
+});
+
+describe('the toleration for an extended resource', () => {
+  const gpu = limitedTo({ 'nvidia.com/gpu': 1 });
+  const gpuNode = (labels, key = 'nvidia.com/gpu') => node('a', labels, { taints: [taint(key, 'present')], 'nvidia.com/gpu': '4' });
+  const own = { key: 'nvidia.com/gpu', operator: 'Exists', effect: 'NoSchedule' };
+  const byDefault = { key: 'node.kubernetes.io/not-ready', operator: 'Exists', effect: 'NoExecute' };
+  const neighbour = (...tolerations) => runningPod('other', 'a', { ...requesting({ 'nvidia.com/gpu': 1 }), tolerations });
+
+  test.each([
+    ['EKS', [gpuNode(EKS)], 'fits'],
+    ['AKS', [gpuNode(AKS)], 'fits'],
+    ['GKE', [gpuNode(GKE)], 'fits'],
+    ['AKS with a taint of another name', [gpuNode(AKS, 'sku')], 'pending error'],
+    ['a plain cluster', [gpuNode({})], 'pending error'],
+    ['a pod that was given it', [gpuNode({}), neighbour(byDefault, own)], 'fits'],
+    ['a pod whose author wrote it', [gpuNode({}), neighbour(own, byDefault)], 'pending error'],
+  ])('%s', (_, cluster, outcome) => expect(check(cluster, workload(gpu)).outcome).toBe(outcome));
+
+  test('needs the request', () => expect(check([gpuNode(EKS)], workload()).outcome).toBe('pending error'));
+});
+
+describe("a namespace's node selector", () => {
+  const scheduler = object('Scheduler', 'cluster', { apiVersion: 'config.openshift.io/v1', spec: { defaultNodeSelector: 'team=b' } });
+
+  test.each([
+    [AKS, [namespace({ [`${ALPHA}node-selector`]: 'team=a' })], ['a']],
+    [EKS, [namespace({ [`${ALPHA}node-selector`]: 'team=a' })], ['a', 'b']],
+    [{}, [namespace({ [`${ALPHA}node-selector`]: 'team=a' })], ['a', 'b']],
+    [OPENSHIFT, [namespace({ 'openshift.io/node-selector': ` team = a, ${OS}=linux` }), scheduler], ['a']],
+    [OPENSHIFT, [namespace({}), scheduler], ['b']],
+    [OPENSHIFT, [namespace({ 'openshift.io/node-selector': '' }), scheduler], ['a', 'b']],
+    [OPENSHIFT, [namespace({ 'openshift.io/node-selector': 'team=b', [`${ALPHA}node-selector`]: 'team=a' })], ['a']],
+  ])('%j %j', (labels, objects, feasible) => {
+    const { judgement } = check([node('a', { ...labels, team: 'a' }), node('b', { ...labels, team: 'b' }), ...objects], workload());
+    expect(judgement.feasibleNodes.map(({ name }) => name)).toEqual(feasible);
+  });
+
+  test('refuses a pod that selects another value', () => {
+    const cluster = [node('a', { ...AKS, team: 'b' }), namespace({ [`${ALPHA}node-selector`]: 'team=a' })];
+    expect(check(cluster, workload(selecting({ team: 'b' }))).outcome).toBe('rejected error');
+  });
+});
+
+describe("a namespace's tolerations", () => {
+  const tolerations = [taint('team', 'a')];
+  const defaults = namespace({ [`${ALPHA}defaultTolerations`]: JSON.stringify(tolerations) });
+  const tainted = (labels) => node('a', labels, { taints: tolerations });
+
+  test.each([
+    ['AKS', [tainted(AKS), defaults], 'fits'],
+    ['OpenShift', [tainted(OPENSHIFT), defaults], 'fits'],
+    ['EKS', [tainted(EKS), defaults], 'pending error'],
+    ['a plain cluster', [tainted({}), defaults], 'pending error'],
+    ['a plain cluster whose pods have them', [tainted({}), defaults, runningPod('other', 'a', { tolerations })], 'fits'],
+    ['broken JSON', [tainted(AKS), namespace({ [`${ALPHA}defaultTolerations`]: '[{' })], 'pending error'],
+  ])('%s', (_, cluster, outcome) => expect(check(cluster, workload()).outcome).toBe(outcome));
+
+  test('must be on its whitelist', () => {
+    const cluster = [tainted(AKS), namespace({ [`${ALPHA}tolerationsWhitelist`]: '[{"key": "other", "operator": "Exists"}]' })];
+    expect(check(cluster, workload({ tolerations })).outcome).toBe('rejected error');
+  });
+});
+
+describe('a Windows address on EKS', () => {
+  const ADDRESS = 'vpc.amazonaws.com/PrivateIPv4Address';
+  const windows = (labels, more: object = { [ADDRESS]: '9' }) => [node('linux', labels), node('windows', { ...labels, [OS]: 'windows', pool: 'win' }, more)];
+  const byAffinity = affinity([is(OS, 'In', 'windows')]);
+  const runtimeClass = object('RuntimeClass', 'windows', { scheduling: { nodeSelector: { [OS]: 'windows' } } });
+  const atZero = object('NodeGroup', 'win', { apiVersion: 'schedlint/v1', spec: { image: 'WINDOWS_CORE_2022_x86_64' } });
+
+  test.each([
+    ['affinity', windows(EKS), byAffinity, 'error', `- key: ${OS}`],
+    ['affinity against Linux', windows(EKS), affinity([is(OS, 'NotIn', 'linux')]), 'error', `- key: ${OS}`],
+    ['a label of the pool', windows(EKS), selecting({ pool: 'win' }), 'error', 'pool: win'],
+    ['nodes that advertise no address', windows(EKS, {}), byAffinity, 'warning', `- key: ${OS}`],
+    ['a group at zero', [atZero], byAffinity, 'warning', `- key: ${OS}`],
+  ])('is missed with %s', async (_, cluster, pod, severity, line) => {
+    const result = check(cluster, workload(pod));
+    expect(result.problems).toMatchObject([{ rule: 'eks-windows-selector', severity, line }]);
+    expect((await result.fixes())[0]).toMatchObject({ problems: [], text: expect.stringContaining(`${OS}: windows`) });
+  });
+
+  test.each([
+    ['the selector', windows(EKS), selecting({ [OS]: 'windows' })],
+    ['host networking', windows(EKS), { ...byAffinity, hostNetwork: true }],
+    ["a RuntimeClass's selector", [...windows(EKS), runtimeClass], { ...byAffinity, runtimeClassName: 'windows' }],
+    ['its own request', windows(EKS), { ...byAffinity, ...limitedTo({ [ADDRESS]: 1 }) }],
+    ['AKS', windows(AKS, {}), byAffinity],
+  ])('is no matter with %s', (_, cluster, pod) => expect(check(cluster, workload(pod)).outcome).toBe('fits'));
+});
