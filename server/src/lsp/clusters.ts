@@ -5,6 +5,8 @@ import { ClusterSource, type ClusterChoice } from './cluster-source';
 import type { Editor } from './editor';
 import type { ClusterState, Settings } from './protocol';
 
+export const NO_CLUSTER = 'No cluster is chosen. Choose a snapshot or a kubeconfig context first.';
+
 /** A cluster, together with all else that a verdict depends on. */
 export class Binding {
   private current: Target;

@@ -53,7 +53,7 @@ export function mergeDiagnostics(checks: readonly { label: string; diagnostics: 
     }
   }
   const isAmbiguous = new Set(checks.map(({ label }) => label)).size > 1;
-  return [...merged.values()].map(({ diagnostic, labels }) => (isAmbiguous ? { ...diagnostic, message: `[${[...labels].join(', ')}] ${diagnostic.message as string}` } : diagnostic));
+  return [...merged.values()].map(({ diagnostic, labels }) => (isAmbiguous ? { ...diagnostic, message: `[${[...labels].sort().join(', ')}] ${diagnostic.message as string}` } : diagnostic));
 }
 
 export function configDiagnostics(file: string, text: string, documents: Documents): Diagnostic[] {

@@ -5,10 +5,11 @@ import {
   type DidCloseTextDocumentParams, type DidOpenTextDocumentParams, type DidSaveTextDocumentParams, type InitializeParams,
 } from 'vscode-languageserver';
 import { messageOf, SourceError } from '../sources/source-error';
+import { contexts, notChecked, refresh, save, status } from './cluster-requests';
 import { codeActions } from './code-actions';
 import { fileOf } from './documents';
 import { Editor } from './editor';
-//FEATURES_IMPORTS
+import { codeLenses } from './lenses';
 import { Folders } from './settings';
 import { Workspace } from './workspace';
 
@@ -39,7 +40,13 @@ const NOTIFICATIONS: Record<string, (workspace: Workspace, params: never) => voi
 
 const REQUESTS: Record<string, (workspace: Workspace, params: never, signal: AbortSignal) => Promise<unknown>> = {
   'textDocument/codeAction': codeActions,
-//FEATURES
+  'textDocument/codeLens': codeLenses,
+  'schedlint/status': status,
+  'schedlint/notChecked': notChecked,
+  'schedlint/contexts': contexts,
+  'schedlint/refresh': refresh,
+  'schedlint/cancelLoading': async ({ clusters }) => clusters.cancelLoading(),
+  'schedlint/saveSnapshot': save,
 };
 
 export class Session {
