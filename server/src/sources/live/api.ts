@@ -7,7 +7,7 @@ import { createGunzip } from 'node:zlib';
 import { isRecord } from '../../cluster/projection';
 import { SourceError } from '../source-error';
 import { Credentials, type Hooks, type Pass } from './credentials';
-import { deadline, HttpError, NetworkError, networkError, redact } from './failures';
+import { deadline, hasStatus, HttpError, NetworkError, networkError, redact } from './failures';
 import type { Selection } from './kubeconfig';
 
 export interface Request {
@@ -24,12 +24,14 @@ const LARGEST_ANSWER = 64 * 2 ** 20;
 const LONGEST_RETRY_AFTER_MS = 60_000;
 const TCP_KEEP_ALIVE_MS = 15_000;
 
-/** Doubles from a quarter of a second to 16 s, spread so that many editors do not come back at once. */
-export const backOffMs = (failures: number): number => 250 * 2 ** Math.min(failures, 6) * (0.75 + Math.random() / 4);
+/** Doubles from a quarter of a second to 8 s, spread so that many editors do not come back at once. */
+export const backOffMs = (failures: number): number => 250 * 2 ** Math.min(failures, 5) * (0.75 + Math.random() / 4);
 
-function triesAllowed(error: unknown): number {
-  if (error instanceof HttpError) return error.status === 429 ? 8 : error.status >= 500 ? 3 : 1;
-  return error instanceof NetworkError && error.wasReset ? 3 : 1;
+const RETRIES = { throttled: 7, failed: 2, refused: 0 };
+
+function sortOf(error: unknown): keyof typeof RETRIES {
+  if (hasStatus(error, 429)) return 'throttled';
+  return (error instanceof HttpError && error.status >= 500) || (error instanceof NetworkError && error.wasReset) ? 'failed' : 'refused';
 }
 
 export function parseJson(text: string): Record<string, unknown> | undefined {
@@ -56,11 +58,12 @@ export class Api {
 
   /** Repeats an attempt that was throttled, reset or met a server error, a few times. */
   async retrying<T>(attempt: () => Promise<T>): Promise<T> {
+    const left = { ...RETRIES };
     for (let failures = 0; ; failures += 1) {
       try {
         return await attempt();
       } catch (error) {
-        if (failures + 1 >= triesAllowed(error)) throw error;
+        if (left[sortOf(error)]-- === 0) throw error;
         await sleep(Math.max(backOffMs(failures), error instanceof HttpError ? error.retryAfterMs : 0), undefined, { signal: this.signal });
       }
     }
@@ -73,7 +76,7 @@ export class Api {
 
   /** Resolves when a successful answer begins, with its text in pieces. */
   async open(request: Request): Promise<AsyncIterable<string>> {
-    for (;;) {
+    for (let isSecondTry = false; ; isSecondTry = true) {
       const pass = await this.credentials.get();
       const response = await this.send(request, pass);
       const body = this.piecesOf(response, request.silenceMs ?? deadline('SCHEDLINT_REQUEST_TIMEOUT', 60));
@@ -82,7 +85,7 @@ export class Api {
       if (status === 200) return body;
       const message = parseJson(await this.whole(body))?.message;
       if (status !== 401) throw this.httpError(status, redact(typeof message === 'string' ? message : '', pass.secrets), response.headers['retry-after']);
-      this.credentials.refused(pass);
+      this.credentials.refused(pass, isSecondTry);
     }
   }
 

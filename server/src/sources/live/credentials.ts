@@ -83,10 +83,12 @@ export class Credentials {
   }
 
   /** Returns if another pass is worth a try, and throws if not. */
-  refused(pass: Pass): void {
+  refused(pass: Pass, isSecondTry: boolean): void {
     if (pass.fromPlugin) forgetCredential(pass.fromPlugin);
-    if (pass === this.settled && pass.isRenewable) this.current = this.settled = undefined;
-    if (pass.isRenewable) return;
+    if (pass.isRenewable && !isSecondTry) {
+      if (pass === this.settled) this.current = this.settled = undefined;
+      return;
+    }
     const advice = this.user['auth-provider'] ? 'Run any kubectl command to renew them' : 'Log in again';
     throw new AuthError(`The cluster refused the credentials of the context "${this.selection.context}" (401 Unauthorized). ${advice}, then try again.`);
   }

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as yaml from 'js-yaml';
 import { isRecord, project, type Shape } from '../../cluster/projection';
+import { schema } from '../snapshot/yaml-parser';
 import { SourceError } from '../source-error';
 import { readTextFile } from '../text-file';
 
@@ -96,7 +97,7 @@ async function parse(file: string): Promise<Record<string, unknown>> {
   let document: unknown;
   try {
     // As in kubectl, the last of two equal keys wins, and documents after the first are ignored.
-    [document] = yaml.loadAll(content, undefined, { json: true });
+    [document] = yaml.loadAll(content, undefined, { schema, json: true });
   } catch (error) {
     // The parser's own message quotes nearby lines, tokens included.
     const line = error instanceof yaml.YAMLException ? (error.mark as yaml.Mark | undefined)?.line : undefined;

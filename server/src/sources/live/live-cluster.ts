@@ -114,7 +114,8 @@ export class LiveCluster {
     for (let failures = 0; !signal.aborted; failures += 1) {
       const startedAt = Date.now();
       let openedAt = Infinity;
-      let isListing = feed.resourceVersion === undefined;
+      const startsWithList = feed.resourceVersion === undefined;
+      let isListing = startsWithList;
       let leastWaitMs = 0;
       try {
         if (isListing) await feed.list().then(() => this.report(feed, undefined));
@@ -137,6 +138,7 @@ export class LiveCluster {
         } else if (!isListing && hasStatus(error, 403, 404, 405, 410, 504)) {
           // The watch expired or is not allowed. Lists stand in for it, and take up at most a tenth of the time.
           feed.resourceVersion = undefined;
+          if (!startsWithList) continue;
           if (hasStatus(error, 403, 405)) leastWaitMs = 9 * (Date.now() - startedAt);
         } else {
           this.report(feed, messageOf(error));

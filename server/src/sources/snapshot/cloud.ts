@@ -42,11 +42,9 @@ function profile(name: string, selectors: unknown): FargateProfile {
 
 const group = (name: string, spec: NodeGroup['spec']): NodeGroup => ({ apiVersion: CLOUD_API_VERSION, kind: 'NodeGroup', metadata: { name }, spec });
 
-function fromAwsCli({ fargateProfile, nodegroup }: Fields): CloudObject[] {
-  const fields = fieldsOf(fargateProfile ?? nodegroup);
-  const name = textOf(fields.fargateProfileName ?? fields.nodegroupName);
-  if (!name || GONE.has(fields.status)) return [];
-  if (fargateProfile) return [profile(name, fields.selectors)];
+function fromAwsCli(fields: Fields, name: string): CloudObject[] {
+  if (GONE.has(fields.status)) return [];
+  if (fields.fargateProfileName) return [profile(name, fields.selectors)];
   return [group(name, {
     managed: true,
     labels: projectStrings(fields.labels),
@@ -112,7 +110,9 @@ function fromTerraformModule({ resources, child_modules: children }: Fields): Cl
 
 /** The profiles and groups that a document declares, or undefined if it is none of these tools' output. */
 export function cloudObjects(document: Fields): CloudObject[] | undefined {
-  if (isRecord(document.fargateProfile) || isRecord(document.nodegroup)) return fromAwsCli(document);
+  const described = fieldsOf(document.fargateProfile ?? document.nodegroup ?? document);
+  const name = textOf(described.fargateProfileName ?? described.nodegroupName);
+  if (name) return fromAwsCli(described, name);
   if (document.kind === 'ClusterConfig' && textOf(document.apiVersion)?.startsWith('eksctl.io/')) return fromEksctl(document);
   if (typeof document.format_version !== 'string') return undefined;
   return fromTerraformModule(fieldsOf(fieldsOf(document.planned_values ?? document.values).root_module));

@@ -81,7 +81,7 @@ export class Description {
   constructor(private readonly sink: Sink, private readonly firstLine: number) {}
 
   continuesWith(line: string): boolean {
-    return HEADING.test(line) && !startsDescription(line);
+    return HEADING.test(line);
   }
 
   add(line: string, _indent: number | undefined, number: number): void {

@@ -43,7 +43,7 @@ export class JsonDocument {
       if (this.depth > LIMITS.nesting) throw tooDeep(this.line);
       if (this.depth === 0) {
         this.envelope.add(text.slice(from, at + 1), this.line);
-        this.sink.document(this.parse(this.envelope.take(), this.firstLine));
+        this.sink.document(this.parse(this.envelope.take(), this.firstLine), true);
         return at + 1;
       }
       if (code === OPEN_BRACKET && this.depth <= 2 && !this.hasItems) {

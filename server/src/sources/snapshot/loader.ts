@@ -58,14 +58,15 @@ export class Loader implements Sink {
     else this.add(value, this.head && typeOfItems(this.head));
   }
 
-  document(value: unknown): void {
+  document(value: unknown, isClosed: boolean): void {
     const fields = fieldsOf(value);
     const saved = isSaved(fields);
-    this.endsInPartOfNode = false;
-    if (saved || this.head || isListKind(fields.kind) || 'items' in fields) this.endList(value, saved);
+    if (saved || this.head || isListKind(fields.kind) || 'items' in fields) this.endList(value, saved, isClosed);
     else this.addSingle(fields);
     if (saved) this.origin = loadHeader(this.cluster, fields);
     else for (const kind of this.kindsInDocument) this.cluster.coverage.markRead(kind);
+    const lastField = Object.keys(fields).at(-1);
+    if (isClosed || (isListKind(fields.kind) && lastField !== 'items')) this.endsInPartOfNode = false;
     this.kindsInDocument.clear();
     this.head = undefined;
     this.itemCount = 0;
@@ -74,6 +75,7 @@ export class Loader implements Sink {
 
   described(node: Node, pods: Pod[]): void {
     this.upsert(node);
+    this.endsInPartOfNode = false;
     for (const pod of pods) this.describedPods.push(pod);
   }
 
@@ -82,16 +84,17 @@ export class Loader implements Sink {
     if (this.endsInPartOfNode) throw cutShort('its last node stops before its allocatable resources');
   }
 
-  private endList(list: unknown, saved: boolean): void {
+  private endList(list: unknown, saved: boolean, isClosed: boolean): void {
     const fields = fieldsOf(list);
     // Items in flow style were not handed over one by one.
     if (Array.isArray(fields.items)) for (const item of fields.items) this.item(item);
-    const isKubernetes = fields.apiVersion !== undefined || this.kindsInDocument.size > 0;
     if (isListKind(fields.kind)) {
-      if (!('items' in fields) || (fields.items === null && fields.kind === 'List' && !this.head && !fields.metadata)) throw cutShort('a list has no items');
+      // An empty list is written `items: []`, so a bare `items:` at the end has lost them.
+      const endsAtItems = !isClosed && !this.head && fields.items === null && Object.keys(fields).at(-1) === 'items';
+      if (!('items' in fields) || endsAtItems) throw cutShort('a list has no items');
       if (fieldsOf(fields.metadata).continue) this.unfinishedLists.add(fields.kind);
       else this.unfinishedLists.delete(fields.kind);
-    } else if (!saved && isRecord(list) && isKubernetes && (fields.apiVersion !== undefined || this.head?.items === null)) {
+    } else if (!isClosed && 'apiVersion' in fields && !('metadata' in fields)) {
       throw cutShort('a list stops before the "kind: List" that ends it');
     }
     const type = typeOfItems(fields);
@@ -105,17 +108,10 @@ export class Loader implements Sink {
   }
 
   private addSingle(object: Fields): void {
-    const { kind, metadata, status } = object;
+    const { kind, status } = object;
     if (kind === 'Status' && status === 'Failure') throw new Refusal('holds an error from the API server');
     if (kind === 'Table') throw new Refusal('is a table, which shows no labels or taints');
-    if (Object.keys(object).join() === 'apiVersion' || (typeof kind === 'string' && Object.keys(object).join() === 'apiVersion,kind')) {
-      throw cutShort('an object stops before its metadata');
-    }
-    if (kind === 'Node') {
-      const isWhole = fieldsOf(fieldsOf(status).allocatable).pods !== undefined;
-      this.endsInPartOfNode = !isWhole && (this.sawWholeNode || (fieldsOf(metadata).uid !== undefined && !fieldsOf(status).nodeInfo));
-      this.sawWholeNode ||= isWhole;
-    }
+    if (/^apiVersion(,kind)?$/.test(Object.keys(object).join())) throw cutShort('an object stops before its metadata');
     this.add(object, undefined);
   }
 
@@ -133,10 +129,15 @@ export class Loader implements Sink {
   }
 
   private upsert(object: object): void {
-    const { apiVersion = 'v1', kind: named, metadata } = object as Fields;
+    const { apiVersion = 'v1', kind: named, metadata, status } = object as Fields;
     if (named === 'Node' && apiVersion === 'v1' && typeof fieldsOf(metadata).name !== 'string') throw cutShort('a node has no name');
     this.sawKubernetes ||= isRecord(metadata);
     const kind = this.cluster.upsert(object);
+    const { allocatable, nodeInfo } = fieldsOf(status);
+    const isWholeNode = kind === 'Node' && (fieldsOf(allocatable).pods ?? nodeInfo) !== undefined;
+    // A node written by hand may have no status, but one from kubectl, or beside whole ones, has lost it.
+    this.endsInPartOfNode = kind === 'Node' && !isWholeNode && (this.sawWholeNode || fieldsOf(metadata).creationTimestamp !== undefined);
+    this.sawWholeNode ||= isWholeNode;
     if (!kind) return;
     this.kindsInDocument.add(kind);
     this.isUseful = true;

@@ -90,7 +90,7 @@ export class Splitter {
     this.sawText = true;
     if (WARNING.test(line)) return false;
     if (KUBECTL_ERROR.test(line)) throw new Refusal(`holds an error message on line ${this.line}, so the command that made it failed`);
-    if (this.block?.continuesWith(line)) return true;
+    if (!startsDescription(line) && this.block?.continuesWith(line)) return true;
     this.endBlock();
     if (/^[\]},]/.test(line)) throw cutShort(`line ${this.line} goes on with JSON whose start is missing`);
     this.sawTable ||= TABLE_HEADER.test(line);

@@ -17,7 +17,6 @@ function* batched(pieces: Iterable<string>): Generator<string> {
 }
 
 async function replaceFile(target: string, pieces: Iterable<string>, mode: number | undefined): Promise<void> {
-  await fs.mkdir(path.dirname(target), { recursive: true });
   const temporary = path.join(path.dirname(target), `.schedlint-${randomUUID()}.tmp`);
   try {
     const handle = await fs.open(temporary, 'wx', mode);

@@ -5,6 +5,8 @@ import type { YamlParser } from './yaml-parser';
 
 const KEY = /^["']?([\w.$/<-]+)["']?[ \t]*:(?:\s|$)/;
 const ITEMS = /^["']?items["']?:\s*(#.*)?$/;
+/** The AWS CLI's documents have one of these and no other key. */
+const SOLE_KEYS = ['fargateProfile', 'nodegroup'];
 
 export const keyOf = (line: string): string | undefined => KEY.exec(line)?.[1];
 export const isSequenceEntry = (line: string): boolean => /^-(\s|$)/.test(line);
@@ -26,7 +28,8 @@ export class YamlDocument {
   /** Whether an unindented line belongs here. A key that comes again starts the next of several appended dumps. */
   continuesWith(line: string): boolean {
     const key = keyOf(line);
-    return key === undefined ? isSequenceEntry(line) : this.keys.size > 0 && !this.keys.has(key);
+    if (key === undefined) return isSequenceEntry(line) || /^[\]}]/.test(line);
+    return this.keys.size > 0 && !this.keys.has(key) && !SOLE_KEYS.some((sole) => key === sole || this.keys.has(sole));
   }
 
   /** `indent` is undefined for a blank line or a comment. */
@@ -37,7 +40,7 @@ export class YamlDocument {
 
   end(): void {
     this.endItem();
-    this.sink.document(this.keys.size > 0 ? this.yaml.parse(this.envelope.take(), this.firstLine) : []);
+    this.sink.document(this.keys.size > 0 ? this.yaml.parse(this.envelope.take(), this.firstLine) : [], false);
   }
 
   private turnAt(line: string, indent: number, number: number): void {

@@ -3,7 +3,7 @@ import { LIMITS, Refusal, tooDeep } from './refusal';
 import { detached } from './sink';
 
 // Without the timestamp type, so that dates stay text.
-const schema = yaml.CORE_SCHEMA.extend({ implicit: [(yaml as unknown as { types: { merge: yaml.Type } }).types.merge] });
+export const schema = yaml.CORE_SCHEMA.extend({ implicit: [(yaml as unknown as { types: { merge: yaml.Type } }).types.merge] });
 
 /** Parses one file's YAML piece by piece. An alias may name an anchor of an earlier piece. */
 export class YamlParser {
