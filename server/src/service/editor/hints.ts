@@ -1,0 +1,90 @@
+// After each constraint, how many nodes it alone lets through.
+import { acceptsValue, formatRequirement, matchesRequirement } from '../../cluster/selectors';
+import { formatTaint, tolerates } from '../../cluster/taints';
+import type { FieldPath } from '../../cluster/workload';
+import { startsWith } from '../../manifest/values';
+import type { ClusterContext } from '../../rules/rule';
+import { listOf, plural, poolName } from '../../rules/wording';
+import { once } from '../../scheduler/filters/filter';
+import { NODE_AFFINITY_PATH, requiredNodeTerms } from '../../scheduler/filters/node-affinity';
+import type { JudgedWorkload, Report } from '../report';
+import { printable } from '../terminal-text';
+import { fieldOf } from './shared/fields';
+import { clusterContextOf, countNodes, meets, standingsOf } from './shared/standings';
+import { taintedNodes } from './shared/taint-index';
+
+export interface InlayHint {
+  offset: number;
+  label: string;
+  /** Plain text. */
+  tooltip: string;
+}
+
+type FieldHint = Omit<InlayHint, 'offset'> & { field: FieldPath };
+
+function constraintHints(context: ClusterContext): FieldHint[] {
+  const { constraints, nodes, pools } = standingsOf(context);
+  return constraints.flatMap((constraint) => {
+    const field = fieldOf(constraint, context);
+    const isLabel = /^(selector:|node-affinity)/.test(constraint.id);
+    if (!field || constraint.id === 'taints' || (context.reading.fragment && !isLabel)) return [];
+    const count = countNodes(nodes.filter((candidate) => meets(candidate, constraint.id)));
+    const onDemand = pools.filter((candidate) => meets(candidate, constraint.id)).map(({ pool }) => poolName(pool));
+    return [{
+      field,
+      label: `${constraint.id.startsWith('resource:') ? 'room on ' : ''}${plural(count, 'node')}${onDemand.length > 0 ? ` + ${plural(onDemand.length, 'pool')}` : ''}`,
+      tooltip: `Taken alone, ${constraint.label} leaves ${count} of ${plural(countNodes(nodes), 'node')}.${onDemand.length > 0 ? ` On demand: ${listOf(onDemand)}.` : ''}`,
+    }];
+  });
+}
+
+/** The affinity's own hint says it all when it has one expression. */
+function expressionHints({ workload, view: { cluster }, inPod }: ClusterContext): FieldHint[] {
+  const expressions = (requiredNodeTerms(workload.template.spec) ?? []).flatMap((term, position) => (['matchExpressions', 'matchFields'] as const)
+    .flatMap((from) => (term[from] ?? []).map((requirement, index) => ({ requirement, from, path: [position, from, index, 'key'] }))));
+  return expressions.length < 2 ? [] : expressions.map(({ requirement, from, path }) => {
+    let count = 0;
+    for (const { name, labels } of cluster.nodes) count += Number(from === 'matchFields' ? acceptsValue(requirement, name) : matchesRequirement(requirement, labels));
+    const tooltip = `Taken alone, ${formatRequirement(requirement)} leaves ${count} of ${plural(cluster.nodes.length, 'node')}.`;
+    return { field: inPod(...NODE_AFFINITY_PATH, 'nodeSelectorTerms', ...path), label: plural(count, 'node'), tooltip };
+  });
+}
+
+function tolerationHints(context: ClusterContext): FieldHint[] {
+  const lists = [...context.view.cluster.memo(taintedNodes)];
+  return (context.workload.template.spec.tolerations ?? []).map((toleration, index) => {
+    const covered = once((taints: (typeof lists)[number][0]) => taints.filter((taint) => tolerates(toleration, taint)).map(formatTaint));
+    const count = lists.reduce((sum, [taints, nodes]) => sum + (covered(taints).length > 0 ? nodes.length : 0), 0);
+    const pools = standingsOf(context).pools.filter(({ pool }) => covered(pool.taints).length > 0);
+    const names = new Set([...lists.map(([taints]) => taints), ...pools.map(({ pool }) => pool.taints)].flatMap((taints) => covered(taints)));
+    return {
+      field: context.inPod('spec', 'tolerations', index),
+      label: `${plural(count, 'tainted node')}${pools.length > 0 ? ` + ${plural(pools.length, 'pool')}` : ''}`,
+      tooltip: names.size > 0 ? `Covers ${listOf([...names])}.` : 'Covers no taint that a node has now.',
+    };
+  });
+}
+
+function hintsOf(workload: JudgedWorkload, file: string, text: () => string): InlayHint[] {
+  const context = clusterContextOf(workload);
+  if (!context) return [];
+  const { templated, refusals } = context.reading;
+  // What is templated or refused was read as something else, and a count of that would mislead.
+  const doubted = [...templated, ...refusals.filter(({ cause }) => cause === 'invalid-value').map(({ path }) => path)];
+  const isDoubted = (field: FieldPath): boolean => doubted.some((path) => startsWith(path, field.at(-1) === 'key' ? field.slice(0, -1) : field) || startsWith(field, path));
+  return [...constraintHints(context), ...expressionHints(context), ...tolerationHints(context)].flatMap(({ field, label, tooltip }) => {
+    const location = workload.object.locate(field, 'entry');
+    if (location.file !== file || location.caveat || isDoubted(field)) return [];
+    return [{ offset: location.end + Number(text()[location.end] === ':'), label, tooltip: printable(tooltip) }];
+  });
+}
+
+/** In file order. A line that several workloads share gets a hint only if it is the same for all. */
+export function inlayHints(report: Report, file: string): InlayHint[] {
+  const byOffset = new Map<number, InlayHint | undefined>();
+  for (const workload of report.workloads) {
+    const own = new Map(hintsOf(workload, file, () => report.textOf(file)).toReversed().map((hint) => [hint.offset, hint]));
+    for (const [offset, hint] of own) byOffset.set(offset, !byOffset.has(offset) || byOffset.get(offset)?.label === hint.label ? hint : undefined);
+  }
+  return [...byOffset.values()].filter((hint) => hint !== undefined).sort((a, b) => a.offset - b.offset);
+}
