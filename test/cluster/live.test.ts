@@ -22,7 +22,7 @@ let beforeInstalling;
 const audited = (user) => fs.readFileSync(auditLog, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line))
   .filter((event) => event.userAgent === 'schedlint' && event.user.username === user);
 
-async function grant(user, rules, namespace = undefined) {
+function grant(user, rules, namespace) {
   const [role, binding] = namespace ? ['role', 'rolebinding'] : ['clusterrole', 'clusterrolebinding'];
   const scope = namespace ? ['-n', namespace] : [];
   kubectl(plane, ['create', role, user, ...rules, ...scope]);
@@ -41,10 +41,10 @@ beforeAll(async () => {
   createSampleCluster(plane);
   kubectl(plane, ['apply', '-f', path.join(import.meta.dirname, '../../docs/cluster-role.yaml')]);
   kubectl(plane, ['create', 'clusterrolebinding', 'schedlint', '--clusterrole=schedlint', '--user=documented', '--user=certified', '--user=pager', '--group=readers']);
-  await grant('nodes-only', ['--verb=list,watch', '--resource=nodes']);
-  await grant('list-only', ['--verb=list', '--resource=nodes']);
-  await grant('one-namespace', ['--verb=list,watch', '--resource=nodes']);
-  await grant('one-namespace', ['--verb=list,watch', '--resource=pods'], 'shop');
+  grant('nodes-only', ['--verb=list,watch', '--resource=nodes']);
+  grant('list-only', ['--verb=list', '--resource=nodes']);
+  grant('one-namespace', ['--verb=list,watch', '--resource=nodes']);
+  grant('one-namespace', ['--verb=list,watch', '--resource=pods'], 'shop');
   await eventually(() => kubectl(plane, ['auth', 'can-i', 'list', 'pods', '-n', 'shop', '--as=one-namespace']));
 });
 afterAll(() => plane?.stop());

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { writeKubeconfig } from '../support/sources';
 
-export function kubectl(plane, args, input = undefined) {
+export function kubectl(plane, args, input) {
   const { status, stdout, stderr } = plane.kubectl(args, typeof input === 'object' ? JSON.stringify(input) : input);
   expect(status, stderr).toBe(0);
   return stdout;

@@ -54,7 +54,7 @@ export function objectsOf({ cluster }) {
   return Object.keys(KINDS).flatMap((kind) => cluster.list(kind).sort((a, b) => (key(a) < key(b) ? -1 : 1)));
 }
 
-export const node = (name, labels = {}, taints = undefined) => ({
+export const node = (name, labels = {}, taints) => ({
   apiVersion: 'v1', kind: 'Node', metadata: { name, labels }, spec: { taints }, status: { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } },
 });
 export const pod = (name, nodeName, namespace = 'shop') => ({
