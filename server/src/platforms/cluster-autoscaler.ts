@@ -3,7 +3,7 @@ import type { Cluster } from '../cluster/cluster';
 import { AUTOSCALER_STATUS } from '../cluster/kinds';
 import type { NodeInfo } from '../cluster/nodes';
 import type { NodeGroup } from '../cluster/platform-objects';
-import { isFargateTaint } from '../cluster/taints';
+import { isFargateTaint, isTemporaryTaint } from '../cluster/taints';
 import type { ClusterView } from '../cluster/view';
 import type { Demand, Doubt } from '../scheduler/supply';
 import { readAutoscalerStatus, type AutoscaledGroup } from './autoscaler-status';
@@ -12,7 +12,7 @@ import { fitNodeGroup, nodesOfGroup, withinSize } from './node-groups';
 import { providerOf } from './provider';
 import { NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { couldTake, failing, fitTemplate, poolFailure, type Offering, type TemplateFit } from './shared/fit';
-import { INSTANCE_TYPE_LABEL } from './shared/labels';
+import { INSTANCE_TYPE_LABEL, isPlatformLabel } from './shared/labels';
 import type { NodeTemplate } from './shared/node-template';
 import { openTemplate } from './shared/open-template';
 import { groupNodes, templateLike } from './shared/siblings';
@@ -47,6 +47,12 @@ function namedIn(group: AutoscaledGroup, names: Iterable<string>): string | unde
 const canBeAutoscaled = ({ labels, taints }: NodeInfo): boolean => !(NODE_POOL_LABEL in labels) && labels.type !== 'virtual-kubelet'
   && !taints.some(isFargateTaint) && !('node-role.kubernetes.io/control-plane' in labels) && !('node-role.kubernetes.io/master' in labels);
 
+/** Nodes of one group have the same size, taints and labels of their owner's. */
+function shapeOf({ pool, labels, allocatable, taints }: NodeInfo): string {
+  const own = Object.entries(labels).filter(([key]) => !isPlatformLabel(key));
+  return JSON.stringify([pool, labels[INSTANCE_TYPE_LABEL] ?? allocatable.get('cpu'), own, taints.filter((taint) => !isTemporaryTaint(taint))]);
+}
+
 function survey(cluster: Cluster): Survey {
   const statuses = cluster.list('ConfigMap').map(({ data }) => readAutoscalerStatus(data?.status ?? ''));
   const status = statuses.length === 0 ? 'absent' : statuses.every(({ complete }) => complete) ? 'complete' : 'incomplete';
@@ -54,12 +60,8 @@ function survey(cluster: Cluster): Survey {
   if (status === 'absent') return found;
   const descriptions = new Map(cluster.list('NodeGroup').map((group) => [group.metadata.name, group]));
   const rest = new Set(cluster.nodes.filter(canBeAutoscaled));
-  const pools = groupNodes(rest, ({ pool }) => pool?.value ?? '');
+  const pools = groupNodes([...rest].filter(({ pool }) => pool?.value), ({ pool }) => pool?.value ?? '');
   const all = [...rest];
-  const assign = (group: AutoscaledGroup, nodes: readonly NodeInfo[]): void => {
-    found.shaped.push({ group, template: templateLike(nodes, 'node group', shortName(group)) });
-    for (const node of nodes) rest.delete(node);
-  };
   for (const description of descriptions.values()) for (const node of nodesOfGroup(description, cluster)) rest.delete(node);
   for (const group of statuses.flatMap(({ groups }) => groups)) {
     const description = descriptions.get(namedIn(group, descriptions.keys()) ?? '');
@@ -68,15 +70,14 @@ function survey(cluster: Cluster): Survey {
     if (description) found.described.set(description, group);
     else if (group.registered === 0) found.empty.push(group);
     else {
-      const nodes = byName.length > 0 ? byName : pools.get(namedIn(group, [...pools.keys()].filter(Boolean)) ?? '\n');
-      if (nodes) assign(group, nodes);
+      const nodes = byName.length > 0 ? byName : pools.get(namedIn(group, pools.keys()) ?? '');
+      if (nodes) found.shaped.push({ group, template: templateLike(nodes, 'node group', shortName(group)) });
       else found.unmatched.push(group);
+      for (const node of nodes ?? []) rest.delete(node);
     }
   }
-  const shapes = [...groupNodes(rest, ({ pool, labels, allocatable }) => `${pool?.value} ${labels[INSTANCE_TYPE_LABEL] ?? allocatable.get('cpu')}`).values()];
-  const [onlyShape] = shapes.length === 1 && found.unmatched.length === 1 ? shapes : [];
-  if (onlyShape) for (const group of found.unmatched.splice(0)) assign(group, onlyShape);
-  else found.unassigned = shapes.map((nodes) => templateLike(nodes, '', ''));
+  const shapes = groupNodes(rest, shapeOf);
+  found.unassigned = [...shapes.values()].map((nodes) => templateLike(nodes, 'node group', ''));
   return found;
 }
 
@@ -132,8 +133,12 @@ export function nodeGroupOffering(demand: Demand, view: ClusterView): Offering {
   });
   const shaped = found.shaped.map(({ group, template }) => asAutoscaled(fitTemplate(template, demand, view), group, demand));
   const empty = found.empty.filter((group) => canGrow(group) && couldTake(openTemplate(cluster, labelsFromName(group)), demand, view));
-  const unmatched = found.unmatched.filter(canGrow);
-  const mayMatch = unmatched.length > 0 && (found.unassigned.length === 0 || found.unassigned.some((template) => couldTake(template, demand, view)));
-  const unknown = (demand.pod.spec.priority ?? 0) < LOWEST_PRIORITY ? [] : [...empty, ...(mayMatch ? unmatched : [])];
-  return { fits: [...described, ...shaped], doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)] };
+  // A group whose nodes cannot be told from the rest takes the pod for certain if all the rest would.
+  const guesses = found.unmatched.length > 0 ? found.unassigned.map((template) => fitTemplate(template, demand, view)) : [];
+  const taking = guesses.filter(({ failures }) => failures.length === 0).sort((a, b) => a.perNode - b.perNode);
+  const sure = taking.length === guesses.length ? taking[0] : guesses.length === 1 ? guesses[0] : undefined;
+  const guessed = sure ? found.unmatched.map((group) => asAutoscaled({ ...sure, pool: { ...sure.pool, name: shortName(group) } }, group, demand)) : [];
+  const unsure = !sure && (guesses.length === 0 || taking.length > 0) ? found.unmatched.filter(canGrow) : [];
+  const unknown = (demand.pod.spec.priority ?? 0) < LOWEST_PRIORITY ? [] : [...empty, ...unsure];
+  return { fits: [...described, ...shaped, ...guessed], doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)] };
 }

@@ -1,6 +1,7 @@
 // What an EC2 instance type's name tells. There is no table of types, since one would go out of date.
 import type { Labels } from '../cluster/objects';
 import { OS_LABEL } from '../cluster/selectors';
+import { once } from '../scheduler/filters/filter';
 import { allows, upperBound } from './shared/domain';
 import { ARCH_LABEL, INSTANCE_TYPE_LABEL } from './shared/labels';
 import { NONE, PLENTY, UNKNOWN, unsizedOffer, type LabelSpace, type Machine, type Offer } from './shared/node-template';
@@ -101,7 +102,7 @@ function toMachine(instance: Instance, labels: Labels, space: LabelSpace, prefix
     const allowed = resource.endsWith('/gpu') ? bound('gpu-count') : Infinity;
     return { sure: Math.min(sure, allowed), most: Math.min(most, allowed) };
   };
-  return { labels, offers };
+  return { labels, offers: once(offers) };
 }
 
 function labelsOf({ arch, ...instance }: Instance, prefix: string): Labels {

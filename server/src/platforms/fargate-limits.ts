@@ -1,6 +1,6 @@
 // What EKS Fargate does not run, and the sizes in which it runs the rest.
 import type { ClaimSpec, PersistentVolume, PodSpec, StorageClass } from '../cluster/objects';
-import { formatAmount, millisOf } from '../cluster/quantity';
+import { formatAmount } from '../cluster/quantity';
 import type { Amounts } from '../cluster/requests';
 import { acceptsValue, formatRequirement, OS_LABEL } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
@@ -9,6 +9,7 @@ import { containersOf } from '../scheduler/admission/containers';
 import type { Failure } from '../scheduler/failure';
 import type { Demand } from '../scheduler/supply';
 import { ARCH_LABEL, canonicalKey, selectorEntries, termEntries, WINDOWS_BUILD_LABEL, type Selection } from './shared/labels';
+import { largestRequest } from './shared/request-path';
 
 const GIB = 2 ** 30;
 /** Fargate adds this to every pod for the kubelet and its like. */
@@ -55,14 +56,6 @@ function sizeRefusals({ pod, workload }: Demand): Failure[] {
     const what = `pods that request more than ${formatAmount(resource, most)} ${resource}, and this one requests ${formatAmount(resource, pod.requests.get(resource) ?? 0)}`;
     return refusal(what, largestRequest(workload.template.spec, resource), `resource:${resource}`);
   });
-}
-
-function largestRequest(spec: PodSpec, resource: string): FieldPath {
-  const written = [{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container: { resources }, path }) => {
-    const side = (['requests', 'limits'] as const).find((name) => resources?.[name]?.[resource] !== undefined);
-    return side ? [{ amount: millisOf(resources?.[side]?.[resource]), path: [...path, 'resources', side, resource] }] : [];
-  });
-  return written.sort((a, b) => Number(b.amount - a.amount))[0]?.path ?? ['spec', 'containers'];
 }
 
 /** The requirements that no Fargate node meets: those of the node selector, and of the nearest term if every term has one. */

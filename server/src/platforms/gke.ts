@@ -9,7 +9,7 @@ import type { Demand, Doubt, Injection } from '../scheduler/supply';
 import { providerOf } from './provider';
 import { ANY_OR_NONE, NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { couldTake, fitTemplate, NO_OFFERING, type Offering, type TemplateFit } from './shared/fit';
-import { ARCH_LABEL, cloudDomains, labelValues, selectedValues, selectionsOf } from './shared/labels';
+import { ARCH_LABEL, cloudDomains, labelValues, NEW_NAME, selectedValues, selectionsOf } from './shared/labels';
 import { NONE, PLENTY, unsizedOffer, type Machine, type NodeTemplate } from './shared/node-template';
 import { groupNodes, templateLike } from './shared/siblings';
 
@@ -59,10 +59,10 @@ export function gkeInjection(spec: PodSpec, view: ClusterView): Pick<Injection, 
   return { nodeSelector, tolerations: taints.map(tolerationFor) };
 }
 
-/** Whether every way to meet the pod's selector and affinity needs this label, with this value if one is given. */
-function needs(space: NodeTemplate, demand: Demand, view: ClusterView, key: string, otherwise: Domain = NO_LABEL): boolean {
-  const refusing = { ...space, domains: new Map(space.domains).set(key, otherwise) };
-  return fitTemplate(refusing, demand, view).failures.some((failure) => failure.kind === 'label' && failure.requirement.key.endsWith(key));
+/** Whether the pod's selector and affinity cannot be met without this label. */
+function needs(template: NodeTemplate, demand: Demand, view: ClusterView, key: string): boolean {
+  const without = { ...template, domains: new Map(template.domains).set(key, NO_LABEL) };
+  return fitTemplate(without, demand, view).failures.some((failure) => failure.kind === 'label' && failure.requirement.key === key);
 }
 
 const ANY_MACHINE: readonly Machine[] = [{
@@ -93,7 +93,7 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
   const template: NodeTemplate = {
     kind, name, taints: [], selector: kind === 'ComputeClass' ? { [CLASS_LABEL]: name } : undefined,
     domains: new Map([
-      ...view.cluster.memo(cloudDomains), [OS_LABEL, oneOf('linux')], [POOL_LABEL, { prefix: '(new pool)' }], [CLASS_LABEL, classes],
+      ...view.cluster.memo(cloudDomains), [OS_LABEL, oneOf('linux')], [POOL_LABEL, NEW_NAME], [CLASS_LABEL, classes],
       ...SPOT_LABELS.map((key): [string, Domain] => [key, { values: ['true'], optional: true }]), ...domains,
     ]),
     otherLabel: (key) => (GKE_LABEL.test(key) ? ANY_OR_NONE : NO_LABEL),
@@ -110,7 +110,10 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
   const advice = 'GKE makes nodes with a label of your own only for a pod that also tolerates a taint with the same key and value.';
   const untolerated = missing.filter(({ key }) => needed(key))
     .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true, advice }));
-  const failures = [...untolerated, ...fit.failures];
+  const unrequested = (failure: Failure): Failure => (failure.kind === 'taint' && failure.taint.value === 'present'
+    ? { ...failure, advice: `GKE adds that toleration to a pod that requests ${failure.taint.key}, which this one does not.` }
+    : failure);
+  const failures = [...untolerated, ...fit.failures.map(unrequested)];
   return { ...fit, failures, room: failures.length > 0 ? 0 : fit.room, pool: { ...fit.pool, taints: [...taints, ...missing] } };
 }
 

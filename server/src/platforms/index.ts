@@ -5,7 +5,7 @@ import { fargateClaim, fargateDoubts } from './fargate';
 import { gkeOffering } from './gke';
 import { injectionFor } from './injection';
 import { karpenterOffering } from './karpenter';
-import { ceilingOf, type Ceiling } from './shared/ceiling';
+import { ceilingOf } from './shared/ceiling';
 
 export { claimingProfile } from './fargate';
 export { startupTaintKeys } from './karpenter';
@@ -13,7 +13,7 @@ export { providerOf, type Provider } from './provider';
 
 const NOTHING: Supply = { pools: [], claimed: false, doubts: [] };
 
-function supplyFor(demand: Demand, view: ClusterView): Supply & { ceiling?: Ceiling } {
+function supplyFor(demand: Demand, view: ClusterView): Supply {
   // No platform adds a node for a DaemonSet.
   if (demand.workload.controller === 'DaemonSet') return NOTHING;
   const claim = fargateClaim(demand, view);

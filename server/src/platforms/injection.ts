@@ -32,15 +32,16 @@ function parseTolerations(text: string | undefined): Toleration[] {
 const resourcesOf = (spec: PodSpec): string[] =>
   containersOf(spec).flatMap(({ container: { resources } }) => Object.keys({ ...resources?.requests, ...resources?.limits }));
 
-const nodesWithDevices = (cluster: Cluster): NodeInfo[] =>
-  cluster.nodes.filter(({ allocatable }) => [...allocatable].some(([resource, amount]) => amount > 0 && isExtendedResource(resource)));
+/** Each node that has an extended resource, with that resource. */
+const devicesOf = (cluster: Cluster): [NodeInfo, string][] =>
+  cluster.nodes.flatMap((node) => [...node.allocatable.keys()].filter(isExtendedResource).map((resource): [NodeInfo, string] => [node, resource]));
 
 /** The plugin appends its toleration after the default ones, whereas one that an author wrote comes before them. */
 function showsResourceTolerations(cluster: Cluster): boolean {
-  for (const node of cluster.memo(nodesWithDevices)) {
+  for (const [node, resource] of cluster.memo(devicesOf)) {
+    if (!node.load.requested.get(resource)) continue;
     for (const group of node.load.groups.keys()) {
-      const resource = [...group.requests.keys()].find(isExtendedResource);
-      if (resource === undefined || isDaemon(group)) continue;
+      if (!group.requests.get(resource) || isDaemon(group)) continue;
       const { tolerations = [] } = group.pattern.spec;
       const position = tolerations.findLastIndex(({ key, operator, effect }) => key === resource && operator === 'Exists' && effect === 'NoSchedule');
       if (position < 0) return false;

@@ -4,7 +4,7 @@ import type { Requirement } from '../cluster/objects';
 import type { NodePool } from '../cluster/platform-objects';
 import { formatAmount } from '../cluster/quantity';
 import { amountsOf } from '../cluster/requests';
-import { HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
+import { formatRequirement, HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
 import type { Failure } from '../scheduler/failure';
 import { requiredNodeTerms } from '../scheduler/filters/node-affinity';
@@ -13,8 +13,8 @@ import { CAPACITY_TYPE_LABEL, karpenterProviderOf, nodeClassGroup, wellKnownDoma
 import { cachedPerObject } from './shared/cache';
 import { allows, ANY_OR_NONE, domainOf, intersect, isPossible, NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { couldTake, failing, fitTemplate, limitedTo, poolFailure, type Offering, type TemplateFit } from './shared/fit';
-import { canonicalKey, cloudDomains, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
-import { LabelSpace, type NodeTemplate } from './shared/node-template';
+import { canonicalKey, cloudDomains, isPlatformLabel, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
+import { spaceOf, type NodeTemplate } from './shared/node-template';
 import { openTemplate } from './shared/open-template';
 
 export const NODE_POOL_LABEL = 'karpenter.sh/nodepool';
@@ -28,17 +28,27 @@ export function startupTaintKeys(view: ClusterView): ReadonlySet<string> {
   return new Set(specs.flatMap(({ startupTaints = [] }) => startupTaints.map(({ key }) => key)).filter((key) => !lasting.has(key)));
 }
 
+const describesInstance = (key: string): boolean => /instance-|sku-|\/arch$/.test(key);
+
 function adviseLabel(pool: NodePool, template: NodeTemplate, requirement: Requirement): string | undefined {
   const key = canonicalKey(requirement.key);
   const { name } = pool.metadata;
   const { operator, values: [value] = [] } = requirement;
-  const space = new LabelSpace(template);
+  const space = spaceOf(template);
+  const widen = (own: readonly Requirement[]): string =>
+    `NodePool ${name} requires ${own.map(formatRequirement).join(' and ')}. To have it launch such a node, widen that in its spec.template.spec.requirements.`;
   if (space.narrow(requirement)) return `NodePool ${name} can meet this, but not together with the pod's other requirements.`;
-  if (isPossible(intersect(space.domain(key), domainOf(requirement)))) return `No instance type that the requirements of NodePool ${name} allow has this label.`;
-  if (requirementsOf(pool).some((own) => canonicalKey(own.key) === key)) {
-    return `To have NodePool ${name} launch such a node, widen ${key} in its spec.template.spec.requirements.`;
+  if (isPossible(intersect(space.domain(key), domainOf(requirement)))) {
+    const without = (own: Requirement): NodeTemplate => ({ ...template, domains: new Map(template.domains).set(canonicalKey(own.key), ANY_OR_NONE) });
+    const narrowing = requirementsOf(pool).filter((own) => describesInstance(own.key));
+    const culprits = narrowing.filter((own) => spaceOf(without(own)).narrow(requirement));
+    return narrowing.length > 0 ? `No instance type of the pool has this label. ${widen(culprits.length > 0 ? culprits : narrowing)}` : undefined;
   }
-  if (space.domain(key) !== NO_LABEL || /(^|\.)(kubernetes\.io|k8s\.io|karpenter\.sh|amazonaws\.com|azure\.com)\//.test(key)) return undefined;
+  const own = requirementsOf(pool).filter((each) => canonicalKey(each.key) === key);
+  if (own.length > 0) return widen(own);
+  const renamed = [...template.domains.keys()].find((known) => known !== key && /\/instance-/.test(key) && known.endsWith(key.slice(key.indexOf('/'))));
+  if (renamed) return `NodePool ${name} calls this label ${renamed}.`;
+  if (space.domain(key) !== NO_LABEL || isPlatformLabel(key)) return undefined;
   const label = operator === 'In' ? `${key}: ${value}` : key;
   return `To have NodePool ${name} launch such a node, add ${label} to its spec.template.metadata.labels.`;
 }
@@ -71,12 +81,15 @@ const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
   const seen = evidentOs(pool, cluster);
   if (seen.length > 0 && !own.some(({ key }) => canonicalKey(key) === OS_LABEL)) domains.set(OS_LABEL, oneOf(...seen));
   if (!allows(domains.get(OS_LABEL) ?? NO_LABEL, 'windows')) domains.set(WINDOWS_BUILD_LABEL, NO_LABEL);
+  const anyInstance = spaceOf(openTemplate(cluster));
   const template: NodeTemplate = {
     kind: 'NodePool', name, selector: { [NODE_POOL_LABEL]: name }, taints: spec?.taints ?? [], domains,
     otherLabel: (key) => wellKnownDomain(provider, key) ?? NO_LABEL,
     machines: (space) => provider.machines(space),
     adviseLabel: (requirement) => adviseLabel(pool, template, requirement),
-    adviseResource: (resource) => `To have NodePool ${name} launch such a node, allow instance types with enough ${resource} in its spec.template.spec.requirements.`,
+    adviseResource: (resource) => (provider.machines(anyInstance).some((machine) => machine.offers(resource).most > 0)
+      ? `To have NodePool ${name} launch such a node, allow instance types with enough ${resource} in its spec.template.spec.requirements.`
+      : `Karpenter launches no node for ${resource} unless a NodeOverlay declares it, and NodeOverlays are not read.`),
   };
   return template;
 });
@@ -85,14 +98,14 @@ const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
 function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Failure[] {
   const { name, deletionTimestamp } = pool.metadata;
   const conditions = (pool.status ?? cluster.get('NodePool', name)?.status)?.conditions ?? [];
-  if (pool.spec?.replicas !== undefined) return [poolFailure('is static, so it adds no node for a pending pod', false, 'Raise its spec.replicas to get more nodes.')];
+  if (pool.spec?.replicas !== undefined) return [poolFailure('is static, so it adds no node for a pending pod', pool.spec.replicas === 0, 'Raise its spec.replicas to get more nodes.')];
   if (deletionTimestamp !== undefined) return [poolFailure('is being deleted', false)];
   if (conditions.some(({ type, status }) => type === 'Ready' && status !== 'True')) {
     return [poolFailure('is not ready', false, `\`kubectl describe nodepool ${name}\` says why.`)];
   }
   const contradicted = [...template.domains].find(([, domain]) => !isPossible(domain))?.[0];
   if (contradicted !== undefined) return [poolFailure(`has requirements that leave no value for ${contradicted}`, true)];
-  return new LabelSpace(template).machines.length === 0 ? [poolFailure('has requirements that no instance type meets', true)] : [];
+  return spaceOf(template).machines.length === 0 ? [poolFailure('has requirements that no instance type meets', true)] : [];
 }
 
 /** Karpenter passes over a pod that names nodes in any term, even to avoid them. */
@@ -106,12 +119,12 @@ function whyIgnored({ pod: { spec } }: Demand): Failure[] {
 /** `minValues` counts the values that the remaining instance types have, and each type comes in several zones and capacity types. */
 function whyTooNarrow(pool: NodePool, { spaces, machines }: TemplateFit, { pod }: Demand): Failure[] {
   return requirementsOf(pool).flatMap(({ key, minValues = 0 }) => {
-    if (minValues < 2 || !/instance-|sku-|\/arch$/.test(key)) return [];
+    if (minValues < 2 || !describesInstance(key)) return [];
     const byMachine = new Set(machines.map(({ labels }) => labels?.[key]));
     const listed = Math.max(...spaces.map((space) => space.domain(key).values?.length ?? Infinity));
     const left = spaces.length > 1 || byMachine.has(undefined) ? listed : byMachine.size;
     if (left >= minValues) return [];
-    const path = selectionsOf(pod.spec).find(({ requirement }) => /instance-|sku-|\/arch$/.test(requirement.key))?.path ?? [];
+    const path = selectionsOf(pod.spec).find(({ requirement }) => describesInstance(requirement.key))?.path ?? [];
     const advice = 'Lower minValues in the pool, or run Karpenter with the BestEffort policy for it.';
     return [{ ...poolFailure(`needs a choice of ${minValues} values of ${key} (minValues), and the pod leaves ${left}`, false, advice), path }];
   });
@@ -138,7 +151,7 @@ function withinLimits(pool: NodePool, fit: TemplateFit, { pod }: Demand, cluster
     };
     const described = `limit of ${formatAmount(resource, limit)} ${resource}`;
     const room = roomIn(limit - used);
-    if (room > 0) fit = limitedTo(fit, room, `its ${described}`);
+    if (room > 0) fit = limitedTo(fit, room, `it has a ${described}${used > 0 ? `, of which ${formatAmount(resource, used)} is used` : ''}`);
     else {
       const lasting = roomIn(limit) === 0;
       const why = lasting ? `has a ${described}, which allows no node for this pod` : `has used ${formatAmount(resource, used)} of its ${described}`;

@@ -9,7 +9,7 @@ import { ec2Machines, readInstanceType } from './ec2';
 import { cachedPerObject } from './shared/cache';
 import { ANY_OR_NONE, ANY_VALUE, NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { failing, fitTemplate, limitedTo, poolFailure, type TemplateFit } from './shared/fit';
-import { ARCH_LABEL, canonicalKey, cloudDomains, INSTANCE_TYPE_LABEL, nodesLabelled, WINDOWS_BUILD_LABEL } from './shared/labels';
+import { ARCH_LABEL, canonicalKey, cloudDomains, INSTANCE_TYPE_LABEL, isPlatformLabel, nodesLabelled, WINDOWS_BUILD_LABEL } from './shared/labels';
 import { UNKNOWN, type NodeTemplate } from './shared/node-template';
 import { machinesLike, sharedLabels } from './shared/siblings';
 
@@ -62,14 +62,14 @@ const templateOf = cachedPerObject((group: NodeGroup, cluster): NodeTemplate => 
     otherLabel: (key) => (mayBeAdded(key) ? ANY_OR_NONE : NO_LABEL),
     machines: (space) => machines ?? ec2Machines(space, '', UNKNOWN),
     adviseLabel: ({ key, operator, values: [value] = [] }) =>
-      (operator === 'In' && !domains.has(canonicalKey(key)) && !/(\.io|\.com|\.sh)\//.test(key) ? `To use node group ${name}, add ${key}: ${value} to its labels.` : undefined),
+      (operator === 'In' && !domains.has(canonicalKey(key)) && !isPlatformLabel(key) ? `To use node group ${name}, add ${key}: ${value} to its labels.` : undefined),
   };
 });
 
 /** Applies a group's maximum size. */
 export function withinSize(fit: TemplateFit, size: number, maxSize: number): TemplateFit {
-  if (size < maxSize) return limitedTo(fit, (maxSize - size) * fit.perNode, `its maximum size of ${maxSize}`);
-  return failing(fit, poolFailure(`is at its maximum size of ${maxSize}`, false, 'Raise that size to get another node.'));
+  if (size < maxSize) return limitedTo(fit, (maxSize - size) * fit.perNode, `its maximum size is ${maxSize}`);
+  return failing(fit, poolFailure(`is at its maximum size of ${maxSize}`, maxSize === 0, 'Raise that size to get another node.'));
 }
 
 export function fitNodeGroup(group: NodeGroup, demand: Demand, view: ClusterView): TemplateFit {

@@ -2,6 +2,7 @@ import { OS_LABEL } from '../cluster/selectors';
 import { WINDOWS_ADDRESS } from '../platforms/ec2';
 import { providerOf } from '../platforms/provider';
 import { canonicalKey, selectionsOf, WINDOWS_BUILD_LABEL } from '../platforms/shared/labels';
+import type { Candidate } from '../scheduler/failure';
 import type { ClusterContext, Fault, Place, Rule } from './rule';
 
 /** The field that sends the pod to Windows nodes, if one evidently does. */
@@ -13,24 +14,33 @@ function windowsChoice({ workload: { template: { spec } }, inPod }: ClusterConte
   return spec.os?.name === 'windows' ? { path: inPod('spec', 'os', 'name'), part: 'entry' } : undefined;
 }
 
+/** Where the pod would go: the nodes and pools that take it, or else those that it selects. */
+function destinations({ judgement: { candidates } }: ClusterContext): Candidate[] {
+  const taking = candidates.filter(({ failures }) => failures.length === 0);
+  return taking.length > 0 ? taking : candidates.filter(({ failures }) => failures.every(({ kind }) => kind !== 'label' && kind !== 'node-name'));
+}
+
+const isWindows = ({ nodes, pool }: Candidate): boolean =>
+  (pool ? pool.labels.get(OS_LABEL)?.join() === 'windows' : nodes.every(({ labels }) => (labels[OS_LABEL] ?? labels[`beta.${OS_LABEL}`]) === 'windows'));
+
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { view, inPod, judgement: { pod, feasibleNodes, supplier, skipped } } = context;
+  const { view, inPod, judgement: { pod, skipped, supply, outlook } } = context;
   const { nodeSelector = {}, hostNetwork, os } = pod.spec;
-  if (providerOf(view.cluster) !== 'eks' || hostNetwork || os?.name === 'linux' || pod.requests.has(WINDOWS_ADDRESS)) return;
+  if (providerOf(view.cluster) !== 'eks' || supply.claimed || hostNetwork || os?.name === 'linux' || pod.requests.has(WINDOWS_ADDRESS)) return;
   // A RuntimeClass that was not read may bring the selector.
   if (Object.keys(nodeSelector).some((key) => canonicalKey(key) === OS_LABEL) || skipped.some(({ kind }) => kind === 'RuntimeClass')) return;
-  const onNewWindowsNodes = supplier?.pool.labels.get(OS_LABEL)?.join() === 'windows';
-  if (feasibleNodes.length > 0 ? feasibleNodes.some(({ labels }) => (labels[OS_LABEL] ?? labels[`beta.${OS_LABEL}`]) !== 'windows') : !onNewWindowsNodes) return;
   const place = windowsChoice(context);
-  if (!place) return;
+  const bound = place ? destinations(context) : [];
+  if (!place || bound.length === 0 || !bound.every(isWindows)) return;
 
   // Only the VPC CNI needs the address, and nodes that use it advertise their addresses.
-  const usesVpcCni = feasibleNodes.some(({ allocatable }) => allocatable.has(WINDOWS_ADDRESS));
+  const usesVpcCni = bound.some(({ nodes }) => nodes.some(({ allocatable }) => allocatable.has(WINDOWS_ADDRESS)));
   yield {
     ...place,
     cause: 'no-address',
+    blocking: outlook === 'pending',
     severity: usesVpcCni ? 'error' : 'warning',
-    message: `This pod will be placed on a Windows node and${usesVpcCni ? '' : ', if that node uses the VPC CNI,'} never start. `
+    message: `Once placed on a Windows node${usesVpcCni ? '' : ' that uses the VPC CNI'}, this pod will never start. `
       + `EKS gives an IP address only to Windows pods whose nodeSelector has ${OS_LABEL}: windows; it does not read affinity or spec.os. `
       + `The pod's event would say "pod does not have label ${WINDOWS_ADDRESS}".`,
     proposals: () => [{ title: `Add the nodeSelector ${OS_LABEL}: windows`, edits: [{ op: 'set', path: inPod('spec', 'nodeSelector', OS_LABEL), value: 'windows' }] }],

@@ -7,6 +7,7 @@ import {
 import { fargateRefusals } from '../platforms/fargate-limits';
 import { selectedValues } from '../platforms/shared/labels';
 import type { ClusterContext, Fault, Place, Rule } from './rule';
+import { capitalise, inNamespace, sentences } from './wording';
 
 /** One reason why no profile claims the pod. */
 interface Obstacle extends Place {
@@ -23,13 +24,13 @@ const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 /** A short label key or value that the pattern matches. */
 const exampleOf = (pattern: string): string => pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
 
-/** Nearest first: the profile that the pod names, then its namespace, then one that is spelt nearly like it, then the fewest missing labels. */
+/** Nearest first: by namespace (the pod's, one spelt like it, any, a system one), then the profile that it names, then the fewest missing labels. */
 function rankSelectors({ view }: ClusterContext, pod: PodIdentity): SelectorMatch[] {
   const chosen = labelOf(pod.labels, PROFILE_LABEL);
   const matches = view.list('FargateProfile').flatMap((profile) => matchSelectors(profile, pod));
   const alike = nearestSpellings(pod.namespace, matches.map(({ namespace }) => namespace));
-  const distance = ({ profile, namespace, inNamespace, missing }: SelectorMatch): number =>
-    (inNamespace ? 0 : alike.includes(namespace) ? 1000 : namespace.startsWith('kube-') ? 3000 : 2000) + (profile === chosen ? 0 : 100)
+  const distance = ({ profile, namespace, inNamespace: isHere, missing }: SelectorMatch): number =>
+    (isHere ? 0 : alike.includes(namespace) ? 1000 : namespace.startsWith('kube-') ? 3000 : 2000) + (profile === chosen ? 0 : 100)
     + missing.reduce((sum, [key]) => sum + (labelOf(pod.labels, key) === undefined ? 2 : 1), 0);
   return matches.sort((a, b) => distance(a) - distance(b));
 }
@@ -60,7 +61,7 @@ function namespaceObstacle({ namespaceAssumed }: ClusterContext, pod: PodIdentit
   return {
     ...(namespaceAssumed ? { path: ['metadata', 'name'], part: 'entry' } : { path, part: 'value' }),
     why: `No profile selects namespace ${pod.namespace}${assumed}. The nearest, ${profile}, takes pods in namespace ${namespace}${labels}. `
-      + `To add one, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
+      + `To add a profile, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
     // No application belongs in a system namespace.
     ...(!hasWildcard(namespace) && !namespace.startsWith('kube-') && { cure: `move it to namespace ${namespace}`, edits: [{ op: 'set', path, value: namespace }] }),
     changesIntent: true,
@@ -94,18 +95,18 @@ function proposalFor(obstacles: readonly Obstacle[]): Proposal[] {
   if (obstacles.some(({ edits }) => !edits)) return [];
   const cures = obstacles.map(({ cure }) => cure).join(' and ');
   return [{
-    title: cures.charAt(0).toUpperCase() + cures.slice(1),
+    title: capitalise(cures),
     edits: obstacles.flatMap(({ edits = [] }) => edits),
     changesIntent: obstacles.some(({ changesIntent }) => changesIntent),
   }];
 }
 
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { view, workload, judgement: { verdict, supply, candidates, pod: admitted } } = context;
-  if (supply.claimed || verdict === 'unknown' || workload.controller === 'DaemonSet' || admitted.spec.nodeName) return;
+  const { view, workload, judgement: { outlook, supply, candidates, pod: admitted } } = context;
+  if (supply.claimed || outlook === 'unknown' || workload.controller === 'DaemonSet' || admitted.spec.nodeName) return;
   const pod = identityOf(admitted);
   const namesProfile = labelOf(pod.labels, PROFILE_LABEL) !== undefined;
-  const waits = verdict === 'pending' || verdict === 'partial';
+  const waits = outlook === 'pending' || outlook === 'partial';
   if (!waits && !namesProfile) return;
   const matches = rankSelectors(context, pod);
   const [nearest] = matches;
@@ -119,18 +120,18 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
   const suitsFargate = (): boolean => foreignSelections(admitted.spec).length + fargateRefusals({ pod: admitted, workload, volumes: [] }, view).length === 0;
   if (hasOtherNodes && !selectsFargate && !namesProfile && !(nearest?.inNamespace && suitsFargate())) return;
 
-  const hopeless = verdict === 'pending' && candidates.every(({ failures }) => failures.some(({ lasting }) => lasting));
+  const hopeless = outlook === 'pending' && candidates.every(({ failures }) => failures.some(({ lasting }) => lasting));
   const consequence = !hasOtherNodes ? 'and the cluster has no other kind of node' : selectsFargate ? 'and it selects Fargate nodes'
     : waits ? 'and the other nodes do not take it' : 'so it will run on other nodes';
-  const inNamespace = context.namespaceAssumed && nearest?.inNamespace && nearest.missing.length === 0 ? ` in namespace ${pod.namespace}` : '';
-  const namespacesWin = (match: SelectorMatch): boolean => match.inNamespace === nearest?.inNamespace;
+  const where = context.namespaceAssumed && nearest?.inNamespace ? ` in ${inNamespace(context)}` : '';
+  const isAsNear = (match: SelectorMatch): boolean => match.inNamespace === nearest?.inNamespace;
   yield {
     path: first.path,
     part: first.part,
     cause: 'unclaimed',
     severity: waits && (hopeless || !hasOtherNodes || selectsFargate) ? 'error' : 'warning',
-    message: [`No Fargate profile claims this pod${inNamespace}, ${consequence}.`, ...obstacles.map(({ why }) => why)].filter(Boolean).join(' '),
-    proposals: () => (nearest ? matches.filter(namespacesWin).slice(0, MOST_PROPOSALS) : [undefined]).flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
+    message: sentences(`No Fargate profile claims this pod${where}, ${consequence}.`, ...obstacles.map(({ why }) => why)),
+    proposals: () => (nearest ? matches.filter(isAsNear).slice(0, MOST_PROPOSALS) : [undefined]).flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
   };
 }
 

@@ -6,6 +6,7 @@ import { foreignSelections, identityOf, matchSelectors, nodeKinds, PROFILE_LABEL
 import { LARGEST_POD } from '../platforms/fargate-limits';
 import type { Failure } from '../scheduler/failure';
 import type { ClusterContext, Fault, Rule } from './rule';
+import { inNamespace } from './wording';
 
 /** The labels by which the profile claims the pod; none if the namespace is enough. */
 function claimingLabels({ view, judgement: { pod } }: ClusterContext, name: string): string[] {
@@ -48,11 +49,11 @@ function giveUp({ constraint, path: podPath }: Failure, path: FieldPath, { workl
 }
 
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { workload, inPod, namespaceAssumed, judgement: { supply: { claimed, pools: [claim] }, pod } } = context;
+  const { workload, inPod, judgement: { supply: { claimed, pools: [claim] }, pod } } = context;
   if (!claimed || !claim) return;
   const keys = claimingLabels(context, claim.pool.name);
   const by = keys.length > 0 ? ` by its label ${keys.join(' and ')}` : '';
-  const claims = `Fargate profile ${claim.pool.name} claims this pod in namespace ${pod.namespace}${namespaceAssumed ? ' (assumed)' : ''}${by}`;
+  const claims = `Fargate profile ${claim.pool.name} claims this pod in ${inNamespace(context)}${by}`;
   const elsewhere = `To run it on EC2 nodes, ${keys.length > 0 ? 'drop that label' : 'use a namespace that no profile selects'}.`;
   for (const failure of claim.failures) {
     if (failure.kind !== 'unsupported') continue;

@@ -24,6 +24,7 @@ describe.each([['Autopilot', autopilot], ['auto-provisioning', provisioned]])('%
     [{ ...affinity([is('group', 'NotIn', 'jobs')]), ...requesting({ cpu: 16 }) }, 'on-demand'],
     [selecting({ [ARCH]: 'arm64' }), 'on-demand'],
     [selecting({ [OS]: 'windows' }), 'pending error'],
+    [{ ...affinity([is(POOL, 'Exists')]), ...requesting({ cpu: 16 }) }, 'on-demand'],
     [selecting({ [POOL]: 'missing' }), 'pending error'],
     [selecting({ 'node-role.kubernetes.io/worker': 'true' }), 'pending error'],
     [{ ...selecting({ [SPOT]: 'true' }), tolerations: [taint(SPOT, 'true')] }, 'on-demand'],

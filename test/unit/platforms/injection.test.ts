@@ -79,7 +79,7 @@ describe("a namespace's tolerations", () => {
 
 describe('a Windows address on EKS', () => {
   const ADDRESS = 'vpc.amazonaws.com/PrivateIPv4Address';
-  const windows = (labels, more: object = { [ADDRESS]: '9' }) => [node('linux', labels), node('windows', { ...labels, [OS]: 'windows', pool: 'win' }, more)];
+  const windows = (labels, more = { [ADDRESS]: '9' }) => [node('linux', labels), node('windows', { ...labels, [OS]: 'windows', pool: 'win' }, more)];
   const byAffinity = affinity([is(OS, 'In', 'windows')]);
   const runtimeClass = object('RuntimeClass', 'windows', { scheduling: { nodeSelector: { [OS]: 'windows' } } });
   const atZero = object('NodeGroup', 'win', { apiVersion: 'schedlint/v1', spec: { image: 'WINDOWS_CORE_2022_x86_64' } });
@@ -94,6 +94,12 @@ describe('a Windows address on EKS', () => {
     const result = check(cluster, workload(pod));
     expect(result.problems).toMatchObject([{ rule: 'eks-windows-selector', severity, line }]);
     expect((await result.fixes())[0]).toMatchObject({ problems: [], text: expect.stringContaining(`${OS}: windows`) });
+  });
+
+  test('is reported beside an untolerated taint, and one fix mends both', async () => {
+    const result = check(windows(EKS, { [ADDRESS]: '9', taints: [taint('os', 'windows')] }), workload(byAffinity));
+    expect(result.problems.map(({ rule }) => rule).sort()).toEqual(['eks-windows-selector', 'untolerated-taint']);
+    expect((await result.fixes())[0].outcome).toBe('fits');
   });
 
   test.each([

@@ -11,7 +11,7 @@ const AZURE = { group: 'karpenter.azure.com', kind: 'AKSNodeClass', name: 'defau
 const GENERAL = [is(`${AWS}category`, 'In', 'c', 'm', 'r'), is(`${AWS}generation`, 'Gt', '4')];
 const GPU = limitedTo({ 'nvidia.com/gpu': 1 });
 
-function pool(requirements = [], { name = 'default', labels, taints, startupTaints, nodeClassRef, status, metadata, ...spec }: Record<string, any> = {}) {
+function pool(requirements = [], { name = 'default', labels, taints, startupTaints, nodeClassRef, status, metadata, ...spec } = {}) {
   const template = { metadata: { labels }, spec: { requirements, taints, startupTaints, nodeClassRef: nodeClassRef ?? { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' } } };
   return object('NodePool', name, { apiVersion: 'karpenter.sh/v1', spec: { ...spec, template }, status }, metadata);
 }
@@ -76,7 +76,11 @@ describe('requirements', () => {
 
   test('says what to add to the pool', () => {
     expect(check([pool()], workload(selecting({ team: 'a' }))).messages).toContain('add team: a to its spec.template.metadata.labels');
-    expect(check([pool([is(ARCH, 'In', 'amd64')])], workload(selecting({ [ARCH]: 'arm64' }))).messages).toContain(`widen ${ARCH}`);
+    expect(check([pool([is(ARCH, 'In', 'amd64')])], workload(selecting({ [ARCH]: 'arm64' }))).messages).toContain(`requires ${ARCH}=amd64`);
+    expect(check([pool(GENERAL)], workload(selecting({ [TYPE]: 'g5.xlarge' }))).messages).toContain(`requires ${AWS}category in (c, m, r). To have`);
+    expect(check([pool([], { nodeClassRef: AUTO_MODE })], workload(selecting({ [`${AWS}family`]: 'c6i' }))).messages)
+      .toContain('calls this label eks.amazonaws.com/instance-family');
+    expect(check([pool()], workload(limitedTo({ 'example.com/dongle': 1 }))).messages).toContain('NodeOverlay');
   });
 
   test.each([
@@ -145,7 +149,7 @@ describe('taints', () => {
 
 describe('pools that add nothing', () => {
   test.each([
-    [{ replicas: 0 }, 'is static'],
+    [{ replicas: 2 }, 'is static'],
     [{ status: { conditions: [{ type: 'Ready', status: 'False' }] } }, 'is not ready'],
     [{ metadata: { deletionTimestamp: '2026-01-01T00:00:00Z' } }, 'is being deleted'],
     [{ limits: { cpu: 8 }, status: { resources: { cpu: '8' } } }, 'has used 8 of its limit of 8 cpu'],
@@ -179,6 +183,11 @@ describe('resources', () => {
     ['a GPU from Azure D sizes', pool([is('karpenter.azure.com/sku-family', 'In', 'D')], { nodeClassRef: AZURE }), GPU, 'pending error'],
     ['a resource that no type has', pool(), limitedTo({ 'example.com/dongle': 1 }), 'pending error'],
   ])('%s', (_, nodePool, pod, outcome) => expect(check([nodePool], workload(pod)).outcome).toBe(outcome));
+
+  test('names the size of the machine that comes nearest', () => {
+    const { messages } = check([pool([is(TYPE, 'In', 'r5.xlarge', 'c5.2xlarge')])], workload(requesting({ cpu: 6, memory: '24Gi' })));
+    expect(messages).toMatch(/6 cpu.* 3920m/);
+  });
 
   test('the heavier pool supplies the node, and pools add up', () => {
     const cluster = [pool([], { name: 'a', limits: { cpu: 4 } }), pool([], { name: 'b', weight: 10, limits: { cpu: 4 } })];

@@ -43,7 +43,7 @@ describe('a node group with no node', () => {
     [m5, requesting({ memory: '8Gi' }), 'pending error'],
     [{ ...m5, maxSize: 1 }, requesting({ cpu: 1 }), 'partial warning'],
     [{ maxSize: 1 }, apart(HOST), 'partial warning'],
-    [{ maxSize: 0 }, {}, 'pending warning'],
+    [{ maxSize: 0 }, {}, 'pending error'],
     [{}, requesting({ cpu: 64, memory: '500Gi' }), 'on-demand'],
     [{ instanceTypes: ['novel.huge'] }, requesting({ cpu: 64 }), 'on-demand'],
     [m5, limitedTo({ 'nvidia.com/gpu': 1 }), 'pending error'],
@@ -79,6 +79,7 @@ describe.each([['YAML', asYaml], ['prose', asProse]])("Cluster Autoscaler's stat
   const full = (name, labels, more?) => [node(name, labels, more), runningPod(`hog-${name}`, name, requesting({ cpu: 2 }))];
   const aks = full('aks-user-123-vmss000000', { 'kubernetes.azure.com/agentpool': 'user' });
   const pod = requesting({ cpu: 1 });
+  const ambiguous = [...full('a', { team: 'x' }), ...full('b', { team: 'y' }), status(['asg-1', 1, 3], ['asg-2', 1, 1])];
 
   test('is read', () => {
     expect(readAutoscalerStatus(format(['a', 2, 5], ['b', 0, 3, 'Backoff'])))
@@ -105,7 +106,9 @@ describe.each([['YAML', asYaml], ['prose', asProse]])("Cluster Autoscaler's stat
     ['an empty group cannot grow', [...aks, status(['aks-gpu-1-vmss', 0, 0])], selecting({ sku: 'gpu' }), 'pending error'],
     ['an empty group has another name', [...aks, status(['aks-gpu-1-vmss', 0, 3])], selecting({ 'kubernetes.azure.com/agentpool': 'gpus' }), 'pending error'],
     ['an empty group is described', [group({}), status(['eks-batch-0ac2a5c1-1111-2222-3333-444455556666', 0, 3])], selecting({ sku: 'gpu' }), 'pending error'],
-    ['its nodes cannot be told apart', [...full('a', { pool: 'x' }), ...full('b', { pool: 'y' }), status(['asg-1', 1, 3], ['asg-2', 1, 1])], pod, 'unknown'],
+    ['its nodes are one of two kinds that both suit', ambiguous, pod, 'on-demand'],
+    ['its nodes are one of two kinds of which one suits', ambiguous, { ...pod, ...selecting({ team: 'x' }) }, 'unknown'],
+    ['its nodes are one of two kinds of which neither suits', ambiguous, selecting({ team: 'z' }), 'pending error'],
     ['the pod is expendable', [...aks, status(['aks-user-123-vmss', 1, 3]), object('PriorityClass', 'spare', { value: -20 })], { ...pod, priorityClassName: 'spare' }, 'pending warning'],
   ])('%s', (_name, cluster, spec, outcome) => expect(check(cluster, workload(spec)).outcome).toBe(outcome));
 

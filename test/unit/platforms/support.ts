@@ -19,7 +19,7 @@ const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 export const taint = (key, value?, effect = 'NoSchedule') => ({ key, value, effect });
 export const is = (key, operator, ...values) => ({ key, operator, ...(values.length > 0 && { values }) });
 
-export const node = (name, labels = {}, { taints = [], ...allocatable }: Record<string, any> = {}) => ({
+export const node = (name, labels = {}, { taints = [], ...allocatable } = {}) => ({
   apiVersion: 'v1', kind: 'Node',
   metadata: { name, labels: { [HOST]: name, [OS]: 'linux', [ARCH]: 'amd64', ...labels } },
   spec: { taints },
@@ -49,7 +49,7 @@ export const boundClaim = (spec) => [
   object('PersistentVolume', 'pv', { spec }),
 ];
 
-export function workload(spec = {}, { kind = 'Deployment', replicas = 2, namespace = 'shop', labels = {}, annotations, ...more }: Record<string, any> = {}) {
+export function workload(spec = {}, { kind = 'Deployment', replicas = 2, namespace = 'shop', labels = {}, annotations, ...more } = {}) {
   const template = { metadata: { labels: { app: 'web', ...labels }, annotations }, spec: { ...container({}), ...spec } };
   return {
     apiVersion: 'apps/v1', kind, metadata: { name: 'web', namespace: namespace ?? undefined },

@@ -7,18 +7,13 @@ import { untolerated } from '../../cluster/taints';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
 import { matchesNodeAffinity } from '../../scheduler/filters/node-affinity';
-import type { Demand, Doubt } from '../../scheduler/supply';
+import type { Demand, Doubt, Supply } from '../../scheduler/supply';
 import { allows } from './domain';
 import type { TemplateFit } from './fit';
 import { labelValues } from './labels';
 import { antiAffinityFailure, antiAffinityOf, countByDomain, isOwn, onePerNode, pickedBy, picksItself, spreadFailure } from './topology';
 
-/** The most replicas that can run at once. With a doubt, the most that are known to. */
-export interface Ceiling {
-  replicas: number;
-  failure?: Failure;
-  doubt?: Doubt;
-}
+type Ceiling = NonNullable<Supply['ceiling']>;
 
 interface Reach {
   /** The values of a label that new nodes could have. */
@@ -71,7 +66,7 @@ function antiAffinityCeilings(fits: readonly TemplateFit[], demand: Demand, view
     const replicas = Math.max(1, values.size + existing.length);
     const failure = antiAffinityFailure(term, index, true);
     if (open) return [{ replicas, doubt: unknownValues(key, replicas, failure.path) }];
-    return [{ replicas, failure: { ...failure, advice: `New nodes can only have ${key} ${[...values].join(', ')}.` } }];
+    return [{ replicas, failure: { ...failure, advice: `On new nodes it can only be ${[...values].join(' or ')}.` } }];
   });
 }
 
@@ -95,8 +90,8 @@ function spreadCeiling(spread: SpreadConstraint, index: number, fits: readonly T
   if (open) return [{ replicas: Math.max(1, replicas), doubt: unknownValues(key, values.size, failure.path) }];
   const stuck = [...full].filter(([, pods]) => pods + maxSkew === level).map(([value]) => value);
   const advice = tooFew
-    ? `Nodes reach only ${values.size + fixed.length} of the ${minDomains} values of ${key} that minDomains asks for.`
-    : `No pool can add a node with ${key} ${stuck.join(' or ')}, and the others may hold only ${maxSkew} more.`;
+    ? `Existing and new nodes reach only ${values.size + fixed.length}.`
+    : `No pool can add a node where ${key} is ${stuck.join(' or ')}, which holds the others back.`;
   return [{ replicas, failure: { ...failure, advice } }];
 }
 

@@ -1,19 +1,20 @@
 // Matches a pod against the nodes that a pool would add.
-import type { Requirement } from '../../cluster/objects';
+import type { PodSpec, Requirement } from '../../cluster/objects';
 import { formatAmount } from '../../cluster/quantity';
 import { untolerated } from '../../cluster/taints';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
 import { requiredNodeTerms } from '../../scheduler/filters/node-affinity';
-import type { Demand, Doubt, PoolFit } from '../../scheduler/supply';
-import { NODE_TERMS_PATH, selectorEntries, termEntries, type Selection } from './labels';
-import { LabelSpace, type Machine, type NodeTemplate } from './node-template';
+import type { Demand, Doubt, Pool, PoolFit } from '../../scheduler/supply';
+import { NODE_TERMS_PATH, selectionsOf, selectorEntries, termEntries, type Selection } from './labels';
+import { spaceOf, type LabelSpace, type Machine, type NodeTemplate, type Offer } from './node-template';
+import { largestRequest } from './request-path';
 import { meetNeighbours, onePerNode } from './topology';
 
 export interface TemplateFit extends PoolFit {
   /** What the node could be like, once for each way in which the pod fits. */
   spaces: readonly LabelSpace[];
-  /** The machines that may be large enough. */
+  /** The machines that may be large enough, or else the one that comes nearest. */
   machines: readonly Machine[];
   /** The most pods that one node would take. */
   perNode: number;
@@ -41,9 +42,9 @@ export const poolFailure = (why: string, lasting: boolean, advice?: string): Fai
 export const failing = (fit: TemplateFit, ...more: Failure[]): TemplateFit => (more.length === 0 ? fit : { ...fit, failures: [...fit.failures, ...more], room: 0 });
 
 /** Lowers the room, and says why where people will see it. */
-export function limitedTo(fit: TemplateFit, room: number, limit: string): TemplateFit {
+export function limitedTo(fit: TemplateFit, room: number, note: string): TemplateFit {
   if (fit.failures.length > 0 || room >= fit.room) return fit;
-  return { ...fit, room, pool: { ...fit.pool, note: `${limit} leaves room for ${room} of these pods` } };
+  return { ...fit, room, pool: { ...fit.pool, note } };
 }
 
 function meetLabels({ space, failures }: Attempt, selections: readonly Selection[]): Attempt {
@@ -84,7 +85,7 @@ function meetVolumes({ space, failures }: Attempt, { volumes }: Demand): Attempt
       .map(({ matchExpressions = [] }) => narrowAll(space, matchExpressions.filter(tiesToNodes))).find(Boolean);
     space = narrowed ?? space;
     if (narrowed) return [];
-    const unmetHere = terms[0]?.matchExpressions?.find((requirement) => !new LabelSpace(space.template).narrow(requirement));
+    const unmetHere = terms[0]?.matchExpressions?.find((requirement) => !spaceOf(space.template).narrow(requirement));
     const advice = unmetHere && space.template.adviseLabel?.(unmetHere);
     return [{ kind: 'volume', claim, problem: 'node-affinity', constraint: `volume:${claim}`, path, lasting: true, advice }];
   });
@@ -93,21 +94,48 @@ function meetVolumes({ space, failures }: Attempt, { volumes }: Demand): Attempt
 
 const requestsOf = ({ pod }: Demand): [string, number][] => [...pod.requests].filter(([, wanted]) => wanted > 0);
 
+/** The machine that lacks the fewest of the pod's requests, and then lacks the least, with those requests. */
+function nearestMachine(machines: readonly Machine[], requests: [string, number][], bound: keyof Offer): { machine?: Machine; short: [string, number][] } {
+  let nearest: ReturnType<typeof nearestMachine> = { short: [] };
+  let least = Infinity;
+  for (const machine of machines) {
+    const short = requests.filter(([resource, wanted]) => wanted > machine.offers(resource)[bound]);
+    const distance = short.reduce((sum, [resource, wanted]) => sum + 2 - machine.offers(resource)[bound] / wanted, 0);
+    if (distance < least) [nearest, least] = [{ machine, short }, distance];
+    if (least === 0) break;
+  }
+  return nearest;
+}
+
 function meetResources({ space, failures }: Attempt, demand: Demand): Attempt & Pick<TemplateFit, 'machines' | 'doubt'> {
   const { template, machines } = space;
   const requests = requestsOf(demand);
-  const shortOf = (bound: 'sure' | 'most'): [string, number][] => machines
-    .map((machine) => requests.filter(([resource, wanted]) => wanted > machine.offers(resource)[bound]))
-    .reduce((fewest, short) => (short.length < fewest.length ? short : fewest), machines.length > 0 ? requests : []);
-  const unmet = shortOf('most').map(([resource, wanted]): Failure =>
+  const { machine: nearest, short } = nearestMachine(machines, requests, 'most');
+  const unmet = short.map(([resource, wanted]): Failure =>
     ({ kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: CONTAINERS, lasting: true, advice: template.adviseResource?.(resource) }));
-  const unsure = shortOf('sure').map(([resource, wanted]) => `${formatAmount(resource, wanted)} ${resource}`).join(' and ');
+  const unsure = nearestMachine(machines, requests, 'sure').short;
+  const amounts = unsure.map(([resource, wanted]) => `${formatAmount(resource, wanted)} ${resource}`).join(' and ');
   return {
     space,
     failures: [...failures, ...unmet],
-    machines: machines.filter((machine) => requests.every(([resource, wanted]) => wanted <= machine.offers(resource).most)),
-    doubt: unsure ? { message: `It is not known whether a new node of ${template.kind} ${template.name} would have ${unsure} to give.`, path: CONTAINERS } : undefined,
+    machines: nearest && short.length > 0 ? [nearest] : machines.filter((machine) => requests.every(([resource, wanted]) => wanted <= machine.offers(resource).most)),
+    doubt: unsure[0] && {
+      message: `It requests ${amounts}, and a new node of ${template.kind} ${template.name} may or may not have that much to give.`,
+      path: largestRequest(demand.workload.template.spec, unsure[0][0]),
+    },
   };
+}
+
+/** The pool's labels, also under the other names by which the pod asks for them. */
+function labelsOf(space: LabelSpace, spec: PodSpec): Pick<Pool, 'labels'> & { openLabels: ReadonlySet<string> } {
+  const labels = new Map(space.listed);
+  const openLabels = new Set<string>();
+  for (const { requirement: { key } } of selectionsOf(spec)) {
+    const values = space.listed.get(space.keyOf(key));
+    if (values) labels.set(key, values);
+    else if (!space.domain(key).values) openLabels.add(key);
+  }
+  return { labels, openLabels };
 }
 
 function largestOf(machines: readonly Machine[], demand: Demand): Map<string, number> {
@@ -120,7 +148,9 @@ function largestOf(machines: readonly Machine[], demand: Demand): Map<string, nu
 }
 
 function podsPerNode(machines: readonly Machine[], demand: Demand): number {
-  const on = (machine: Machine): number => Math.min(...requestsOf(demand).map(([resource, wanted]) => Math.floor(machine.offers(resource).most / wanted)));
+  const requests = requestsOf(demand);
+  const on = (machine: Machine): number =>
+    requests.reduce((fewest, [resource, wanted]) => Math.min(fewest, Math.floor(machine.offers(resource).most / wanted)), Infinity);
   return machines.reduce((most, machine) => Math.max(most, on(machine)), 0);
 }
 
@@ -128,16 +158,16 @@ function podsPerNode(machines: readonly Machine[], demand: Demand): number {
 export function fitTemplate(template: NodeTemplate, demand: Demand, view: ClusterView): TemplateFit {
   const { kind, name, selector, taints } = template;
   const { spec, injectedSelectors } = demand.pod;
-  const whole = new LabelSpace(template);
+  const whole = spaceOf(template);
   const tainted = untolerated(taints, spec.tolerations)
     .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true }));
   const selectors = selectorEntries(spec).map((entry) => ({ ...entry, path: injectedSelectors.get(entry.requirement.key)?.path ?? entry.path }));
   const attempts = meetNodeAffinity(meetLabels({ space: whole, failures: tainted }, selectors), demand)
     .map((attempt) => meetResources(meetNeighbours(meetVolumes(attempt, demand), demand, view), demand));
   const distance = ({ failures, doubt }: (typeof attempts)[number]): number => failures.length + (doubt ? 0.5 : 0);
-  const { space, failures, machines, doubt } = attempts.reduce((nearest, attempt) => (distance(attempt) < distance(nearest) ? attempt : nearest));
+  const { failures, machines, doubt } = attempts.reduce((nearest, attempt) => (distance(attempt) < distance(nearest) ? attempt : nearest));
   return {
-    pool: { kind, name, selector, taints, labels: whole.listed(), largest: largestOf(space.machines, demand) },
+    pool: { kind, name, selector, taints, ...labelsOf(whole, spec), largest: largestOf(machines, demand) },
     failures,
     room: failures.length === 0 ? Infinity : 0,
     spaces: attempts.filter((attempt) => attempt.failures.length === 0).map((attempt) => attempt.space),

@@ -12,8 +12,8 @@ export const REGION_LABEL = 'topology.kubernetes.io/region';
 export const INSTANCE_TYPE_LABEL = 'node.kubernetes.io/instance-type';
 export const WINDOWS_BUILD_LABEL = 'node.kubernetes.io/windows-build';
 
-/** Stands for the name of a new node, which no selector can know. */
-export const NEW_HOSTNAME = oneOf('(new node)');
+/** Stands for the name of a new node or pool, which no selector can know. */
+export const NEW_NAME = oneOf('(new)');
 
 export const NODE_TERMS_PATH: FieldPath = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms'];
 
@@ -31,6 +31,10 @@ const ALIASES: ReadonlyMap<string, string> = new Map([
 /** The label whose value a deprecated label or a storage driver's label repeats. */
 export const canonicalKey = (key: string): string => ALIASES.get(key) ?? key;
 
+/** Whether Kubernetes or a cloud sets the label, rather than the cluster's owner. */
+export const isPlatformLabel = (key: string): boolean =>
+  /(^|\.)(kubernetes\.io|k8s\.io|k8s\.aws|karpenter\.sh|eksctl\.io|amazonaws\.com|aws\.com|azure\.com|google\.com|gke\.io)\//.test(key);
+
 export const labelValues = (cluster: Cluster, key: string): string[] => [...(cluster.memo(nodesByLabel).get(key)?.keys() ?? [])].sort();
 
 export const nodesLabelled = (cluster: Cluster, key: string, value: string): readonly NodeInfo[] =>
@@ -42,7 +46,7 @@ export function cloudDomains(cluster: Cluster): ReadonlyMap<string, Domain> {
   const region = regions.length === 1 ? regions[0] : undefined;
   const prefixed = region !== undefined && labelValues(cluster, ZONE_LABEL).every((zone) => zone.startsWith(region));
   return new Map([
-    [HOSTNAME_LABEL, NEW_HOSTNAME],
+    [HOSTNAME_LABEL, NEW_NAME],
     [OS_LABEL, oneOf('linux', 'windows')],
     [ARCH_LABEL, oneOf('amd64', 'arm64')],
     [INSTANCE_TYPE_LABEL, ANY_VALUE],

@@ -1,7 +1,6 @@
 import type { Labels, Requirement, Taint } from '../../cluster/objects';
-import { HOSTNAME_LABEL } from '../../cluster/selectors';
 import { domainOf, intersect, isPossible, NO_LABEL, type Domain } from './domain';
-import { canonicalKey } from './labels';
+import { canonicalKey, NEW_NAME } from './labels';
 
 /** How much of a resource a new node gives to pods: certainly `sure`, and never more than `most`. */
 export interface Offer {
@@ -38,9 +37,14 @@ export interface NodeTemplate {
   adviseResource?(resource: string): string | undefined;
 }
 
+const MOST_REMEMBERED = 32;
+
 /** The labels that a template's node could have, once narrowed by what a pod asks for. */
 export class LabelSpace {
+  /** Most keystrokes leave a pod's requirements as they were. */
+  private readonly narrower = new Map<string, LabelSpace | undefined>();
   private cachedMachines: readonly Machine[] | undefined;
+  private cachedLabels: ReadonlyMap<string, readonly string[]> | undefined;
 
   constructor(readonly template: NodeTemplate, private readonly narrowed: ReadonlyMap<string, Domain> = new Map()) {}
 
@@ -55,21 +59,44 @@ export class LabelSpace {
 
   /** Undefined when no node could meet the requirement too. */
   narrow(requirement: Requirement): LabelSpace | undefined {
+    const id = JSON.stringify(requirement);
+    if (!this.narrower.has(id)) {
+      if (this.narrower.size >= MOST_REMEMBERED) this.narrower.clear();
+      this.narrower.set(id, this.meet(requirement));
+    }
+    return this.narrower.get(id);
+  }
+
+  private meet(requirement: Requirement): LabelSpace | undefined {
     const domain = intersect(this.domain(requirement.key), domainOf(requirement));
     if (!isPossible(domain)) return undefined;
     const space = new LabelSpace(this.template, new Map(this.narrowed).set(this.keyOf(requirement.key), domain));
     return space.machines.length > 0 ? space : undefined;
   }
 
-  /** The labels whose possible values can be listed. */
-  listed(): Map<string, readonly string[]> {
-    const entries = [...this.template.domains].filter(([key]) => key !== HOSTNAME_LABEL);
-    return new Map(entries.flatMap(([key, { values }]) => (values?.length ? [[key, values] as const] : [])));
+  /** The labels whose possible values can be listed, from the pool's own words or from the names of its machines. */
+  get listed(): ReadonlyMap<string, readonly string[]> {
+    if (this.cachedLabels) return this.cachedLabels;
+    const entries = [...this.template.domains].flatMap(([key, domain]) => {
+      const named = [...new Set(this.machines.map(({ labels }) => labels?.[key]))];
+      const values = named.length > 0 && named.every((value) => value !== undefined) ? named : domain.values;
+      return domain !== NEW_NAME && values?.length ? [[key, values] as const] : [];
+    });
+    return (this.cachedLabels = new Map(entries));
   }
 
-  private keyOf(written: string): string {
+  keyOf(written: string): string {
     return this.template.literal ? written : canonicalKey(written);
   }
+}
+
+const wholeSpaces = new WeakMap<NodeTemplate, LabelSpace>();
+
+/** A template's labels before any pod narrows them. One instance serves all pods, so that its machines are worked out once. */
+export function spaceOf(template: NodeTemplate): LabelSpace {
+  const space = wholeSpaces.get(template) ?? new LabelSpace(template);
+  wholeSpaces.set(template, space);
+  return space;
 }
 
 const GIB = 2 ** 30;

@@ -4,7 +4,7 @@ import type { Taint } from '../../cluster/objects';
 import { HOSTNAME_LABEL } from '../../cluster/selectors';
 import { formatTaint, isTemporaryTaint } from '../../cluster/taints';
 import type { Domain } from './domain';
-import { NEW_HOSTNAME } from './labels';
+import { NEW_NAME } from './labels';
 import type { Machine, NodeTemplate } from './node-template';
 import { isDaemon } from './topology';
 
@@ -12,7 +12,7 @@ import { isDaemon } from './topology';
 export function sharedLabels(nodes: readonly NodeInfo[]): Map<string, Domain> {
   const keys = Object.keys(nodes[0]?.labels ?? {}).filter((key) => key !== HOSTNAME_LABEL && nodes.every(({ labels }) => key in labels));
   const domains = new Map<string, Domain>(keys.map((key) => [key, { values: [...new Set(nodes.map(({ labels }) => labels[key] ?? ''))].sort() }]));
-  return domains.set(HOSTNAME_LABEL, NEW_HOSTNAME);
+  return domains.set(HOSTNAME_LABEL, NEW_NAME);
 }
 
 function sharedTaints(nodes: readonly NodeInfo[]): Taint[] {
