@@ -11,6 +11,7 @@ import { NODE_POOL_LABEL } from './karpenter';
 import { fitNodeGroup, nodesOfGroup, withinSize } from './node-groups';
 import { providerOf } from './provider';
 import { NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { exportHint } from './shared/export-hint';
 import { couldTake, failing, fitTemplate, poolFailure, type Offering, type TemplateFit } from './shared/fit';
 import { INSTANCE_TYPE_LABEL, isPlatformLabel } from './shared/labels';
 import type { NodeTemplate } from './shared/node-template';
@@ -19,7 +20,11 @@ import { groupNodes, templateLike } from './shared/siblings';
 
 /** The default of `--expendable-pods-priority-cutoff`. */
 const LOWEST_PRIORITY = -10;
-const AUTOSCALER_NAMES = ['cluster-autoscaler', 'aws-cluster-autoscaler', 'azure-cluster-autoscaler', 'gce-cluster-autoscaler', 'clusterapi-cluster-autoscaler'];
+const AUTOSCALER_NAMES = ['', 'aws-', 'azure-', 'gce-', 'clusterapi-'].map((cloud) => `${cloud}cluster-autoscaler`);
+const AKS_NAME = /^aks-(\w+)-\d+-vmss$/;
+const EKS_NAME = /^eks-(.+)-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
+const EKSCTL_NAME = /^eksctl-.+?-nodegroup-(.+)-NodeGroup-/;
+const TROUBLES = { backoff: 'is backing off after a failed scale-up', unhealthy: 'is unhealthy, so it is not scaled up' };
 const MOST_NAMED = 3;
 
 interface Survey {
@@ -39,8 +44,9 @@ const shortName = ({ name }: AutoscaledGroup): string => name.slice(name.lastInd
 /** The longest of `names` that is a whole part of the group's name, as `gpu` is of `eks-gpu-4ac2`. */
 function namedIn(group: AutoscaledGroup, names: Iterable<string>): string | undefined {
   const whole = shortName(group);
-  const exact = /^aks-(\w+)-\d+-vmss$|^eks-(.+)-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$|^eksctl-.+?-nodegroup-(.+)-NodeGroup-/.exec(whole)?.slice(1).find(Boolean);
-  const isPart = (name: string): boolean => (exact === undefined ? `-${whole.replace(/[._]/g, '-')}-`.includes(`-${name.replace(/[._]/g, '-')}-`) : name === exact);
+  const exact = [AKS_NAME, EKS_NAME, EKSCTL_NAME].map((pattern) => pattern.exec(whole)?.[1]).find(Boolean);
+  const dashed = (name: string): string => `-${name.replace(/[._]/g, '-')}-`;
+  const isPart = (name: string): boolean => (exact === undefined ? dashed(whole).includes(dashed(name)) : name === exact);
   return [...names].filter(isPart).sort((a, b) => b.length - a.length)[0];
 }
 
@@ -66,7 +72,8 @@ function survey(cluster: Cluster): Survey {
   for (const group of statuses.flatMap(({ groups }) => groups)) {
     const description = descriptions.get(namedIn(group, descriptions.keys()) ?? '');
     const prefix = shortName(group).replace(/-grp$/, '');
-    const byName = all.filter(({ name }) => name.startsWith(prefix) && (prefix.endsWith('vmss') || /^-[a-z\d]+(-[a-z\d]{5})?$/.test(name.slice(prefix.length))));
+    const byName = all.filter(({ name }) => name.startsWith(prefix)
+      && (prefix.endsWith('vmss') || /^-[a-z\d]+(-[a-z\d]{5})?$/.test(name.slice(prefix.length))));
     if (description) found.described.set(description, group);
     else if (group.registered === 0) found.empty.push(group);
     else {
@@ -86,15 +93,16 @@ const canGrow = ({ registered, maxSize }: AutoscaledGroup): boolean => registere
 function asAutoscaled(fit: TemplateFit, group: AutoscaledGroup, { pod }: Demand): TemplateFit {
   const advice = `\`kubectl -n kube-system describe configmap ${AUTOSCALER_STATUS}\` says more.`;
   if (!canGrow(group)) return withinSize(fit, group.registered, group.maxSize);
-  if (group.trouble) return failing(fit, poolFailure(group.trouble === 'backoff' ? 'is backing off after a failed scale-up' : 'is unhealthy, so it is not scaled up', false, advice));
+  if (group.trouble) return failing(fit, poolFailure(TROUBLES[group.trouble], false, advice));
   if ((pod.spec.priority ?? 0) >= LOWEST_PRIORITY) return withinSize(fit, group.registered, group.maxSize);
-  return failing(fit, { ...poolFailure(`is not scaled up for pods whose priority is below ${LOWEST_PRIORITY}`, false), path: ['spec', 'priorityClassName'] });
+  const why = `is not scaled up for pods whose priority is below ${LOWEST_PRIORITY}`;
+  return failing(fit, { ...poolFailure(why, false), path: ['spec', 'priorityClassName'] });
 }
 
 /** What the name of an empty group gives away. */
 function labelsFromName(group: AutoscaledGroup): Record<string, Domain> {
-  const aksPool = /^aks-(\w+)-\d+-vmss$/.exec(group.name)?.[1];
-  const eksGroup = /^eks-(.+)-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.exec(group.name)?.[1];
+  const aksPool = AKS_NAME.exec(group.name)?.[1];
+  const eksGroup = EKS_NAME.exec(group.name)?.[1];
   return {
     [NODE_POOL_LABEL]: NO_LABEL,
     ...(aksPool && { 'kubernetes.azure.com/agentpool': oneOf(aksPool), agentpool: oneOf(aksPool) }),
@@ -107,19 +115,21 @@ function unknownShapeDoubt(groups: readonly AutoscaledGroup[], cluster: Cluster)
   const more = groups.length > MOST_NAMED ? ` or ${groups.length - MOST_NAMED} more` : '';
   const names = groups.slice(0, MOST_NAMED).map(shortName).join(' or ') + more;
   const cure = providerOf(cluster) === 'eks'
-    ? ' Run `aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name NAME > nodegroup.json` and add that file as a snapshot.'
+    ? ` ${exportHint('aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name NAME', 'nodegroup.json')}`
     : '';
-  return [{ message: `Cluster Autoscaler may add a node to group ${names}, but its status does not say what labels, taints and size that node would have.${cure}` }];
+  const unsaid = 'its status does not say what labels, taints and size that node would have';
+  return [{ message: `Cluster Autoscaler may add a node to group ${names}, but ${unsaid}.${cure}` }];
 }
 
 function unseenStatus({ status }: Survey, demand: Demand, view: ClusterView): Doubt[] {
   const { cluster } = view;
   const runs = (key: string): boolean => cluster.podGroups.matching({ matchExpressions: [{ key, operator: 'In', values: AUTOSCALER_NAMES }] }).length > 0;
-  const evident = status === 'incomplete' || (status === 'absent' && cluster.list('NodeGroup').length === 0 && ['app', 'k8s-app', 'app.kubernetes.io/name'].some(runs));
+  const evident = status === 'incomplete'
+    || (status === 'absent' && cluster.list('NodeGroup').length === 0 && ['app', 'k8s-app', 'app.kubernetes.io/name'].some(runs));
   if (!evident || !couldTake(openTemplate(cluster), demand, view)) return [];
   const state = status === 'absent' ? 'is not known' : 'does not list all its groups';
-  const command = `kubectl -n kube-system get configmap ${AUTOSCALER_STATUS} -o yaml > autoscaler.yaml`;
-  return [{ message: `Cluster Autoscaler may add a node for this pod, but its status ${state}. Run \`${command}\` and add that file as a snapshot.` }];
+  const hint = exportHint(`kubectl -n kube-system get configmap ${AUTOSCALER_STATUS} -o yaml`, 'autoscaler.yaml');
+  return [{ message: `Cluster Autoscaler may add a node for this pod, but its status ${state}. ${hint}` }];
 }
 
 /** The described node groups, and the groups in Cluster Autoscaler's status. */
@@ -137,7 +147,9 @@ export function nodeGroupOffering(demand: Demand, view: ClusterView): Offering {
   const guesses = found.unmatched.length > 0 ? found.unassigned.map((template) => fitTemplate(template, demand, view)) : [];
   const taking = guesses.filter(({ failures }) => failures.length === 0).sort((a, b) => a.perNode - b.perNode);
   const sure = taking.length === guesses.length ? taking[0] : guesses.length === 1 ? guesses[0] : undefined;
-  const guessed = sure ? found.unmatched.map((group) => asAutoscaled({ ...sure, pool: { ...sure.pool, name: shortName(group) } }, group, demand)) : [];
+  const spaces = taking.flatMap((fit) => fit.spaces);
+  const guessed = found.unmatched.flatMap((group) =>
+    (sure ? asAutoscaled({ ...sure, spaces, pool: { ...sure.pool, name: shortName(group) } }, group, demand) : []));
   const unsure = !sure && (guesses.length === 0 || taking.length > 0) ? found.unmatched.filter(canGrow) : [];
   const unknown = (demand.pod.spec.priority ?? 0) < LOWEST_PRIORITY ? [] : [...empty, ...unsure];
   return { fits: [...described, ...shaped, ...guessed], doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)] };

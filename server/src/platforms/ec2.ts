@@ -25,7 +25,8 @@ const FAMILY_GIB_PER_CPU: ReadonlyMap<string, number> = new Map(Object.entries({
 /** Where the name does not settle the memory, the cores still bound it. */
 const leastGibPerCpu = (category = 'r'): number => (/^([iprxzu]|gr)$/.test(category) ? 7.5 : /^[dgm]$/.test(category) ? 3.75 : 1.6);
 const MOST_GIB_PER_CPU = 64;
-const BURSTABLE_GIB: ReadonlyMap<string, number> = new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
+const BURSTABLE_GIB: ReadonlyMap<string, number> =
+  new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
 /** The categories that have each accelerator. */
 const ACCELERATORS: ReadonlyMap<string, readonly string[]> = new Map([
   ['nvidia.com/gpu', ['g', 'gr', 'p']], ['amd.com/gpu', ['g']], ['habana.ai/gaudi', ['dl']],
@@ -132,6 +133,6 @@ export function ec2Machines(space: LabelSpace, prefix: string, otherResource: Of
   return instancesIn(space, prefix).flatMap((instance) => {
     const labels = labelsOf(instance, prefix);
     if (needsGpu && WITHOUT_ACCELERATORS.has(instance.category ?? '')) return [];
-    return Object.entries(labels).every(([key, value]) => allows(space.domain(key), value)) ? [toMachine(instance, labels, space, prefix, otherResource)] : [];
+    return space.allowsAll(labels) ? [toMachine(instance, labels, space, prefix, otherResource)] : [];
   });
 }

@@ -1,5 +1,5 @@
 // What EKS Fargate does not run, and the sizes in which it runs the rest.
-import type { ClaimSpec, PersistentVolume, PodSpec, StorageClass } from '../cluster/objects';
+import type { ClaimSpec, PersistentVolume, PodSpec, ResourceList, StorageClass } from '../cluster/objects';
 import { formatAmount } from '../cluster/quantity';
 import type { Amounts } from '../cluster/requests';
 import { acceptsValue, formatRequirement, OS_LABEL } from '../cluster/selectors';
@@ -39,12 +39,14 @@ export function describeSize(requests: Amounts): string | undefined {
 /** `what` completes "Fargate does not support ...". */
 const refusal = (what: string, path: FieldPath, constraint = 'pool'): Failure => ({ kind: 'unsupported', what, constraint, path, lasting: true });
 
+const acceleratorsIn = (list: ResourceList): string[] => Object.keys(list).filter((name) => ACCELERATOR.test(name) && Number(list[name]) !== 0);
+
 /** Reads the template as written, since admission copies limits to requests and container ports to host ports. */
 function containerRefusals(spec: PodSpec): Failure[] {
   return containersOf(spec).flatMap(({ container: { securityContext, ports = [], resources }, path }) => [
     ...(securityContext?.privileged ? [refusal('privileged containers', [...path, 'securityContext', 'privileged'])] : []),
     ...ports.flatMap(({ hostPort }, index) => (hostPort ? [refusal('host ports', [...path, 'ports', index, 'hostPort'])] : [])),
-    ...Object.entries({ ...resources?.requests, ...resources?.limits }).filter(([name, amount]) => ACCELERATOR.test(name) && Number(amount) !== 0).map(([name]) => {
+    ...acceleratorsIn({ ...resources?.requests, ...resources?.limits }).map((name) => {
       const side = resources?.limits?.[name] === undefined ? 'requests' : 'limits';
       return refusal(name.includes('neuron') ? 'Inferentia or Trainium chips' : 'GPUs', [...path, 'resources', side, name], `resource:${name}`);
     }),
@@ -53,7 +55,8 @@ function containerRefusals(spec: PodSpec): Failure[] {
 
 function sizeRefusals({ pod, workload }: Demand): Failure[] {
   return [...LARGEST_POD].filter(([resource, most]) => (pod.requests.get(resource) ?? 0) > most).map(([resource, most]) => {
-    const what = `pods that request more than ${formatAmount(resource, most)} ${resource}, and this one requests ${formatAmount(resource, pod.requests.get(resource) ?? 0)}`;
+    const wanted = formatAmount(resource, pod.requests.get(resource) ?? 0);
+    const what = `more than ${formatAmount(resource, most)} ${resource} in a pod; this one requests ${wanted}`;
     return refusal(what, largestRequest(workload.template.spec, resource), `resource:${resource}`);
   });
 }
@@ -83,17 +86,20 @@ function platformRefusals({ pod }: Demand): Failure[] {
 }
 
 function whyUnmountable({ volumeName, storageClassName }: ClaimSpec, view: ClusterView): string | undefined {
-  const kindOf = ({ spec }: PersistentVolume): string | undefined => (spec?.awsElasticBlockStore ? 'EBS' : UNSUPPORTED_DRIVERS.get(spec?.csi?.driver ?? ''));
+  const kindOf = ({ spec }: PersistentVolume): string | undefined =>
+    (spec?.awsElasticBlockStore ? 'EBS' : UNSUPPORTED_DRIVERS.get(spec?.csi?.driver ?? ''));
   const bound = volumeName ? view.get('PersistentVolume', volumeName) : undefined;
   if (bound) return kindOf(bound) && `${kindOf(bound)} volumes`;
-  const isDefault = ({ metadata }: StorageClass): boolean => Object.entries(metadata.annotations ?? {}).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
+  const isDefault = ({ metadata }: StorageClass): boolean =>
+    Object.entries(metadata.annotations ?? {}).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
   const storageClass = storageClassName === undefined ? view.list('StorageClass').find(isDefault) : view.get('StorageClass', storageClassName);
   const { provisioner } = storageClass ?? {};
   if (!storageClass || !provisioner || provisioner === 'kubernetes.io/no-provisioner') return undefined;
   const { name } = storageClass.metadata;
   if (UNSUPPORTED_DRIVERS.has(provisioner)) return `${UNSUPPORTED_DRIVERS.get(provisioner)} volumes, which StorageClass ${name} provides`;
-  const mayBindStatically = volumeName || !view.knows('PersistentVolume') || view.list('PersistentVolume').some(({ spec }) => spec?.storageClassName === name);
-  return mayBindStatically ? undefined : `dynamic provisioning, and there is no PersistentVolume of StorageClass ${name} to bind to`;
+  const mayBindStatically = volumeName || !view.knows('PersistentVolume')
+    || view.list('PersistentVolume').some(({ spec }) => spec?.storageClassName === name);
+  return mayBindStatically ? undefined : `dynamic provisioning; there is no PersistentVolume of StorageClass ${name} to bind to`;
 }
 
 function volumeRefusals({ workload }: Demand, view: ClusterView): Failure[] {

@@ -7,6 +7,7 @@ import { FARGATE_TAINT_KEY, isFargateTaint } from '../cluster/taints';
 import type { ClusterView } from '../cluster/view';
 import type { Demand, Doubt, PoolFit } from '../scheduler/supply';
 import { describeSize, fargateRefusals, LARGEST_POD, unmetSelections } from './fargate-limits';
+import { exportHint } from './shared/export-hint';
 import { ARCH_LABEL, canonicalKey, REGION_LABEL, type Selection } from './shared/labels';
 
 export const PROFILE_LABEL = 'eks.amazonaws.com/fargate-profile';
@@ -43,7 +44,8 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 }
 
 export function matchSelectors({ metadata, spec }: FargateProfile, { namespace, labels = {} }: PodIdentity): SelectorMatch[] {
-  const has = ([key, value]: [string, string]): boolean => Object.entries(labels).some((label) => matchesWildcard(key, label[0]) && matchesWildcard(value, label[1]));
+  const has = ([key, value]: [string, string]): boolean =>
+    Object.entries(labels).some((label) => matchesWildcard(key, label[0]) && matchesWildcard(value, label[1]));
   return (spec?.selectors ?? []).map((selector) => ({
     profile: metadata.name,
     namespace: selector.namespace,
@@ -94,13 +96,15 @@ export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
   const known = view.list('FargateProfile').map(({ metadata }) => metadata.name);
   if ((known.length === 0 && !cluster.memo(nodeKinds).fargate) || isPinnedToEc2(identityOf(demand.pod))) return [];
   // Claimed pods carry their profile's name, so they show when only some of the profiles were exported.
-  const inUse = known.length === 0 ? [] : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
+  const inUse = known.length === 0 ? []
+    : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
   const unseen = inUse.map(({ labels }) => labels[PROFILE_LABEL] ?? '').find((name) => !known.includes(name));
   if (known.length > 0 && unseen === undefined) return [];
   if (cluster.memo(nodeKinds).other && fargateRefusals(demand, view).length > 0) return [];
-  const describe = `\`aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'} > ${unseen ?? 'NAME'}.json\``;
-  const message = unseen === undefined
-    ? `Fargate may run this pod, but the cluster's Fargate profiles are not known. Run ${describe} for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints, and add the files as snapshots.`
-    : `Fargate may run this pod, but profile ${unseen}, which pods in namespace ${demand.pod.namespace} use, is not known. Run ${describe} and add that file as a snapshot.`;
-  return [{ message }];
+  const command = `aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'}`;
+  const hint = exportHint(command, `${unseen ?? 'NAME'}.json`);
+  const why = unseen === undefined
+    ? `the cluster's Fargate profiles are not known. ${hint} Do so for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints.`
+    : `profile ${unseen}, which pods in namespace ${demand.pod.namespace} use, is not known. ${hint}`;
+  return [{ message: `Fargate may run this pod, but ${why}` }];
 }

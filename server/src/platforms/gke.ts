@@ -8,6 +8,7 @@ import type { Failure } from '../scheduler/failure';
 import type { Demand, Doubt, Injection } from '../scheduler/supply';
 import { providerOf } from './provider';
 import { ANY_OR_NONE, NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { exportHint } from './shared/export-hint';
 import { couldTake, fitTemplate, NO_OFFERING, type Offering, type TemplateFit } from './shared/fit';
 import { ARCH_LABEL, cloudDomains, labelValues, NEW_NAME, selectedValues, selectionsOf } from './shared/labels';
 import { NONE, PLENTY, unsizedOffer, type Machine, type NodeTemplate } from './shared/node-template';
@@ -22,11 +23,12 @@ const BUILT_IN_CLASSES = ['Balanced', 'Scale-Out', 'Performance', 'Accelerator']
 const ACCELERATORS = [['cloud.google.com/gke-accelerator', 'nvidia.com/gpu'], ['cloud.google.com/gke-tpu-accelerator', 'google.com/tpu']] as const;
 const SYSTEM_LABEL = /(^|\.)(cloud\.google\.com|kubernetes\.io|gke\.io|k8s\.io)\//;
 const GKE_LABEL = /(^|\.)(cloud\.google\.com|gke\.io)\//;
+const ONLY_FOR = 'GKE makes nodes with a label of your own only for a pod that';
 
-type Mode = 'autopilot' | 'auto-provisioning' | undefined;
+type Mode = 'Autopilot' | 'auto-provisioning' | undefined;
 
 function modeOf(cluster: Cluster): Mode {
-  if (cluster.nodes.some(({ name }) => name.startsWith('gk3-'))) return 'autopilot';
+  if (cluster.nodes.some(({ name }) => name.startsWith('gk3-'))) return 'Autopilot';
   return labelValues(cluster, POOL_LABEL).some((pool) => pool.startsWith('nap-')) ? 'auto-provisioning' : undefined;
 }
 
@@ -40,7 +42,7 @@ const isAutopilotClass = (name: string): boolean => /^autopilot(-|$)/.test(name)
 
 /** GKE adds the toleration for a taint of its own when the pod selects the nodes that carry it. */
 export function gkeInjection(spec: PodSpec, view: ClusterView): Pick<Injection, 'nodeSelector' | 'tolerations'> {
-  const autopilot = view.cluster.memo(modeOf) === 'autopilot';
+  const autopilot = view.cluster.memo(modeOf) === 'Autopilot';
   const selected = selectedValues(spec, CLASS_LABEL);
   const byDefault = selected.length === 0 ? view.namespaceLabels(view.namespace)['cloud.google.com/default-compute-class'] : undefined;
   const classes = byDefault ? [byDefault] : selected;
@@ -98,7 +100,7 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
     ]),
     otherLabel: (key) => (GKE_LABEL.test(key) ? ANY_OR_NONE : NO_LABEL),
     machines: () => ANY_MACHINE,
-    adviseLabel: ({ key }) => (SYSTEM_LABEL.test(key) ? undefined : 'GKE makes nodes with a label of your own only for a pod that selects exactly one value of it.'),
+    adviseLabel: ({ key }) => (SYSTEM_LABEL.test(key) ? undefined : `${ONLY_FOR} selects exactly one value of it.`),
   };
   const selected = new Set(selectionsOf(spec).map(({ requirement }) => requirement.key));
   const needed = (key: string): boolean => selected.has(key) && needs(template, demand, view, key);
@@ -107,7 +109,7 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
     ...ACCELERATORS.filter(([label]) => needed(label)).map(([, resource]) => noSchedule(resource, 'present')),
   ];
   const fit = fitTemplate({ ...template, taints }, demand, view);
-  const advice = 'GKE makes nodes with a label of your own only for a pod that also tolerates a taint with the same key and value.';
+  const advice = `${ONLY_FOR} also tolerates a taint with the same key and value.`;
   const untolerated = missing.filter(({ key }) => needed(key))
     .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true, advice }));
   const unrequested = (failure: Failure): Failure => (failure.kind === 'taint' && failure.taint.value === 'present'
@@ -123,26 +125,28 @@ export function gkeOffering(demand: Demand, view: ClusterView): Offering {
   const declared = view.list('ComputeClass');
   if (!mode && declared.length === 0 && providerOf(cluster) !== 'gke') return NO_OFFERING;
   const wanted = selectedValues(demand.pod.spec, CLASS_LABEL);
-  const builtIn = [...(mode === 'autopilot' ? BUILT_IN_CLASSES : []), ...wanted.filter(isAutopilotClass)];
-  const creating = declared.filter(({ spec }) => mode === 'autopilot' || spec?.nodePoolAutoCreation?.enabled).map(({ metadata }) => metadata.name);
-  const chosen = wanted.filter((name) => creating.includes(name) || (mode !== 'autopilot' && isAutopilotClass(name)));
+  const builtIn = [...(mode === 'Autopilot' ? BUILT_IN_CLASSES : []), ...wanted.filter(isAutopilotClass)];
+  const creating = declared.filter(({ spec }) => mode === 'Autopilot' || spec?.nodePoolAutoCreation?.enabled).map(({ metadata }) => metadata.name);
+  const chosen = wanted.filter((name) => creating.includes(name) || (mode !== 'Autopilot' && isAutopilotClass(name)));
   const fits = chosen.map((name) => fitNewPool('ComputeClass', name, oneOf(name), demand, view));
   if (mode && chosen.length === 0) {
-    fits.push(fitNewPool('GKE', mode === 'autopilot' ? 'Autopilot' : 'auto-provisioning', { values: [...builtIn, ...creating], optional: true }, demand, view));
+    const classes = { values: [...builtIn, ...creating], optional: true };
+    fits.push(fitNewPool('GKE', mode, classes, demand, view));
   }
 
   const doubts: Doubt[] = [];
-  const pathOfClass = selectionsOf(demand.pod.spec).find(({ requirement }) => requirement.key === CLASS_LABEL)?.path;
+  const path = selectionsOf(demand.pod.spec).find(({ requirement }) => requirement.key === CLASS_LABEL)?.path;
   const unseen = wanted.find((name) => !builtIn.includes(name) && !view.get('ComputeClass', name) && !view.knows('ComputeClass'));
   const growing = wanted.find((name) => view.get('ComputeClass', name) && !creating.includes(name));
   if (unseen !== undefined) {
-    const command = 'kubectl get computeclasses -o yaml > computeclasses.yaml';
-    doubts.push({ message: `GKE may add a node of compute class ${unseen}, but that class is not known. Run \`${command}\` and add that file as a snapshot.`, path: pathOfClass });
+    const hint = exportHint('kubectl get computeclasses -o yaml', 'computeclasses.yaml');
+    doubts.push({ message: `GKE may add a node of compute class ${unseen}, but that class is not known. ${hint}`, path });
   } else if (growing !== undefined) {
-    doubts.push({ message: `Compute class ${growing} makes no node pools, and the limits of the pools that were made for it are not known.`, path: pathOfClass });
+    doubts.push({ message: `Compute class ${growing} makes no node pools, and the limits of the pools that were made for it are not known.`, path });
   } else if (mode && fits.every(({ failures }) => failures.length > 0) && cluster.list('ConfigMap').length === 0) {
-    const pool = cluster.memo(existingPools).find((template) => couldTake(template, demand, view));
-    if (pool) doubts.push({ message: `GKE may add a node to pool ${pool.name}, but it is not known whether that pool autoscales. \`gcloud container node-pools describe ${pool.name} --cluster CLUSTER\` tells.` });
+    const name = cluster.memo(existingPools).find((template) => couldTake(template, demand, view))?.name;
+    const command = `gcloud container node-pools describe ${name} --cluster CLUSTER`;
+    if (name) doubts.push({ message: `GKE may add a node to pool ${name}, if that pool autoscales. \`${command}\` tells whether it does.` });
   }
   return { fits, doubts };
 }

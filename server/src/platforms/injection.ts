@@ -57,11 +57,13 @@ function allPodsCarry(wanted: readonly Toleration[], { cluster, namespace }: Clu
   return groups.length > 0 && groups.every(({ pattern: { spec } }) => wanted.every((one) => spec.tolerations?.some((other) => same(one, other))));
 }
 
+const annotationOf = (key: string, { namespace }: ClusterView): string => `the ${key} annotation of namespace ${namespace}`;
+
 function namespaceSelector(annotations: Labels, view: ClusterView): Injection['nodeSelector'] {
   const provider = providerOf(view.cluster);
   const annotated = (key: string): Injection['nodeSelector'] => {
     const text = annotations[key];
-    return text === undefined ? undefined : { labels: parseSelector(text), by: `the ${key} annotation of namespace ${view.namespace}` };
+    return text === undefined ? undefined : { labels: parseSelector(text), by: annotationOf(key, view) };
   };
   if (provider === 'aks') return annotated(`${ALPHA}node-selector`);
   if (provider !== 'openshift') return undefined;
@@ -86,6 +88,6 @@ export function injectionFor({ spec }: PodTemplate, view: ClusterView): Injectio
     nodeSelector: gke.nodeSelector ?? namespaceSelector(annotations, view),
     tolerations: restricts ? [...defaults, ...(isBestEffort ? [] : [MEMORY_PRESSURE])] : gke.tolerations,
     toleratesExtendedResources: managed || (resources.some(isExtendedResource) && showsResourceTolerations(view.cluster)),
-    allowedTolerations: allowed.length > 0 ? { tolerations: allowed, by: `the ${ALPHA}tolerationsWhitelist annotation of namespace ${view.namespace}` } : undefined,
+    allowedTolerations: allowed.length > 0 ? { tolerations: allowed, by: annotationOf(`${ALPHA}tolerationsWhitelist`, view) } : undefined,
   };
 }

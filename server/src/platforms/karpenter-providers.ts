@@ -29,7 +29,8 @@ const AWS: KarpenterProvider = {
 
 const AUTO_MODE: KarpenterProvider = {
   domains: {
-    ...onEveryInstance('eks.amazonaws.com/instance-'), ...LINUX_ONLY, 'topology.k8s.aws/zone-id': ANY_VALUE, 'eks.amazonaws.com/compute-type': oneOf('auto'),
+    ...onEveryInstance('eks.amazonaws.com/instance-'), ...LINUX_ONLY, 'topology.k8s.aws/zone-id': ANY_VALUE,
+    'eks.amazonaws.com/compute-type': oneOf('auto'),
   },
   wellKnown: /^eks\.amazonaws\.com\/(?!nodegroup|capacityType|sourceLaunchTemplate)|^topology\.ebs\.csi\.eks\.amazonaws\.com\//,
   machines: (space) => ec2Machines(space, 'eks.amazonaws.com/instance-', NONE),
@@ -39,7 +40,7 @@ const SKU = 'karpenter.azure.com/sku-';
 
 function azureMachine(space: LabelSpace, family?: string, cores?: string): Machine[] {
   const labels = { ...(family && { [`${SKU}family`]: family }), ...(cores && { [`${SKU}cpu`]: cores }) };
-  if (!Object.entries(labels).every(([key, value]) => allows(space.domain(key), value))) return [];
+  if (!space.allowsAll(labels)) return [];
   const hasGpu = family === undefined || family === 'N';
   if (!hasGpu && ['name', 'manufacturer'].some((fact) => !space.domain(`${SKU}gpu-${fact}`).optional)) return [];
   // AKS keeps back at least 60m and 100Mi, and at most 5% of the cores and about a third of the memory.
@@ -75,7 +76,8 @@ const AZURE: KarpenterProvider = {
   machines: azureMachines,
 };
 
-const PROVIDERS: ReadonlyMap<string, KarpenterProvider> = new Map([['karpenter.k8s.aws', AWS], ['eks.amazonaws.com', AUTO_MODE], ['karpenter.azure.com', AZURE]]);
+const PROVIDERS: ReadonlyMap<string, KarpenterProvider> =
+  new Map([['karpenter.k8s.aws', AWS], ['eks.amazonaws.com', AUTO_MODE], ['karpenter.azure.com', AZURE]]);
 const GROUP_OF_KIND: ReadonlyMap<string, string> = new Map([['EC2NodeClass', 'karpenter.k8s.aws'], ['AKSNodeClass', 'karpenter.azure.com']]);
 const OTHER: KarpenterProvider = { domains: {}, wellKnown: /^karpenter\.(?!sh\/)[\w.-]+\//, machines: () => UNSIZED };
 

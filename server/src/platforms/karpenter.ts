@@ -6,14 +6,18 @@ import { formatAmount } from '../cluster/quantity';
 import { amountsOf } from '../cluster/requests';
 import { formatRequirement, HOSTNAME_LABEL, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
+import type { FieldPath } from '../cluster/workload';
 import type { Failure } from '../scheduler/failure';
 import { requiredNodeTerms } from '../scheduler/filters/node-affinity';
 import type { Demand, Doubt } from '../scheduler/supply';
 import { CAPACITY_TYPE_LABEL, karpenterProviderOf, nodeClassGroup, wellKnownDomain } from './karpenter-providers';
 import { cachedPerObject } from './shared/cache';
 import { allows, ANY_OR_NONE, domainOf, intersect, isPossible, NO_LABEL, oneOf, type Domain } from './shared/domain';
+import { exportHint } from './shared/export-hint';
 import { couldTake, failing, fitTemplate, limitedTo, poolFailure, type Offering, type TemplateFit } from './shared/fit';
-import { canonicalKey, cloudDomains, isPlatformLabel, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL } from './shared/labels';
+import {
+  canonicalKey, cloudDomains, isPlatformLabel, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL,
+} from './shared/labels';
 import { spaceOf, type NodeTemplate } from './shared/node-template';
 import { openTemplate } from './shared/open-template';
 
@@ -35,8 +39,8 @@ function adviseLabel(pool: NodePool, template: NodeTemplate, requirement: Requir
   const { name } = pool.metadata;
   const { operator, values: [value] = [] } = requirement;
   const space = spaceOf(template);
-  const widen = (own: readonly Requirement[]): string =>
-    `NodePool ${name} requires ${own.map(formatRequirement).join(' and ')}. To have it launch such a node, widen that in its spec.template.spec.requirements.`;
+  const widen = (own: readonly Requirement[]): string => `NodePool ${name} requires ${own.map(formatRequirement).join(' and ')}. `
+    + 'To have it launch such a node, widen that in its spec.template.spec.requirements.';
   if (space.narrow(requirement)) return `NodePool ${name} can meet this, but not together with the pod's other requirements.`;
   if (isPossible(intersect(space.domain(key), domainOf(requirement)))) {
     const without = (own: Requirement): NodeTemplate => ({ ...template, domains: new Map(template.domains).set(canonicalKey(own.key), ANY_OR_NONE) });
@@ -98,7 +102,10 @@ const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
 function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Failure[] {
   const { name, deletionTimestamp } = pool.metadata;
   const conditions = (pool.status ?? cluster.get('NodePool', name)?.status)?.conditions ?? [];
-  if (pool.spec?.replicas !== undefined) return [poolFailure('is static, so it adds no node for a pending pod', pool.spec.replicas === 0, 'Raise its spec.replicas to get more nodes.')];
+  const { replicas } = pool.spec ?? {};
+  if (replicas !== undefined) {
+    return [poolFailure('is static, so it adds no node for a pending pod', replicas === 0, 'Raise its spec.replicas to get more nodes.')];
+  }
   if (deletionTimestamp !== undefined) return [poolFailure('is being deleted', false)];
   if (conditions.some(({ type, status }) => type === 'Ready' && status !== 'True')) {
     return [poolFailure('is not ready', false, `\`kubectl describe nodepool ${name}\` says why.`)];
@@ -112,8 +119,9 @@ function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Fail
 function whyIgnored({ pod: { spec } }: Demand): Failure[] {
   const byField = (requiredNodeTerms(spec) ?? []).findIndex(({ matchFields }) => matchFields?.length);
   const byLabel = selectionsOf(spec).find(({ requirement }) => requirement.key === HOSTNAME_LABEL);
-  if (byField >= 0) return [{ ...poolFailure('launches no node for a pod that uses matchFields', true), path: [...NODE_TERMS_PATH, byField, 'matchFields'] }];
-  return byLabel ? [{ ...poolFailure(`launches no node for a pod that selects by ${HOSTNAME_LABEL}`, true), path: byLabel.path }] : [];
+  const ignored = (how: string, path: FieldPath): Failure[] => [{ ...poolFailure(`launches no node for a pod that ${how}`, true), path }];
+  if (byField >= 0) return ignored('uses matchFields', [...NODE_TERMS_PATH, byField, 'matchFields']);
+  return byLabel ? ignored(`selects by ${HOSTNAME_LABEL}`, byLabel.path) : [];
 }
 
 /** `minValues` counts the values that the remaining instance types have, and each type comes in several zones and capacity types. */
@@ -163,15 +171,19 @@ function withinLimits(pool: NodePool, fit: TemplateFit, { pod }: Demand, cluster
 
 function osDoubt(pool: NodePool, { spaces }: TemplateFit): Doubt | undefined {
   const needsWindows = spaces.every((space) => !allows(space.domain(OS_LABEL), 'linux') || !space.domain(WINDOWS_BUILD_LABEL).optional);
-  const undecided = spaces[0]?.template.domains.get(OS_LABEL)?.values?.length === 2 && !requirementsOf(pool).some(({ key }) => canonicalKey(key) === OS_LABEL);
+  const undecided = spaces[0]?.template.domains.get(OS_LABEL)?.values?.length === 2
+    && !requirementsOf(pool).some(({ key }) => canonicalKey(key) === OS_LABEL);
   if (!needsWindows || !undecided) return undefined;
-  return { message: `NodePool ${pool.metadata.name} has no requirement on ${OS_LABEL}, so it launches Windows nodes only if its node class has a Windows image.` };
+  const { name } = pool.metadata;
+  return { message: `NodePool ${name} has no requirement on ${OS_LABEL}, so it launches Windows nodes only if its node class has a Windows image.` };
 }
 
 function fitPool(pool: NodePool, demand: Demand, view: ClusterView): TemplateFit {
   const template = templateOf(pool, view.cluster);
   let fit = fitTemplate(template, demand, view);
-  if (fit.failures.length === 0) fit = failing({ ...fit, doubt: fit.doubt ?? osDoubt(pool, fit) }, ...whyIgnored(demand), ...whyTooNarrow(pool, fit, demand));
+  if (fit.failures.length === 0) {
+    fit = failing({ ...fit, doubt: fit.doubt ?? osDoubt(pool, fit) }, ...whyIgnored(demand), ...whyTooNarrow(pool, fit, demand));
+  }
   const idle = whyIdle(pool, template, view.cluster);
   return idle.length > 0 ? failing(fit, ...idle) : withinLimits(pool, fit, demand, view.cluster);
 }
@@ -186,8 +198,11 @@ function unseenPools(known: readonly string[], demand: Demand, view: ClusterView
   if ((missing.length === 0 && !running) || whyIgnored(demand).length > 0) return [];
   if (!couldTake(openTemplate(cluster, { [NODE_POOL_LABEL]: { except: known }, 'eks.amazonaws.com/nodegroup': NO_LABEL }), demand, view)) return [];
   const unread = cluster.coverage.whyUnread('NodePool');
-  const unseen = missing.length > 0 && known.length > 0 ? `NodePool ${missing.join(', ')} is not known` : `its NodePools ${unread ? `could not be read (${unread})` : 'are not known'}`;
-  return [{ message: `Karpenter may launch a node for this pod, but ${unseen}. Run \`kubectl get nodepools.karpenter.sh -o yaml > nodepools.yaml\` and add that file as a snapshot.` }];
+  const unseen = missing.length > 0 && known.length > 0
+    ? `NodePool ${missing[0]} is not known`
+    : `its NodePools ${unread ? `could not be read (${unread})` : 'are not known'}`;
+  const hint = exportHint('kubectl get nodepools.karpenter.sh -o yaml', 'nodepools.yaml');
+  return [{ message: `Karpenter may launch a node for this pod, but ${unseen}. ${hint}` }];
 }
 
 export function karpenterOffering(demand: Demand, view: ClusterView): Offering {

@@ -17,7 +17,10 @@ const MANAGED_LABEL = 'eks.amazonaws.com/nodegroup';
 const EKSCTL_LABEL = 'alpha.eksctl.io/nodegroup-name';
 const WINDOWS_BUILDS: ReadonlyMap<string, string> = new Map([['2019', '10.0.17763'], ['2022', '10.0.20348'], ['2025', '10.0.26100']]);
 /** Labels that EKS, eksctl and common add-ons put on a node after it joins. */
-const ADDED_LATER = /^(eks\.amazonaws\.com\/(nodegroup-image|sourceLaunch)|alpha\.eksctl\.io\/|k8s\.io\/cloud-provider-aws|topology\.k8s\.aws\/|vpc\.amazonaws\.com\/|node-lifecycle$)/;
+const ADDED_LATER = [
+  'eks.amazonaws.com/nodegroup-image', 'eks.amazonaws.com/sourceLaunch', 'alpha.eksctl.io/', 'k8s.io/cloud-provider-aws', 'topology.k8s.aws/',
+  'vpc.amazonaws.com/', 'node-lifecycle',
+];
 const ADDED_TO_GPU_NODES = /^(nvidia\.com|k8s\.amazonaws\.com|feature\.node\.kubernetes\.io)\//;
 
 export function nodesOfGroup({ metadata: { name } }: NodeGroup, cluster: Cluster): readonly NodeInfo[] {
@@ -45,7 +48,8 @@ const templateOf = cachedPerObject((group: NodeGroup, cluster): NodeTemplate => 
   const nodes = nodesOfGroup(group, cluster);
   const nameLabel = managed ? MANAGED_LABEL : EKSCTL_LABEL;
   const seen = nodes.length > 0 ? [...sharedLabels(nodes)].filter(([key]) => canonicalKey(key) === key && key !== ZONE_LABEL) : [];
-  const domains = new Map<string, Domain>([...cluster.memo(cloudDomains), ...imageDomains(image, instanceTypes), [EKSCTL_LABEL, { values: [name], optional: true }]]);
+  const domains = new Map<string, Domain>([...cluster.memo(cloudDomains), ...imageDomains(image, instanceTypes)]);
+  domains.set(EKSCTL_LABEL, { values: [name], optional: true });
   if (managed) domains.set('eks.amazonaws.com/capacityType', oneOf(spot ? 'SPOT' : 'ON_DEMAND'));
   for (const [key, domain] of seen) domains.set(key, domain);
   if (instanceTypes.length > 0) domains.set(INSTANCE_TYPE_LABEL, oneOf(...instanceTypes));
@@ -56,13 +60,16 @@ const templateOf = cachedPerObject((group: NodeGroup, cluster): NodeTemplate => 
   const allTypesSeen = nodes.length > 0 && (instanceTypes.every((type) => nodes.some((node) => typeOf(node) === type)) || !nodes.some(typeOf));
   const machines = allTypesSeen ? machinesLike(nodes) : undefined;
   const mayHaveGpu = instanceTypes.length === 0 || instanceTypes.some((type) => /^[gp]/.test(type));
-  const mayBeAdded = (key: string): boolean => nodes.length === 0 && (ADDED_LATER.test(key) || (mayHaveGpu && ADDED_TO_GPU_NODES.test(key)));
+  const mayBeAdded = (key: string): boolean =>
+    nodes.length === 0 && (ADDED_LATER.some((prefix) => key.startsWith(prefix)) || (mayHaveGpu && ADDED_TO_GPU_NODES.test(key)));
   return {
     kind: 'node group', name, selector: { [nameLabel]: name }, taints, domains,
     otherLabel: (key) => (mayBeAdded(key) ? ANY_OR_NONE : NO_LABEL),
     machines: (space) => machines ?? ec2Machines(space, '', UNKNOWN),
-    adviseLabel: ({ key, operator, values: [value] = [] }) =>
-      (operator === 'In' && !domains.has(canonicalKey(key)) && !isPlatformLabel(key) ? `To use node group ${name}, add ${key}: ${value} to its labels.` : undefined),
+    adviseLabel({ key, operator, values: [value] = [] }) {
+      const canBeAdded = operator === 'In' && !domains.has(key) && !isPlatformLabel(key);
+      return canBeAdded ? `To use node group ${name}, add ${key}: ${value} to its labels.` : undefined;
+    },
   };
 });
 

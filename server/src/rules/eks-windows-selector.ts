@@ -43,7 +43,10 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     message: `Once placed on a Windows node${usesVpcCni ? '' : ' that uses the VPC CNI'}, this pod will never start. `
       + `EKS gives an IP address only to Windows pods whose nodeSelector has ${OS_LABEL}: windows; it does not read affinity or spec.os. `
       + `The pod's event would say "pod does not have label ${WINDOWS_ADDRESS}".`,
-    proposals: () => [{ title: `Add the nodeSelector ${OS_LABEL}: windows`, edits: [{ op: 'set', path: inPod('spec', 'nodeSelector', OS_LABEL), value: 'windows' }] }],
+    proposals: () => [{
+      title: `Add the nodeSelector ${OS_LABEL}: windows`,
+      edits: [{ op: 'set', path: inPod('spec', 'nodeSelector', OS_LABEL), value: 'windows' }],
+    }],
   };
 }
 

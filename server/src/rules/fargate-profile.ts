@@ -22,7 +22,8 @@ const MOST_PROPOSALS = 3;
 const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 
 /** A short label key or value that the pattern matches. */
-const exampleOf = (pattern: string): string => pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
+const exampleOf = (pattern: string): string =>
+  pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
 
 /** Nearest first: by namespace (the pod's, one spelt like it, any, a system one), then the profile that it names, then the fewest missing labels. */
 function rankSelectors({ view }: ClusterContext, pod: PodIdentity): SelectorMatch[] {
@@ -41,10 +42,11 @@ function labelObstacle({ workload, inPod }: ClusterContext, pod: PodIdentity, { 
   const labels = missing.map(([key, value]) => [exampleOf(key), exampleOf(value)] as const);
   // A label that the workload's selector names must change in both places.
   const selected = labels.filter(([key]) => labelOf(workload.selector?.matchLabels, key) !== undefined);
+  const noun = missing.length > 1 ? 'labels' : 'label';
   const has = wrongKey === undefined ? '' : `, and the pod has ${wrongKey}=${labelOf(pod.labels, wrongKey)}`;
   return {
     ...(wrongKey === undefined ? { path: inPod('metadata', 'labels'), part: 'key' } : { path: inPod('metadata', 'labels', wrongKey), part: 'value' }),
-    why: `The nearest profile, ${profile}, takes pods in namespace ${pod.namespace} only with the pod label${missing.length > 1 ? 's' : ''} ${wanted}${has}.`,
+    why: `The nearest profile, ${profile}, takes pods in namespace ${pod.namespace} only with the pod ${noun} ${wanted}${has}.`,
     cure: `label the pod ${labels.map((label) => label.join('=')).join(' and ')}`,
     edits: [
       ...labels.map(([key, value]): FieldEdit => ({ op: 'set', path: inPod('metadata', 'labels', key), value })),
@@ -58,12 +60,13 @@ function namespaceObstacle({ namespaceAssumed }: ClusterContext, pod: PodIdentit
   const assumed = namespaceAssumed ? ' (assumed, as the manifest names none)' : '';
   const labels = missing.length > 0 ? ` with ${missing.map((label) => label.join('=')).join(' and ')}` : '';
   const path = ['metadata', 'namespace'];
+  // No application belongs in a system namespace.
+  const canMove = !hasWildcard(namespace) && !namespace.startsWith('kube-');
   return {
     ...(namespaceAssumed ? { path: ['metadata', 'name'], part: 'entry' } : { path, part: 'value' }),
     why: `No profile selects namespace ${pod.namespace}${assumed}. The nearest, ${profile}, takes pods in namespace ${namespace}${labels}. `
       + `To add a profile, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
-    // No application belongs in a system namespace.
-    ...(!hasWildcard(namespace) && !namespace.startsWith('kube-') && { cure: `move it to namespace ${namespace}`, edits: [{ op: 'set', path, value: namespace }] }),
+    ...(canMove && { cure: `move it to namespace ${namespace}`, edits: [{ op: 'set', path, value: namespace }] }),
     changesIntent: true,
   };
 }
@@ -82,7 +85,8 @@ function obstaclesTo(context: ClusterContext, pod: PodIdentity, match: SelectorM
   const chosen = labelOf(pod.labels, PROFILE_LABEL);
   if (chosen !== undefined && chosen !== match.profile) {
     const path = inPod('metadata', 'labels', PROFILE_LABEL);
-    const why = `Its label ${PROFILE_LABEL} names profile ${chosen}, which ${view.get('FargateProfile', chosen) ? 'does not select it' : 'is not among the known profiles'}.`;
+    const fault = view.get('FargateProfile', chosen) ? 'does not select it' : 'is not among the known profiles';
+    const why = `Its label ${PROFILE_LABEL} names profile ${chosen}, which ${fault}.`;
     const instead = match.inNamespace && match.missing.length === 0 ? ` Profile ${match.profile} selects it.` : '';
     obstacles.push({ path, part: 'value', why: why + instead, cure: `name profile ${match.profile}`, edits: [{ op: 'set', path, value: match.profile }] });
   }
@@ -117,7 +121,8 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
 
   const hasOtherNodes = kinds.other || supply.pools.length > 0;
   const selectsFargate = selectedValues(admitted.spec, COMPUTE_TYPE).includes('fargate');
-  const suitsFargate = (): boolean => foreignSelections(admitted.spec).length + fargateRefusals({ pod: admitted, workload, volumes: [] }, view).length === 0;
+  const suitsFargate = (): boolean =>
+    foreignSelections(admitted.spec).length + fargateRefusals({ pod: admitted, workload, volumes: [] }, view).length === 0;
   if (hasOtherNodes && !selectsFargate && !namesProfile && !(nearest?.inNamespace && suitsFargate())) return;
 
   const hopeless = outlook === 'pending' && candidates.every(({ failures }) => failures.some(({ lasting }) => lasting));
@@ -131,7 +136,8 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     cause: 'unclaimed',
     severity: waits && (hopeless || !hasOtherNodes || selectsFargate) ? 'error' : 'warning',
     message: sentences(`No Fargate profile claims this pod${where}, ${consequence}.`, ...obstacles.map(({ why }) => why)),
-    proposals: () => (nearest ? matches.filter(isAsNear).slice(0, MOST_PROPOSALS) : [undefined]).flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
+    proposals: () => (nearest ? matches.filter(isAsNear).slice(0, MOST_PROPOSALS) : [undefined])
+      .flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
   };
 }
 

@@ -24,7 +24,10 @@ function leaveFargate({ view, workload, inPod, judgement }: ClusterContext, keys
   const hasOtherNodes = view.cluster.memo(nodeKinds).other || view.list('NodePool').length + view.list('NodeGroup').length > 0;
   if (key === undefined || !hasOtherNodes) return [];
   const removed = [key, ...(labelOf(judgement.pod.labels, PROFILE_LABEL) === undefined ? [] : [PROFILE_LABEL])];
-  return [{ title: `Remove the label ${key}, so that Fargate leaves the pod to other nodes`, edits: removed.map((name) => ({ op: 'remove', path: inPod('metadata', 'labels', name) })) }];
+  return [{
+    title: `Remove the label ${key}, so that Fargate leaves the pod to other nodes`,
+    edits: removed.map((name) => ({ op: 'remove', path: inPod('metadata', 'labels', name) })),
+  }];
 }
 
 /** A StatefulSet's claim template is outside the pod. */
@@ -73,7 +76,8 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     const removal: Proposal[] = [{ title: `Remove the selector ${requirement.key}`, edits: [{ op: 'remove', path }], changesIntent: true }];
     yield {
       path, part: 'entry', severity: 'warning',
-      message: `${claims}, and no Fargate node meets ${formatRequirement(requirement)}. The pod will not reach the nodes that do, and may stay Pending. ${elsewhere}`,
+      message: `${claims}, and no Fargate node meets ${formatRequirement(requirement)}. `
+        + `The pod will not reach the nodes that do, and may stay Pending. ${elsewhere}`,
       proposals: () => [...leaveFargate(context, keys), ...(from === 'nodeSelector' && !injected ? removal : [])],
     };
   }

@@ -7,11 +7,12 @@ import { untolerated } from '../../cluster/taints';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
 import { matchesNodeAffinity } from '../../scheduler/filters/node-affinity';
+import { ownGroups } from '../../scheduler/own-pods';
 import type { Demand, Doubt, Supply } from '../../scheduler/supply';
 import { allows } from './domain';
-import type { TemplateFit } from './fit';
+import { requestsOf, type TemplateFit } from './fit';
 import { labelValues } from './labels';
-import { antiAffinityFailure, antiAffinityOf, countByDomain, isOwn, onePerNode, pickedBy, picksItself, spreadFailure } from './topology';
+import { antiAffinityFailure, antiAffinityOf, countByDomain, onePerNode, pickedBy, picksItself, spreadFailure } from './topology';
 
 type Ceiling = NonNullable<Supply['ceiling']>;
 
@@ -33,17 +34,19 @@ function reachOf(fits: readonly TemplateFit[], key: string, { cluster }: Cluster
   };
 }
 
-/** How many replicas these nodes could hold, at best. Counting stops once they hold all. */
+/** How many replicas these nodes could hold, at best, once the workload's own pods have left. Counting stops when they hold all. */
 function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterView): number {
-  const { pod: { spec, requests }, workload } = demand;
+  const { pod: { spec, namespace }, workload } = demand;
+  const requests = requestsOf(demand);
+  const own = ownGroups(workload, view.cluster, namespace);
   const most = onePerNode(demand, view) ? 1 : Infinity;
   let total = 0;
   for (const node of nodes) {
     if (total >= workload.replicas) break;
-    if (node.cordoned || !matchesNodeAffinity(spec, node) || untolerated(node.taints, spec.tolerations).length > 0) continue;
-    const own = [...node.load.groups].filter(([group]) => isOwn(group, demand));
-    const free = (resource: string): number => own.reduce((sum, [group, pods]) => sum + pods * (group.requests.get(resource) ?? 0), freeOn(node, resource));
-    total += Math.max(0, Math.min(most, ...[...requests].map(([resource, wanted]) => (wanted > 0 ? Math.floor(free(resource) / wanted) : Infinity))));
+    const free = (resource: string): number =>
+      own.reduce((sum, group) => sum + (node.load.groups.get(group) ?? 0) * (group.requests.get(resource) ?? 0), freeOn(node, resource));
+    const room = requests.reduce((fewest, [resource, wanted]) => Math.min(fewest, Math.floor(free(resource) / wanted)), most);
+    if (room > 0 && !node.cordoned && matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0) total += room;
   }
   return total;
 }
@@ -51,7 +54,8 @@ function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterVie
 const nodesByValue = ({ cluster }: ClusterView, key: string): [string, readonly NodeInfo[]][] => [...(cluster.memo(nodesByLabel).get(key) ?? [])];
 
 const unknownValues = (key: string, known: number, path: Failure['path']): Doubt => ({
-  message: `The replicas need more values of ${key} than the ${known} that new nodes are known to reach. List the values in the pool to have this checked.`,
+  message: `The replicas need more values of ${key} than the ${known} that new nodes are known to reach. `
+    + 'List the values in the pool to have this checked.',
   path,
 });
 

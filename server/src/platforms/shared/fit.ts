@@ -37,9 +37,11 @@ export interface Attempt {
 
 const CONTAINERS = ['spec', 'containers'];
 
-export const poolFailure = (why: string, lasting: boolean, advice?: string): Failure => ({ kind: 'pool', why, constraint: 'pool', path: [], lasting, advice });
+export const poolFailure = (why: string, lasting: boolean, advice?: string): Failure =>
+  ({ kind: 'pool', why, constraint: 'pool', path: [], lasting, advice });
 
-export const failing = (fit: TemplateFit, ...more: Failure[]): TemplateFit => (more.length === 0 ? fit : { ...fit, failures: [...fit.failures, ...more], room: 0 });
+export const failing = (fit: TemplateFit, ...more: Failure[]): TemplateFit =>
+  (more.length === 0 ? fit : { ...fit, failures: [...fit.failures, ...more], room: 0 });
 
 /** Lowers the room, and says why where people will see it. */
 export function limitedTo(fit: TemplateFit, room: number, note: string): TemplateFit {
@@ -68,7 +70,9 @@ function meetNodeAffinity(attempt: Attempt, { pod: { spec } }: Demand): Attempt[
     const blame = { kind: 'label', constraint: 'node-affinity', lasting: true } as const;
     const more = fields.flatMap((requirement, position): Failure[] =>
       (requirement.operator === 'In' ? [{ ...blame, requirement, from: 'matchFields', path: [...NODE_TERMS_PATH, index, 'matchFields', position] }] : []));
-    if (entries.length + fields.length === 0) more.push({ ...blame, requirement: { key: '', operator: '' }, from: 'emptyTerm', path: [...NODE_TERMS_PATH, index] });
+    if (entries.length + fields.length === 0) {
+      more.push({ ...blame, requirement: { key: '', operator: '' }, from: 'emptyTerm', path: [...NODE_TERMS_PATH, index] });
+    }
     return { space, failures: [...failures, ...more] };
   });
 }
@@ -92,7 +96,7 @@ function meetVolumes({ space, failures }: Attempt, { volumes }: Demand): Attempt
   return { space, failures: [...failures, ...unmet] };
 }
 
-const requestsOf = ({ pod }: Demand): [string, number][] => [...pod.requests].filter(([, wanted]) => wanted > 0);
+export const requestsOf = ({ pod }: Demand): [string, number][] => [...pod.requests].filter(([, wanted]) => wanted > 0);
 
 /** The machine that lacks the fewest of the pod's requests, and then lacks the least, with those requests. */
 function nearestMachine(machines: readonly Machine[], requests: [string, number][], bound: keyof Offer): { machine?: Machine; short: [string, number][] } {
@@ -111,14 +115,17 @@ function meetResources({ space, failures }: Attempt, demand: Demand): Attempt & 
   const { template, machines } = space;
   const requests = requestsOf(demand);
   const { machine: nearest, short } = nearestMachine(machines, requests, 'most');
-  const unmet = short.map(([resource, wanted]): Failure =>
-    ({ kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: CONTAINERS, lasting: true, advice: template.adviseResource?.(resource) }));
+  const unmet = short.map(([resource, wanted]): Failure => ({
+    kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: CONTAINERS, lasting: true,
+    advice: template.adviseResource?.(resource),
+  }));
+  const mayHold = (machine: Machine): boolean => requests.every(([resource, wanted]) => wanted <= machine.offers(resource).most);
   const unsure = nearestMachine(machines, requests, 'sure').short;
   const amounts = unsure.map(([resource, wanted]) => `${formatAmount(resource, wanted)} ${resource}`).join(' and ');
   return {
     space,
     failures: [...failures, ...unmet],
-    machines: nearest && short.length > 0 ? [nearest] : machines.filter((machine) => requests.every(([resource, wanted]) => wanted <= machine.offers(resource).most)),
+    machines: nearest && short.length > 0 ? [nearest] : machines.filter(mayHold),
     doubt: unsure[0] && {
       message: `It requests ${amounts}, and a new node of ${template.kind} ${template.name} may or may not have that much to give.`,
       path: largestRequest(demand.workload.template.spec, unsure[0][0]),

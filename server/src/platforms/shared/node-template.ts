@@ -1,5 +1,5 @@
 import type { Labels, Requirement, Taint } from '../../cluster/objects';
-import { domainOf, intersect, isPossible, NO_LABEL, type Domain } from './domain';
+import { allows, domainOf, intersect, isPossible, NO_LABEL, type Domain } from './domain';
 import { canonicalKey, NEW_NAME } from './labels';
 
 /** How much of a resource a new node gives to pods: certainly `sure`, and never more than `most`. */
@@ -55,6 +55,10 @@ export class LabelSpace {
   domain(written: string): Domain {
     const key = this.keyOf(written);
     return this.narrowed.get(key) ?? this.template.domains.get(key) ?? this.template.otherLabel?.(key) ?? NO_LABEL;
+  }
+
+  allowsAll(labels: Labels): boolean {
+    return Object.entries(labels).every(([key, value]) => allows(this.domain(key), value));
   }
 
   /** Undefined when no node could meet the requirement too. */

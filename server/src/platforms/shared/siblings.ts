@@ -17,7 +17,8 @@ export function sharedLabels(nodes: readonly NodeInfo[]): Map<string, Domain> {
 
 function sharedTaints(nodes: readonly NodeInfo[]): Taint[] {
   const lists = [...new Set(nodes.map(({ taints }) => taints))];
-  return (lists[0] ?? []).filter((taint) => !isTemporaryTaint(taint) && lists.every((list) => list.some((other) => formatTaint(other) === formatTaint(taint))));
+  return (lists[0] ?? []).filter((taint) => !isTemporaryTaint(taint)
+    && lists.every((list) => list.some((other) => formatTaint(other) === formatTaint(taint))));
 }
 
 /** An empty node like this one, on which only its DaemonSets run. */

@@ -56,7 +56,8 @@ function meetAffinity({ space, failures }: Attempt, demand: Demand, view: Cluste
   const unmet = requiredPodTerms(demand.pod.spec, 'podAffinity').flatMap((term, index): Failure[] => {
     const { topologyKey: key } = term;
     const failure = (problem: 'no-label' | 'no-pod', field: string): Failure[] => [{
-      kind: 'pod-affinity', term, problem, constraint: `pod-affinity:${index}`, path: [...podTermPath('podAffinity', index), field], lasting: problem === 'no-label',
+      kind: 'pod-affinity', term, problem, constraint: `pod-affinity:${index}`, path: [...podTermPath('podAffinity', index), field],
+      lasting: problem === 'no-label',
     }];
     if (!space.narrow({ key, operator: 'Exists' })) return failure('no-label', 'topologyKey');
     const picked = pickedBy(term, demand, view);
