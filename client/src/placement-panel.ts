@@ -6,7 +6,7 @@ import { coalesced } from './coalesced';
 import { isDeclined, isJudged, type Server } from './server';
 import type { FromView, ToView } from './view/messages';
 
-const FIRST_PAGE = { rowsPerPool: 10, pools: 40 };
+const FIRST_ROWS = 8;
 /** The view trails the typing by this much, so that the server answers the editor first. */
 const FOLLOW_DELAY_MS = 60;
 
@@ -29,7 +29,7 @@ function pageFor(webview: vscode.Webview, root: vscode.Uri): string {
 export class PlacementPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private reference: WorkloadReference | undefined;
-  private page = FIRST_PAGE;
+  private rowsPerPool = FIRST_ROWS;
   private timer: NodeJS.Timeout | undefined;
   private readonly update = coalesced(() => this.draw(), (error) => this.server.client.warn('Could not update the placement view.', error, false));
 
@@ -37,7 +37,7 @@ export class PlacementPanel implements vscode.Disposable {
 
   show(reference: WorkloadReference): void {
     this.reference = reference;
-    this.page = FIRST_PAGE;
+    this.rowsPerPool = FIRST_ROWS;
     if (this.panel) this.panel.reveal(undefined, true);
     else this.panel = this.create();
     this.update();
@@ -87,14 +87,14 @@ export class PlacementPanel implements vscode.Disposable {
     if (message.type === 'reveal') return this.server.reveal(message.location);
     if (message.type === 'runOn') return vscode.commands.executeCommand(COMMANDS.runOn, this.reference);
     if (message.type === 'chooseCluster') return vscode.commands.executeCommand('schedlint.showMenu');
-    if (message.type === 'more') this.page = { ...this.page, [message.of]: this.page[message.of] * 5 };
+    if (message.type === 'moreRows') this.rowsPerPool *= 5;
     this.update();
   }
 
   private async draw(): Promise<void> {
     const { reference } = this;
     if (!reference || !this.panel?.visible || !this.server.isRunning) return;
-    const result = await this.server.request('schedlint/placement', { ...reference, ...this.page });
+    const result = await this.server.request('schedlint/placement', { ...reference, rowsPerPool: this.rowsPerPool });
     if (!this.panel) return;
     if (!isDeclined(result)) {
       this.panel.title = inert(`Placement: ${result.name}`);

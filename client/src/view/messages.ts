@@ -5,6 +5,5 @@ import type { Requests } from '../../../server/src/lsp/protocol';
 export type ToView = Requests['schedlint/placement']['result'];
 
 export type FromView =
-  | { type: 'ready' | 'runOn' | 'chooseCluster' }
-  | { type: 'reveal'; location: Location }
-  | { type: 'more'; of: 'rowsPerPool' | 'pools' };
+  | { type: 'ready' | 'moreRows' | 'runOn' | 'chooseCluster' }
+  | { type: 'reveal'; location: Location };

@@ -45,12 +45,12 @@ function poolRows(pool: PoolSection, open: boolean, placement: Placement, action
     element('td', { class: 'room' }, onDemand ? 'On demand' : `${count(fitCount)} of ${count(nodeCount)} fit`));
   const unlisted = nodeCount - rows.length;
   const more = open && unlisted > 0 && element('tr', { class: 'node' }, element('td', { colspan: placement.funnel.length + 2 },
-    button(`more:${name}`, () => actions.post({ type: 'more', of: 'rowsPerPool' }), { class: 'link' }, `Show more of the other ${count(unlisted)}`)));
+    button(`more:${name}`, () => actions.post({ type: 'moreRows' }), { class: 'link' }, `Show more of the other ${count(unlisted)}`)));
   return element('tbody', {}, heading, ...(open ? rows.map((row) => nodeRow(row, placement)) : []), more);
 }
 
 export function poolTable(placement: Placement, actions: Actions): HTMLElement {
-  const { funnel, pools, poolCount } = placement;
+  const { funnel, pools } = placement;
   const columns = funnel.map(({ id, label, location }, index) => element('th', { scope: 'col', class: 'mark' },
     button(`column:${id}`, () => actions.post({ type: 'reveal', location }), { class: 'number', title: label, 'aria-label': label }, String(index + 1))));
   let shown = 0;
@@ -64,6 +64,5 @@ export function poolTable(placement: Placement, actions: Actions): HTMLElement {
     element('table', { class: 'pools' },
       element('thead', {}, element('tr', {}, element('th', { scope: 'col' }, 'Pool and node'), ...columns, element('th', { scope: 'col', class: 'room' }, 'Room'))),
       ...bodies),
-    poolCount > pools.length && button('more-pools', () => actions.post({ type: 'more', of: 'pools' }), { class: 'link' }, `Show more of the other ${count(poolCount - pools.length)} pools`),
     element('p', { class: 'legend' }, key('used', 'used'), key('requested', 'requested by this pod'), key('free', 'free')));
 }

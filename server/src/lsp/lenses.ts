@@ -1,11 +1,9 @@
 import type { CodeLens, CodeLensParams } from 'vscode-languageserver';
+import { MOST_ANSWERS } from './answers';
 import { fileOf } from './documents';
 import { COMMANDS, inert, type WorkloadReference } from './protocol';
 import { anchorsIn, subjectsOf } from './workloads';
 import type { Workspace } from './workspace';
-
-/** A base that dozens of overlays share would otherwise fill the screen. */
-const MOST_LENSES_ON_A_LINE = 4;
 
 export async function codeLenses(workspace: Workspace, { textDocument: { uri } }: CodeLensParams): Promise<CodeLens[]> {
   const file = fileOf(uri);
@@ -19,7 +17,7 @@ export async function codeLenses(workspace: Workspace, { textDocument: { uri } }
     const range = { start: document.positionAt(anchor.start), end: document.positionAt(anchor.end) };
     const place = (onLine.get(range.start.line) ?? 0) + 1;
     onLine.set(range.start.line, place);
-    if (place > MOST_LENSES_ON_A_LINE) return [];
+    if (place > MOST_ANSWERS) return [];
     const { binding } = check;
     const names = [all.length > 1 && check.label, workload.location.file !== file && workload.name].filter(Boolean).join(', ');
     const verdict = (workload.verdict === 'rejected' ? undefined : binding.obstacle()?.brief) ?? workload.headline;

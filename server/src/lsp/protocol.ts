@@ -78,8 +78,6 @@ export interface Placement extends Omit<PlacementReport, 'funnel' | 'findings'> 
   id: string;
   funnel: Located<PlacementReport['funnel'][number]>[];
   findings: Located<PlacementReport['findings'][number]>[];
-  /** More than `pools.length` when the list is cut short. */
-  poolCount: number;
 }
 
 export interface PendingWorkload {
@@ -105,7 +103,7 @@ export interface Requests {
   /** Stops the reads that are under way, and their credential plugins. */
   'schedlint/cancelLoading': { params: Scope; result: null };
   'schedlint/saveSnapshot': { params: Scope & { file: string; pods?: boolean }; result: { nodeCount: number } | Declined };
-  'schedlint/placement': { params: WorkloadReference & { rowsPerPool?: number; pools?: number }; result: Placement | Declined };
+  'schedlint/placement': { params: WorkloadReference & { rowsPerPool?: number }; result: Placement | Declined };
   'schedlint/pools': { params: WorkloadReference; result: { id: string; label: string; detail: string }[] | Declined };
   'schedlint/runOn': { params: WorkloadReference & { pool: string }; result: { title: string; edit: WorkspaceEdit } | Declined };
   'schedlint/pendingPods': { params: Scope; result: PendingWorkload[] | Declined };

@@ -7,10 +7,14 @@ import {
 import { messageOf, SourceError } from '../sources/source-error';
 import { contexts, notChecked, refresh, save, status } from './cluster-requests';
 import { codeActions } from './code-actions';
+import { executeCommand } from './commands';
 import { fileOf } from './documents';
 import { Editor } from './editor';
+import { hints } from './hints';
 import { codeLenses } from './lenses';
+import { pendingPods } from './pending-pods';
 import { Folders } from './settings';
+import { placement, pools, runOnPool } from './workload-requests';
 import { Workspace } from './workspace';
 
 const WATCHERS = [{ globPattern: '**/*.{yaml,yml,json,tpl,tgz,env}' }, { globPattern: '**/.schedlint.{yaml,yml}' }, { globPattern: '**/Kustomization' }];
@@ -41,12 +45,18 @@ const NOTIFICATIONS: Record<string, (workspace: Workspace, params: never) => voi
 const REQUESTS: Record<string, (workspace: Workspace, params: never, signal: AbortSignal) => Promise<unknown>> = {
   'textDocument/codeAction': codeActions,
   'textDocument/codeLens': codeLenses,
+  'textDocument/inlayHint': hints,
+  'workspace/executeCommand': executeCommand,
   'schedlint/status': status,
   'schedlint/notChecked': notChecked,
   'schedlint/contexts': contexts,
   'schedlint/refresh': refresh,
   'schedlint/cancelLoading': async ({ clusters }) => clusters.cancelLoading(),
   'schedlint/saveSnapshot': save,
+  'schedlint/placement': placement,
+  'schedlint/pools': pools,
+  'schedlint/runOn': runOnPool,
+  'schedlint/pendingPods': pendingPods,
 };
 
 export class Session {
