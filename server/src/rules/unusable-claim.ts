@@ -18,7 +18,7 @@ function classProblem(claim: ClaimProblem, context: ClusterContext): Account {
   return {
     lasting: true,
     message: sentences(`The claim ${name} ${cause}, so it gets no volume.`, choose([]).hint, !isNew && 'The claim exists already, and has to be made anew to change its class.'),
-    proposals: specPath && choose(specPath).proposals,
+    proposals: () => (specPath ? choose(specPath).proposals() : []),
     elsewhere: specPath ? undefined : { kind: 'PersistentVolumeClaim', name, path: ['spec', 'storageClassName'], part: 'entry', proposals: choose(['spec']).proposals },
   };
 }

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { check, expectMarked } from '../../support/marked';
+import { mark, node, pod, workload } from '../../support/objects';
+
+const cluster = [
+  node('a', { labels: { disk: 'ssd', spot: 'true', 'kubernetes.io/hostname': 'host-a', 'topology.kubernetes.io/zone': 'z1' } }),
+  node('b', { labels: { disk: 'hdd', pool: 'batch' }, taints: ['dedicated=batch:NoSchedule'] }),
+];
+const selecting = (entry) => pod(`\n  nodeSelector:\n    ${entry}`);
+
+test.each([
+  ['letter case', 'disk: SSD', 'disk: ssd'],
+  ['a misspelled key', 'dsik: ssd', 'disk: ssd'],
+  ['empty against true', 'spot: ""', 'spot: "true"'],
+  ['a renamed label', 'failure-domain.beta.kubernetes.io/zone: z1', 'topology.kubernetes.io/zone: z1'],
+  ['a missing prefix', 'zone: z1', 'topology.kubernetes.io/zone: z1'],
+  ["the node's name for its hostname", 'kubernetes.io/hostname: a', 'kubernetes.io/hostname: host-a'],
+])('names the nearest miss: %s', async (_, written, meant) => {
+  const { fixes } = expectMarked(mark(selecting(written), written, 'no-matching-node'), cluster);
+  expect((await fixes())[0].text).toBe(selecting(meant));
+});
+
+test('where a slip and a taint block together, the first fix mends both', async () => {
+  const { findings, fixes } = check(selecting('pool: btach'), cluster);
+  expect(findings.map(({ rule }) => rule)).toEqual(['no-matching-node', 'untolerated-taint']);
+  const [first] = await fixes();
+  expect(check(first.text, cluster).workload.feasibleNodes.map(({ name }) => name)).toEqual(['b']);
+});
+
+test('another OS names those that exist, and warns of the image', async () => {
+  const { finding, titles } = check(selecting('kubernetes.io/os: windows'), cluster);
+  expect(finding.message).toContain('the only value is linux');
+  expect((await titles())[0]).toBe('Select kubernetes.io/os=linux, if the image is built for linux (then fits 1 of 2 nodes)');
+});
+
+test('blames the value in the nearest affinity term', () => {
+  const { finding } = expectMarked(pod(`
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms:
+        - matchExpressions:
+          - {key: rack, operator: Exists}
+          - {key: row, operator: Exists}
+        - matchExpressions:
+          - {key: disk, operator: In, values: [nvme]}`), cluster);
+#                                              ^^^^ no-matching-node
+  expect(finding.message).toContain('the values are ssd and hdd');
+});
+
+test('a nodeName that no node has', async () => {
+  const { finding, workload: judged, fixes } = expectMarked(pod(`
+  nodeName: worker-l`), [node('worker-1')]);
+# ^^^^^^^^^^^^^^^^^^ no-matching-node
+  expect([finding.severity, judged.verdict, judged.schedulerMessage]).toEqual(['error', 'pending', undefined]);
+  expect((await fixes())[0].text).toBe(pod('\n  nodeName: worker-1'));
+});
+
+test('the kubelet ignores NoSchedule and cordons, but not the selector', () => {
+  const pinned = [node('a', { taints: ['x:NoSchedule'], cordoned: true })];
+  expect(expectMarked(pod('\n  nodeName: a'), pinned).workload.verdict).toBe('fits');
+  expect(check(pod('\n  nodeName: a\n  nodeSelector: {disk: ssd}'), pinned).finding.message).toMatch(/^The kubelet would not run this pod\./);
+});
+
+test("a chart's DaemonSet for another OS is only a note", () => {
+  expect(check(workload('DaemonSet', undefined, '\n  nodeSelector: {kubernetes.io/os: windows}'), cluster).finding.severity).toBe('info');
+  expect(check(workload('DaemonSet', undefined, '\n  nodeSelector: {dsik: ssd}'), cluster).finding.severity).toBe('warning');
+});

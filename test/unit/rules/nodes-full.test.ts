@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { check, expectMarked } from '../../support/marked';
+import { node, pod, running, workload } from '../../support/objects';
+
+const cluster = [node('a'), running('busy', 'a', { requests: { cpu: '3' }, priority: 0 })];
+
+test('is a warning with what is free', async () => {
+  const { finding, titles } = expectMarked(pod(`
+    resources: {requests: {cpu: 2}}`), cluster);
+#                          ^^^^^^ nodes-full
+  expect(finding).toMatchObject({ severity: 'warning', message: 'No node can run this pod now. It requests 2 cpu, and the most that is free on a is 1.' });
+  expect(await titles()).toEqual(['Lower the cpu request to 1 (then fits 1 of 1 node)']);
+});
+
+test('replicas that are left over get fixes too', async () => {
+  const { workload: judged, titles } = check(workload('ReplicaSet', 4, '\n    resources: {requests: {cpu: 400m}}'), cluster);
+  expect(judged).toMatchObject({ verdict: 'partial', replicas: { wanted: 4, placed: 2 }, headline: '2 of 4 replicas fit' });
+  expect(await titles()).toEqual(['Lower the cpu request to 250m (then fits 1 of 1 node)', 'Run 2 replicas (then fits 1 of 1 node)']);
+});
+
+test('where eviction could make room the verdict is unknown', () => {
+  const { workload: judged, findings } = check(pod('\n    resources: {requests: {cpu: 2}}\n  priorityClassName: system-node-critical'), cluster);
+  expect([judged.verdict, findings.map(({ severity }) => severity)]).toEqual(['unknown', ['info']]);
+});
