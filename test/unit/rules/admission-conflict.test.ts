@@ -11,7 +11,7 @@ test("a selector that contradicts the RuntimeClass's is refused", async () => {
 
 test('only a class may set the priority', () => {
   const { workload: judged } = expectMarked(pod(`
-  priority: 5`), [node('a'), object('PriorityClass', 'high', { value: 100 })]);
-# ^^^^^^^^^^^ admission-conflict
+  priority: 5
+# ^^^^^^^^^^^ admission-conflict`), [node('a'), object('PriorityClass', 'high', { value: 100 })]);
   expect(judged.verdict).toBe('rejected');
 });

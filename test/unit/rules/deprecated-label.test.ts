@@ -4,8 +4,8 @@ import { node, pod } from '../../support/objects';
 
 const manifest = pod(`
   nodeSelector:
-    beta.kubernetes.io/arch: arm64`);
-#   ^^^^^^^^^^^^^^^^^^^^^^^ deprecated-label
+    beta.kubernetes.io/arch: arm64
+#   ^^^^^^^^^^^^^^^^^^^^^^^ deprecated-label`);
 
 test('is renamed when the nodes carry the new label', async () => {
   const { fixes } = expectMarked(manifest, [node('a', { labels: { 'beta.kubernetes.io/arch': 'arm64', 'kubernetes.io/arch': 'arm64' } })]);

@@ -8,8 +8,8 @@ test('names the pod that holds the port', async () => {
   const { finding, fixes } = expectMarked(pod(`
     ports:
     - containerPort: 8080
-      hostPort: 80`), cluster);
-#     ^^^^^^^^^^^^ host-port-conflict
+      hostPort: 80
+#     ^^^^^^^^^^^^ host-port-conflict`), cluster);
   expect(finding.message).toContain('default/ingress');
   expect((await fixes())[0].text).toBe(pod('\n    ports:\n    - containerPort: 8080'));
 });

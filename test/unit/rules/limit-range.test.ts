@@ -7,8 +7,8 @@ const limited = (item) => [node('a'), object('LimitRange', 'team', { spec: { lim
 test('a default limit below the request is raised by the first fix', async () => {
   const { fixes } = expectMarked(pod(`
     resources:
-      requests: {cpu: 900m}`), limited({ default: { cpu: '400m' } }));
-#                ^^^^^^^^^ limit-range
+      requests: {cpu: 900m}
+#                ^^^^^^^^^ limit-range`), limited({ default: { cpu: '400m' } }));
   expect((await fixes())[0].text).toBe(pod(`
     resources:
       requests: {cpu: 900m}

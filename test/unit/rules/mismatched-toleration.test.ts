@@ -7,8 +7,8 @@ const cluster = [node('a'), node('batch', { taints: ['dedicated=batch:NoSchedule
 test('warns once of a value that no taint has', async () => {
   const { finding, fixes } = expectMarked(pod(`
   tolerations:
-  - {key: dedicated, value: Batch}`), cluster);
-#                    ^^^^^^^^^^^^ mismatched-toleration
+  - {key: dedicated, value: Batch}
+#                    ^^^^^^^^^^^^ mismatched-toleration`), cluster);
   expect(finding.severity).toBe('warning');
   expect((await fixes())[0].text).toBe(pod('\n  tolerations:\n  - {key: dedicated, value: batch}'));
 });

@@ -6,8 +6,8 @@ const cluster = [node('a'), object('RuntimeClass', 'gvisor'), object('RuntimeCla
 
 test('offers the classes that exist and work', async () => {
   const { workload: judged, titles } = expectMarked(pod(`
-  runtimeClassName: gvizor`), cluster);
-# ^^^^^^^^^^^^^^^^^^^^^^^^ missing-class
+  runtimeClassName: gvizor
+# ^^^^^^^^^^^^^^^^^^^^^^^^ missing-class`), cluster);
   expect(judged.verdict).toBe('rejected');
   expect(await titles()).toEqual(['Use the RuntimeClass gvisor (then fits 1 of 1 node)', 'Do without a RuntimeClass (then fits 1 of 1 node)']);
 });

@@ -43,15 +43,15 @@ test('blames the value in the nearest affinity term', () => {
           - {key: rack, operator: Exists}
           - {key: row, operator: Exists}
         - matchExpressions:
-          - {key: disk, operator: In, values: [nvme]}`), cluster);
-#                                              ^^^^ no-matching-node
+          - {key: disk, operator: In, values: [nvme]}
+#                                              ^^^^ no-matching-node`), cluster);
   expect(finding.message).toContain('the values are ssd and hdd');
 });
 
 test('a nodeName that no node has', async () => {
   const { finding, workload: judged, fixes } = expectMarked(pod(`
-  nodeName: worker-l`), [node('worker-1')]);
-# ^^^^^^^^^^^^^^^^^^ no-matching-node
+  nodeName: worker-l
+# ^^^^^^^^^^^^^^^^^^ no-matching-node`), [node('worker-1')]);
   expect([finding.severity, judged.verdict, judged.schedulerMessage]).toEqual(['error', 'pending', undefined]);
   expect((await fixes())[0].text).toBe(pod('\n  nodeName: worker-1'));
 });

@@ -6,8 +6,8 @@ const cluster = [node('a'), running('busy', 'a', { requests: { cpu: '3' }, prior
 
 test('is a warning with what is free', async () => {
   const { finding, titles } = expectMarked(pod(`
-    resources: {requests: {cpu: 2}}`), cluster);
-#                          ^^^^^^ nodes-full
+    resources: {requests: {cpu: 2}}
+#                          ^^^^^^ nodes-full`), cluster);
   expect(finding).toMatchObject({ severity: 'warning', message: 'No node can run this pod now. It requests 2 cpu, and the most that is free on a is 1.' });
   expect(await titles()).toEqual(['Lower the cpu request to 1 (then fits 1 of 1 node)']);
 });

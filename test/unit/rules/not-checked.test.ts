@@ -21,8 +21,8 @@ test('a templated value is left out, and the rest is judged', () => {
 test('a kind with no object in a dump is skipped, and one that was forbidden says so', () => {
   const manifest = pod(`
   volumes:
-  - {name: data, persistentVolumeClaim: {claimName: data}}`);
-#                                        ^^^^^^^^^^^^^^^ not-checked
+  - {name: data, persistentVolumeClaim: {claimName: data}}
+#                                        ^^^^^^^^^^^^^^^ not-checked`);
   expect(expectMarked(manifest, cluster).finding.message).toContain('kubectl get persistentvolumeclaims -A');
   const narrow = clusterOf(cluster);
   narrow.coverage.markUnread('PersistentVolumeClaim', 'forbidden');

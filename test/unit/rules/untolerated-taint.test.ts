@@ -12,8 +12,8 @@ const cluster = [
 test('blames the selector, and tolerates the real taint', async () => {
   const { finding, fixes } = expectMarked(pod(`
   nodeSelector:
-    type: virtual # keep`), cluster);
-#   ^^^^^^^^^^^^^ untolerated-taint
+    type: virtual # keep
+#   ^^^^^^^^^^^^^ untolerated-taint`), cluster);
   expect(finding).toMatchObject({ severity: 'error', message: expect.stringContaining('virtual is the only node with type=virtual') });
   expect(await fixes()).toEqual([{ title: 'Tolerate provider=aws:NoSchedule (then fits 1 of 4 nodes)', text: pod(`
   nodeSelector:
@@ -29,8 +29,8 @@ test('corrects a toleration that nearly matches', async () => {
   const { fixes } = expectMarked(pod(`
   nodeSelector: {type: virtual}
   tolerations:
-  - {key: provider, value: azure}`), cluster);
-#                   ^^^^^^^^^^^^ untolerated-taint
+  - {key: provider, value: azure}
+#                   ^^^^^^^^^^^^ untolerated-taint`), cluster);
   expect((await fixes())[0].text).toBe(pod(`
   nodeSelector: {type: virtual}
   tolerations:
@@ -41,8 +41,8 @@ test('a device request leads to its nodes, and two taints are one finding', asyn
   const { titles } = expectMarked(pod(`
     resources:
       limits:
-        nvidia.com/gpu: 1`), cluster);
-#       ^^^^^^^^^^^^^^^^^ untolerated-taint
+        nvidia.com/gpu: 1
+#       ^^^^^^^^^^^^^^^^^ untolerated-taint`), cluster);
   expect(await titles()).toEqual(['Tolerate sku=gpu:NoSchedule and team=ml:NoExecute (then fits 1 of 4 nodes)']);
 });
 

@@ -14,8 +14,8 @@ const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }]
 const manifest = pod(`
   volumes:
   - name: data
-    persistentVolumeClaim: {claimName: data}`);
-#                           ^^^^^^^^^^^^^^^ volume-conflict
+    persistentVolumeClaim: {claimName: data}
+#                           ^^^^^^^^^^^^^^^ volume-conflict`);
 
 test('a volume in a zone with no node is an error', () => {
   const { finding } = expectMarked(manifest, [node('a', { labels: { zone: 'z1' } }), bound('ReadWriteOnce'), inZone('z2')]);

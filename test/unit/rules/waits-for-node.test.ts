@@ -7,8 +7,8 @@ const pool = object('NodePool', 'batch', { apiVersion: 'karpenter.sh/v1', spec: 
 test('names the pool that would supply the node', () => {
   const { workload: judged } = expectMarked(pod(`
   nodeSelector:
-    pool: batch`), [node('a'), pool]);
-#   ^^^^^^^^^^^ waits-for-node
+    pool: batch
+#   ^^^^^^^^^^^ waits-for-node`), [node('a'), pool]);
   expect(judged).toMatchObject({ verdict: 'on-demand', headline: 'On demand: NodePool batch' });
 });
 

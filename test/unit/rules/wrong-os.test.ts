@@ -12,8 +12,8 @@ test('no OS on a mixed cluster is a warning', async () => {
 test('spec.os alone is an error when only the other OS takes the pod', async () => {
   const cluster = [node('a'), windows(['os=windows:NoSchedule'])];
   const { finding, fixes } = expectMarked(pod(`
-  os: {name: windows}`), cluster);
-#      ^^^^^^^^^^^^^ wrong-os
+  os: {name: windows}
+#      ^^^^^^^^^^^^^ wrong-os`), cluster);
   expect(finding.severity).toBe('error');
   expect(check((await fixes())[0].text, cluster).workload.feasibleNodes.map(({ name }) => name)).toEqual(['win']);
 });
