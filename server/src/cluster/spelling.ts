@@ -2,14 +2,23 @@ import { distance } from 'fastest-levenshtein';
 
 const MOST_SUGGESTIONS = 3;
 
+/** Swapping two neighbours is one slip of the fingers, though two edits. */
+function slips(a: string, b: string): number {
+  const edits = distance(a, b);
+  if (edits !== 2 || a.length !== b.length) return edits;
+  let at = 0;
+  while (a[at] === b[at]) at += 1;
+  return a[at] === b[at + 1] && a[at + 1] === b[at] ? 1 : edits;
+}
+
 /** Up to three candidates that `written` could be a misspelling of, likeliest first. */
 export function nearestSpellings(written: string, candidates: Iterable<string>): string[] {
   const lower = written.toLowerCase();
-  const allowed = lower.length < 3 ? 0 : Math.min(3, Math.ceil(lower.length / 4) + (lower.length > 3 ? 1 : 0));
+  const allowed = lower.length < 3 ? 0 : Math.min(3, Math.floor(lower.length / 3));
   const near: [string, number][] = [];
   for (const candidate of candidates) {
     if (candidate === written || Math.abs(candidate.length - lower.length) > allowed) continue;
-    const edits = distance(lower, candidate.toLowerCase());
+    const edits = slips(lower, candidate.toLowerCase());
     if (edits <= allowed) near.push([candidate, edits]);
   }
   return near.sort((a, b) => a[1] - b[1]).slice(0, MOST_SUGGESTIONS).map(([candidate]) => candidate);

@@ -10,14 +10,16 @@ export const daemonsetSkipsNodes: Rule = {
   anyNamespace: true,
   *checkPlacement(context) {
     const { workload, judgement: { candidates, replicas: { wanted } }, view } = context;
-    const total = view.cluster.nodes.length;
-    if (workload.controller !== 'DaemonSet' || wanted === 0 || wanted === total) return;
+    if (workload.controller !== 'DaemonSet' || wanted === 0) return;
+    // Fargate runs no DaemonSet, whatever it tolerates.
+    const total = view.cluster.nodes.filter(({ taints }) => !taints.some(isFargateTaint)).length;
+    if (wanted === total) return;
     const skipped = candidates.flatMap((candidate) => {
       const reason = candidate.failures.find(({ kind }) => kind === 'label' || kind === 'node-name') ?? candidate.failures.find(({ kind }) => kind === 'taint');
-      return reason && !candidate.pool ? [{ candidate, reason }] : [];
+      return reason && candidate.nodes.some(({ taints }) => !taints.some(isFargateTaint)) ? [{ candidate, reason }] : [];
     }).sort((a, b) => Number(b.reason.kind === 'taint') - Number(a.reason.kind === 'taint'));
     const failures = skipped.filter(({ reason }) => reason.kind === 'taint').flatMap(({ candidate }) => candidate.failures);
-    const taints = [...new Set(failures)].flatMap((failure) => (failure.kind === 'taint' && failure.lasting && !isFargateTaint(failure.taint) ? [failure.taint] : []));
+    const taints = [...new Set(failures)].flatMap((failure) => (failure.kind === 'taint' && failure.lasting ? [failure.taint] : []));
     const reasons = skipped.map(({ candidate, reason }) => `${nameOf(candidate)} (${describeFailure(reason, candidate, context)})`);
     const tolerations = workload.template.spec.tolerations?.length ? entryAt(context, ['spec', 'tolerations']) : HEADER;
     yield {

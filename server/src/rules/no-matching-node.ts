@@ -61,6 +61,7 @@ function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): st
   if (isMet) return `What has ${wanted} fails the pod in other ways. ${fallsShort} (${describeFailure(failure, nearest, context)}).`;
   const where = context.judgement.supply.pools.length > 0 ? 'node or pool' : 'node';
   const hint = miss.corrections(failure)[0]?.hint;
+  if (context.judgement.supply.pools.some(({ pool }) => pool.openLabels?.has(key))) return sentences(`No ${where} matches ${wanted}.`, hint);
   if (known.length === 0) return sentences(`No ${where} has the label ${key}.`, hint);
   const image = builtFor(key) && !hint && `If you change it, the image must be built for that ${builtFor(key) === 'os' ? 'OS' : 'architecture'}.`;
   const found = `${known.length > 1 ? 'the values are' : 'the only value is'} ${listOf(known.map(showValue), 5)}`;

@@ -1,8 +1,17 @@
 import { KINDS } from '../cluster/kinds';
-import type { Rule } from './rule';
+import type { ClusterContext, Rule } from './rule';
 import { nearestOfAll } from './shared/nearest-miss';
 import { entryAt, HEADER, narrowestRequirement } from './shared/places';
 import { describeFailure, nameOf, sentences, verb } from './wording';
+
+/** What holds the pod back if the unseen does not help. */
+function whatIsSeen(context: ClusterContext): string | undefined {
+  const { wanted, placed } = context.judgement.replicas;
+  if (placed > 0) return placed < wanted ? `Existing nodes take ${placed} of ${wanted} replicas.` : undefined;
+  const nearest = nearestOfAll(context)?.nearest;
+  const reasons = nearest?.failures.map((failure) => describeFailure(failure, nearest, context)).join('; ');
+  return nearest && `Of what can be seen, ${nameOf(nearest)} ${verb(nearest, 'comes', 'come')} nearest (${reasons}).`;
+}
 
 export const notChecked: Rule = {
   id: 'not-checked',
@@ -13,8 +22,7 @@ export const notChecked: Rule = {
   },
   *checkPlacement(context) {
     const { judgement: { doubts, skipped }, view, workload } = context;
-    const { nearest } = (doubts.length > 0 && nearestOfAll(context)) || {};
-    const seen = nearest && `Of what can be seen, ${nameOf(nearest)} ${verb(nearest, 'comes', 'come')} nearest (${nearest.failures.map((failure) => describeFailure(failure, nearest, context)).join('; ')}).`;
+    const seen = doubts.length > 0 && whatIsSeen(context);
     for (const { path, message } of doubts) {
       const isWritten = path && String(path[1]) in workload.template.spec;
       const place = isWritten || path?.[0] === 'metadata' ? entryAt(context, path) : (narrowestRequirement(context)?.place ?? HEADER);

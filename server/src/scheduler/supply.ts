@@ -20,6 +20,8 @@ export interface Pool {
   name: string;
   /** The label values that its nodes are known to be able to have. */
   labels: ReadonlyMap<string, readonly string[]>;
+  /** The keys that the pod selects for which its nodes could have further values, which cannot be listed. */
+  openLabels?: ReadonlySet<string>;
   taints: readonly Taint[];
   /** The node selector that picks this pool, if one does. */
   selector?: Labels;

@@ -10,22 +10,24 @@ import { Suppressions } from './suppression';
 
 interface Cached {
   assessments: Assessment[];
+  revision: number;
   inputs: unknown[];
 }
 
 const caches = new WeakMap<Target, WeakMap<object, Cached>>();
 
-function assess({ value, duplicateKeys }: SourcedObject, target: Target, declarations: Declarations): Assessment[] {
+function assess({ value, duplicateKeys }: SourcedObject, target: Target, declarations: Declarations, since?: number): Assessment[] {
   const readings = readingsOf(value, target.kinds);
   if (readings.length === 0 || !isRecord(value)) return [];
   const seeksCompany = readings.some(({ workload }) => requiredPodTerms(workload.template.spec, 'podAffinity').length > 0);
-  const inputs = [target.cluster, target.cluster?.revision, declarations, declarations.objectRevision, seeksCompany && declarations.workloadRevision];
+  const inputs = [target.cluster, declarations, declarations.objectRevision, seeksCompany && declarations.workloadRevision];
   const cache = caches.get(target) ?? new WeakMap<object, Cached>();
   caches.set(target, cache);
   const cached = cache.get(value);
-  if (cached?.inputs.every((input, index) => input === inputs[index])) return cached.assessments;
+  const revision = target.cluster?.revision ?? 0;
+  if (cached && cached.revision >= (since ?? revision) && cached.inputs.every((input, index) => input === inputs[index])) return cached.assessments;
   const assessments = readings.map((reading) => judgeWorkload(reading, target, declarations, duplicateKeys));
-  cache.set(value, { assessments, inputs });
+  cache.set(value, { assessments, revision, inputs });
   return assessments;
 }
 
@@ -53,8 +55,8 @@ function toFinding(rule: string, fault: Fault, workload: JudgedWorkload, renderi
 }
 
 /** Judges the workloads of one object, without looking at its text. */
-export function judgeObject(object: SourcedObject, target: Target, declarations: Declarations): JudgedWorkload[] {
-  return assess(object, target, declarations).map((assessment) => {
+export function judgeObject(object: SourcedObject, target: Target, declarations: Declarations, since?: number): JudgedWorkload[] {
+  return assess(object, target, declarations, since).map((assessment) => {
     const { reading, inPod } = assessment.context;
     return { ...assessment, object, location: reading.fragment ? object.locate(inPod('spec', 'nodeSelector'), 'key') : object.locate(['kind'], 'entry') };
   });
@@ -62,10 +64,13 @@ export function judgeObject(object: SourcedObject, target: Target, declarations:
 
 const inFileOrder = ({ location: a }: Finding, { location: b }: Finding): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
 
-/** Judges every workload of a file, chart or overlay against one target. `declarations` must hold the rendering's own objects already. */
-export function judge(rendering: Rendering, target: Target, declarations: Declarations): Report {
+/**
+ * Judges every workload of a file, chart or overlay against one target. `declarations` must hold the rendering's own objects already.
+ * A verdict made at the cluster's revision `since` or later still serves, which keeps typing quick while pods churn.
+ */
+export function judge(rendering: Rendering, target: Target, declarations: Declarations, since?: number): Report {
   const textOf = (file: string): string => rendering.textOf(file);
-  const workloads = rendering.objects.flatMap((object) => judgeObject(object, target, declarations));
+  const workloads = rendering.objects.flatMap((object) => judgeObject(object, target, declarations, since));
   const suppressions = new Suppressions(textOf);
   const seen = new Set<string>();
   const findings = [

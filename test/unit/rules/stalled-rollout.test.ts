@@ -10,7 +10,7 @@ test('an update with no room to surge is a warning, and the fix completes it', a
   expect([finding.severity, judged.verdict, judged.rollout]).toEqual(['warning', 'fits', 'stalls']);
   expect((await fixes())[0]).toEqual({
     title: 'Stop an old pod first: maxUnavailable 1 (then the update completes)',
-    text: manifest('\n  strategy:\n    rollingUpdate:\n      maxUnavailable: 1'),
+    text: manifest().replace('  template:', '  strategy:\n    rollingUpdate:\n      maxUnavailable: 1\n  template:'),
   });
 });
 

@@ -23,6 +23,7 @@ export interface Correction {
 }
 
 const MARKER_VALUES = ['', 'true', 'yes'];
+const PLATFORM_KEY = /(kubernetes\.io|k8s\.aws|karpenter\.sh|(amazonaws|azure|google)\.com)\//;
 const lastPart = (key: string): string => key.slice(key.indexOf('/') + 1);
 
 /** The values that nodes have for a label, and those that pools could give it. */
@@ -70,6 +71,8 @@ export function correctionsFor(requirement: Requirement, context: ClusterContext
     if (accepts(other)) corrections.push({ key: other, hint });
     else if (operator === 'In') corrections.push(...valueCorrections(other, written, knownValues(other, context), context).map((near) => ({ ...near, hint })));
   }
-  const sameValue = operator === 'In' && !MARKER_VALUES.includes(written) ? [...keys].filter((other) => !similar.includes(other) && accepts(other)) : [];
+  // A key that Kubernetes or a platform defines is no slip for an unrelated one, nor is a value that happens to name a node.
+  const mayBeOtherKey = operator === 'In' && !MARKER_VALUES.includes(written) && !PLATFORM_KEY.test(key);
+  const sameValue = mayBeOtherKey ? [...keys].filter((other) => other !== HOSTNAME_LABEL && !similar.includes(other) && accepts(other)) : [];
   return [...corrections, ...sameValue.map((other) => ({ key: other, hint: `The label with the value ${written} is ${other}.` }))].slice(0, 3);
 }

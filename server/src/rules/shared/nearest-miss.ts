@@ -7,7 +7,7 @@ import type { Candidate, Failure } from '../../scheduler/failure';
 import { once } from '../../scheduler/filters/filter';
 import type { Judgement } from '../../scheduler/judgement';
 import type { ClusterContext, Fault, Severity } from '../rule';
-import { largestOn, plural, poolName, sentences } from '../wording';
+import { largestOn, plural, poolName, sentences, subjectOf } from '../wording';
 import { correctionsFor, type Correction } from './label-corrections';
 import { nearToleration } from './near-tolerations';
 import { writtenRequirements } from './places';
@@ -137,7 +137,8 @@ export function lead({ judgement, workload }: ClusterContext, lasting: boolean):
   if (cappedPool(judgement)) return `Only ${judgement.supply.ceiling?.replicas} of ${wanted} replicas can run, however many nodes are added.`;
   const limited = judgement.supply.pools.find(({ failures, room }) => failures.length === 0 && room > 0);
   if (limited && judgement.claimProblems.length === 0) {
-    return `Only ${placed} of ${wanted} replicas get an existing node, and ${poolName(limited.pool)} can take ${limited.room} more${limited.pool.note ? `: ${limited.pool.note}` : ''}.`;
+    const existing = placed > 0 ? `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} an existing node` : `None of the ${wanted} replicas gets an existing node`;
+    return `${existing}, and ${poolName(limited.pool)} can take ${limited.room}${limited.pool.note ? `: ${limited.pool.note}` : ''}.`;
   }
   if (placed > 0) return `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} a node.`;
   if (judgement.pod.spec.nodeName) return `The kubelet would not run this pod${lasting ? '' : ' now'}.`;
@@ -153,6 +154,13 @@ function fewerReplicas({ judgement: { replicas: { placed } }, reading: { replica
   return [{ title: `Run ${plural(placed, 'replica')}`, edits: [{ op: 'set', path: replicasPath, value: placed }], changesIntent: true }];
 }
 
+/** Why no node is coming, when a pool would take the pod but for its own state. */
+function idlePool({ among, nearest }: Miss): string | undefined {
+  const idle = nearest.pool ? undefined : among.find(({ pool, failures }) => pool && failures.every(({ kind }) => kind === 'pool'));
+  const [failure] = idle?.failures ?? [];
+  return idle && failure?.kind === 'pool' ? sentences(`${subjectOf(idle)} would add a node, but it ${failure.why}.`, failure.advice) : undefined;
+}
+
 /** Completes a fault about one of the nearest miss's failures: its opening sentence, its severity, and a pool's advice. */
 export function stuck(context: ClusterContext, miss: Miss, failure: Failure, fault: Omit<Fault, 'severity'>): Fault {
   const advice = failure.advice ?? miss.among.filter(({ pool }) => pool).sort((a, b) => a.failures.length - b.failures.length)
@@ -162,7 +170,7 @@ export function stuck(context: ClusterContext, miss: Miss, failure: Failure, fau
     blocking: true,
     severity: severityOf(context, miss, failure.lasting),
     ...fault,
-    message: sentences(lead(context, failure.lasting), fault.message, advice),
+    message: sentences(lead(context, failure.lasting), fault.message, advice ?? idlePool(miss)),
     proposals: () => [...(fault.proposals?.() ?? []), ...fewerReplicas(context)],
   };
 }

@@ -23,9 +23,10 @@ export class Draft {
   select(labels: Labels | undefined, by: string, path: FieldPath): void {
     for (const [key, given] of Object.entries(labels ?? {})) {
       const present = labelOf(this.spec.nodeSelector, key);
-      if (present === undefined) this.injectedSelectors.set(key, { by, path });
-      else if (present !== given) this.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'nodeSelector', key] });
+      if (present !== given) this.injectedSelectors.set(key, { by, path });
+      if (present !== given && present !== undefined) this.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'nodeSelector', key] });
     }
-    this.set({ nodeSelector: { ...labels, ...this.spec.nodeSelector } });
+    // After a conflict the rest is judged with the given value, so that one cause gives one finding.
+    this.set({ nodeSelector: { ...this.spec.nodeSelector, ...labels } });
   }
 }
