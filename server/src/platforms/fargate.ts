@@ -5,6 +5,7 @@ import type { FargateProfile } from '../cluster/platform-objects';
 import { acceptsValue, labelOf, OS_LABEL, ZONE_LABEL } from '../cluster/selectors';
 import { FARGATE_TAINT_KEY, isFargateTaint } from '../cluster/taints';
 import type { ClusterView } from '../cluster/view';
+import { isTemplated } from '../manifest/templates';
 import type { Demand, Doubt, PoolFit } from '../scheduler/supply';
 import { describeSize, fargateRefusals, LARGEST_POD, unmetSelections } from './fargate-limits';
 import { exportHint } from './shared/export-hint';
@@ -90,7 +91,18 @@ export function fargateClaim(demand: Demand, view: ClusterView): PoolFit | undef
   return { pool, failures, room: failures.length === 0 ? Infinity : 0 };
 }
 
-/** Fargate is in use, and a profile that is not known could claim the pod. */
+/** A label whose value is filled in later may turn out to be the one that a profile wants. */
+function templatedLabelDoubts(pod: PodIdentity, view: ClusterView): Doubt[] {
+  const open = Object.entries(pod.labels ?? {}).filter(([, value]) => isTemplated(value)).map(([key]) => key);
+  const openKeyFor = ([pattern]: [string, string]): string | undefined => open.find((key) => matchesWildcard(pattern, key));
+  const match = (open.length > 0 ? view.list('FargateProfile') : []).flatMap((profile) => matchSelectors(profile, pod))
+    .find(({ inNamespace, missing }) => inNamespace && missing.every(openKeyFor) && (missing.length > 0 || open.includes(PROFILE_LABEL)));
+  if (!match) return [];
+  const key = match.missing.map(openKeyFor)[0] ?? PROFILE_LABEL;
+  return [{ message: `Fargate profile ${match.profile} may claim this pod, depending on the value of its label ${key}.`, path: ['metadata', 'labels', key] }];
+}
+
+/** Fargate is in use, and a profile may claim the pod after all. */
 export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
   const { cluster } = view;
   const known = view.list('FargateProfile').map(({ metadata }) => metadata.name);
@@ -99,7 +111,7 @@ export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
   const inUse = known.length === 0 ? []
     : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
   const unseen = inUse.map(({ labels }) => labels[PROFILE_LABEL] ?? '').find((name) => !known.includes(name));
-  if (known.length > 0 && unseen === undefined) return [];
+  if (known.length > 0 && unseen === undefined) return templatedLabelDoubts(identityOf(demand.pod), view);
   if (cluster.memo(nodeKinds).other && fargateRefusals(demand, view).length > 0) return [];
   const command = `aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'}`;
   const hint = exportHint(command, `${unseen ?? 'NAME'}.json`);

@@ -1,5 +1,6 @@
 import { labelOf } from '../cluster/selectors';
 import { nearestSpellings } from '../cluster/spelling';
+import type { FieldPath } from '../cluster/workload';
 import type { FieldEdit, Proposal } from '../manifest/source';
 import {
   COMPUTE_TYPE, foreignSelections, identityOf, isPinnedToEc2, matchSelectors, nodeKinds, PROFILE_LABEL, type PodIdentity, type SelectorMatch,
@@ -106,7 +107,7 @@ function proposalFor(obstacles: readonly Obstacle[]): Proposal[] {
 }
 
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { view, workload, judgement: { outlook, supply, candidates, pod: admitted } } = context;
+  const { view, workload, reading, judgement: { outlook, supply, candidates, pod: admitted } } = context;
   if (supply.claimed || outlook === 'unknown' || workload.controller === 'DaemonSet' || admitted.spec.nodeName) return;
   const pod = identityOf(admitted);
   const namesProfile = labelOf(pod.labels, PROFILE_LABEL) !== undefined;
@@ -118,6 +119,11 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
   const obstacles = obstaclesTo(context, pod, nearest);
   const [first] = obstacles;
   if (!first || (!nearest && !kinds.fargate)) return;
+
+  // Labels that are still to be filled in may be the ones that the profile wants.
+  const labelsPath = context.inPod('metadata', 'labels').join();
+  const isOpen = (path: FieldPath): boolean => path.join() === labelsPath || (!waits && path.join().startsWith(labelsPath));
+  if (nearest?.inNamespace && !isPinnedToEc2(pod) && reading.templated.some(isOpen)) return;
 
   const hasOtherNodes = kinds.other || supply.pools.length > 0;
   const selectsFargate = selectedValues(admitted.spec, COMPUTE_TYPE).includes('fargate');

@@ -81,6 +81,18 @@ describe('a pod that no profile claims', () => {
     expect(check([fargateNode, labelled, neighbour], workload())).toMatchObject({ outcome: 'unknown', messages: expect.stringContaining('--fargate-profile-name more') });
   });
 
+  test.each([[{ compute: '${COMPUTE}' }], [{ compute: '{{ .Values.compute }}' }], [{ compute: 'serverless', [NAMED]: '${PROFILE}' }]])(
+    'is unknown while %j is still to be filled in', (labels) => {
+      expect(check([fargateNode, labelled], workload({}, { labels })).outcome).toBe('unknown');
+      expect(check([ec2, labelled], workload({}, { labels })).problems).toEqual([]);
+    });
+
+  test('is not blamed while all its labels are still to be filled in', () => {
+    const manifest = workload();
+    manifest.spec.template.metadata.labels = '${LABELS}';
+    expect(check([fargateNode, labelled], manifest).problems).toEqual([]);
+  });
+
   test('is not unknown when no profile could help', () => {
     expect(check([fargateNode, ec2], workload(limitedTo({ 'nvidia.com/gpu': 1 }))).outcome).toBe('pending error');
     expect(check([fargateNode], workload({}, { annotations: { [COMPUTE]: 'ec2' } })).problems).toMatchObject([{ rule: 'fargate-profile', line: `${COMPUTE}: ec2` }]);
