@@ -6,7 +6,7 @@ import { coalesced } from './coalesced';
 import { isDeclined, isJudged, type Server } from './server';
 import type { FromView, ToView } from './view/messages';
 
-const FIRST_ROWS = 8;
+const FIRST_ROWS = 5;
 /** The view trails the typing by this much, so that the server answers the editor first. */
 const FOLLOW_DELAY_MS = 60;
 

@@ -23,7 +23,7 @@ function facts({ state, live, nodeCount = 0, asOf, suggestedContext }: ClusterSt
   if (state === 'idle') return 'not read yet';
   if (state === 'loading') return 'loading';
   if (state === 'failed') return 'not read';
-  const nodes = `${nodeCount.toLocaleString('en')} ${nodeCount === 1 ? 'node' : 'nodes'}`;
+  const nodes = `${nodeCount} ${nodeCount === 1 ? 'node' : 'nodes'}`;
   const trouble = state === 'stale' && (live ? 'disconnected' : 'not reloaded');
   return [nodes, trouble, live && state === 'ready' ? 'live' : age(asOf, now)].filter(Boolean).join(', ');
 }

@@ -26,5 +26,3 @@ export function segment(kind: string, amount: number, whole: number): HTMLElemen
 export const hidden = (text: string): HTMLElement => element('span', { class: 'for-readers' }, text);
 
 export const symbol = (glyph: string, kind: string): HTMLElement => element('span', { class: `symbol ${kind}`, 'aria-hidden': 'true' }, glyph);
-
-export const count = (amount: number): string => amount.toLocaleString('en');

@@ -1,6 +1,6 @@
 // The verdict, the findings and the funnel.
 import type { Placement } from '../../../server/src/lsp/protocol';
-import { button, count, element, hidden, segment, symbol, type Child } from './dom';
+import { button, element, hidden, segment, symbol, type Child } from './dom';
 import { poolTable, type Actions } from './pools';
 
 const VERDICTS: Record<Placement['verdict'], [glyph: string, kind: string]> = {
@@ -26,8 +26,8 @@ function funnelTable({ funnel, nodeCount }: Placement, actions: Actions): HTMLEl
   const row = (label: Child[], before: number, left: number, alone?: number) => element('tr', { class: left === 0 && before > 0 ? 'last-straw' : undefined },
     element('th', { scope: 'row' }, ...label),
     element('td', { class: 'flow' }, element('span', { class: 'track', 'aria-hidden': 'true' }, segment('left', left, nodeCount), segment('lost', before - left, nodeCount))),
-    element('td', { class: 'figure' }, left === 0 && before > 0 && symbol('✕', 'bad'), count(left), left === 0 && before > 0 && hidden(', the last nodes drop out here')),
-    element('td', { class: 'figure aside' }, alone === undefined ? '' : count(alone)));
+    element('td', { class: 'figure' }, left === 0 && before > 0 && symbol('✕', 'bad'), String(left), left === 0 && before > 0 && hidden(', the last nodes drop out here')),
+    element('td', { class: 'figure aside' }, alone === undefined ? '' : String(alone)));
   const steps = funnel.map(({ id, label, location, left, alone }, index) => row([
     button(`step:${id}`, () => actions.post({ type: 'reveal', location }), { class: 'link step', title: `Go to line ${location.range.start.line + 1}` },
       element('span', { class: 'number' }, String(index + 1)), element('span', {}, label)),

@@ -1,7 +1,7 @@
 // The table of pools and their nodes against the constraints.
 import type { Placement } from '../../../server/src/lsp/protocol';
 import type { NodeRow, PoolSection, ResourceBar } from '../../../server/src/service/placement-report';
-import { button, count, element, hidden, segment, symbol } from './dom';
+import { button, element, hidden, segment, symbol } from './dom';
 import type { FromView } from './messages';
 
 export interface Actions {
@@ -19,13 +19,13 @@ function bar({ resource, allocatable, used, requested, text }: ResourceBar): HTM
   const track = element('span', { class: 'track', 'aria-hidden': 'true' },
     segment('used', used, allocatable),
     segment(short ? 'requested short' : 'requested', requested, allocatable));
-  return element('div', { class: 'resource' }, track, element('span', { class: 'amount' }, `${resource}: ${text}`));
+  return element('div', { class: 'resource' }, track, element('span', { class: 'amount' }, short && symbol('✕', 'bad'), `${resource}: ${text}`));
 }
 
 function mark(failing: number, of: number, title: string): HTMLElement {
   if (failing === 0) return element('td', { class: 'mark' }, symbol('✓', 'good'), hidden('met'));
   const some = failing < of;
-  return element('td', { class: 'mark', title }, symbol('✕', some ? 'mixed' : 'bad'), some && element('small', {}, count(failing)), hidden(some ? 'nodes fail' : 'not met'));
+  return element('td', { class: 'mark', title }, symbol('✕', some ? 'mixed' : 'bad'), some && element('small', {}, String(failing)), hidden(some ? 'nodes fail' : 'not met'));
 }
 
 function nodeRow({ name, zone, failures, bars }: NodeRow, { funnel }: Placement): HTMLElement {
@@ -40,13 +40,16 @@ function poolRows(pool: PoolSection, open: boolean, placement: Placement, action
   const { name, onDemand, note, taints, nodeCount, fitCount, failing, rows } = pool;
   const toggle = button(`pool:${name}`, () => actions.setOpen(name, !open), { class: 'toggle', 'aria-expanded': String(open) }, symbol(open ? '▾' : '▸', ''), name);
   const heading = element('tr', { class: 'pool' },
-    element('th', { scope: 'rowgroup' }, toggle, ...[note, taints.length > 0 && `Tainted ${taints.join(', ')}`].map((text) => text && element('div', { class: 'aside' }, text))),
-    ...placement.funnel.map(({ id }) => mark(failing[id] ?? 0, nodeCount, `${count(failing[id] ?? 0)} of ${count(nodeCount)} fail`)),
-    element('td', { class: 'room' }, onDemand ? 'On demand' : `${count(fitCount)} of ${count(nodeCount)} fit`));
+    element('th', { scope: 'rowgroup' }, toggle),
+    ...placement.funnel.map(({ id }) => mark(failing[id] ?? 0, nodeCount, `${failing[id] ?? 0} of ${nodeCount} fail`)),
+    element('td', { class: 'room' }, onDemand ? 'On demand' : `${fitCount} of ${nodeCount} fit`));
+  const wide = { colspan: placement.funnel.length + 2 };
+  const remarks = [note, taints.length > 0 && `Tainted ${taints.join(', ')}`]
+    .map((text) => text && element('tr', { class: 'pool' }, element('td', { ...wide, class: 'aside' }, text)));
   const unlisted = nodeCount - rows.length;
-  const more = open && unlisted > 0 && element('tr', { class: 'node' }, element('td', { colspan: placement.funnel.length + 2 },
-    button(`more:${name}`, () => actions.post({ type: 'moreRows' }), { class: 'link' }, `Show more of the other ${count(unlisted)}`)));
-  return element('tbody', {}, heading, ...(open ? rows.map((row) => nodeRow(row, placement)) : []), more);
+  const more = open && unlisted > 0 && element('tr', { class: 'node' }, element('td', wide,
+    button(`more:${name}`, () => actions.post({ type: 'moreRows' }), { class: 'link' }, `Show more of the other ${unlisted}`)));
+  return element('tbody', {}, heading, ...remarks, ...(open ? rows.map((row) => nodeRow(row, placement)) : []), more);
 }
 
 export function poolTable(placement: Placement, actions: Actions): HTMLElement {
@@ -55,7 +58,7 @@ export function poolTable(placement: Placement, actions: Actions): HTMLElement {
     button(`column:${id}`, () => actions.post({ type: 'reveal', location }), { class: 'number', title: label, 'aria-label': label }, String(index + 1))));
   let shown = 0;
   const bodies = pools.map((pool, index) => {
-    shown += Math.min(pool.nodeCount, ROWS_AT_FIRST);
+    shown += pool.nodeCount;
     return poolRows(pool, actions.isOpen(pool.name) ?? (index === 0 || shown <= ROWS_AT_FIRST), placement, actions);
   });
   const key = (kind: string, text: string) => element('span', {}, element('span', { class: 'track', 'aria-hidden': 'true' }, segment(kind, 1, 1)), text);

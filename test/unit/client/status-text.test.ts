@@ -7,8 +7,8 @@ const snapshot = { state: 'ready', live: false, label: 'cluster.json', nodeCount
 const live = { state: 'ready', live: true, label: 'prod', nodeCount: 1, asOf: '2026-03-10T11:55:00Z' } as const;
 
 test.each([
-  [[snapshot], '$(server) cluster.json: 5,000 nodes, 3 d old', 'normal'],
-  [[{ ...snapshot, asOf: undefined, target: 'staging' }], '$(server) staging: 5,000 nodes', 'normal'],
+  [[snapshot], '$(server) cluster.json: 5000 nodes, 3 d old', 'normal'],
+  [[{ ...snapshot, asOf: undefined, target: 'staging' }], '$(server) staging: 5000 nodes', 'normal'],
   [[live], '$(server) prod: 1 node, live', 'normal'],
   [[{ ...live, state: 'stale' }], '$(debug-disconnect) prod: 1 node, disconnected, 5 min old', 'warning'],
   [[{ state: 'loading', live: true, label: 'prod' }], '$(loading~spin) prod: loading', 'normal'],
