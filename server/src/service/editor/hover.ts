@@ -1,0 +1,101 @@
+import { isRecord } from '../../cluster/projection';
+import type { FieldPath } from '../../cluster/workload';
+import { fieldAt } from '../../manifest/cursor';
+import type { Span } from '../../manifest/source';
+import { childOf, samePath, valueAt } from '../../manifest/values';
+import { readWorkloads } from '../../manifest/workloads';
+import { Unreadable } from '../../manifest/yaml/compose';
+import { parseTree } from '../../manifest/yaml/document';
+import { splitDocuments } from '../../manifest/yaml/split';
+import { judgeWorkload } from '../judge-workload';
+import type { JudgedWorkload, Report } from '../report';
+import { topicsOf, type Topic } from './hover/describe';
+import { bullets, code, prose, type Blocks } from './hover/markdown';
+import { clusterContextOf } from './shared/standings';
+import { isContainerResources, mayBeInPlacement, namespaceIn, throughPatch, type TextRequest } from './shared/typed-field';
+
+export interface Hover {
+  span: Span;
+  markdown: string;
+}
+
+interface Hit {
+  workload: JudgedWorkload;
+  topic: Topic;
+  span: Span;
+}
+
+const MOST_SHARERS = 4;
+const PART_ONLY = 'The rest of the pod is not seen here, so it may be kept off these nodes for other reasons.';
+const POD_FIELDS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints', 'nodeName', 'runtimeClassName', 'priorityClassName'];
+
+const holds = (span: Span, file: string, offset: number): boolean => span.file === file && span.start <= offset && offset <= span.end;
+
+function toHover({ file, start, end }: Span, blocks: Blocks, footer: Blocks): Hover | undefined {
+  return blocks.some(Boolean) ? { span: { file, start, end }, markdown: [...blocks, ...footer].filter(Boolean).join('\n\n') } : undefined;
+}
+
+/** The narrowest field whose source is under the cursor. An absent field is located at its parent's key, so there the parent wins. */
+function hitIn(workload: JudgedWorkload, file: string, offset: number): Hit | undefined {
+  const context = clusterContextOf(workload);
+  let best: Hit | undefined;
+  for (const topic of context ? topicsOf(workload, context, workload.object.value) : []) {
+    const location = workload.object.locate(topic.path, 'entry');
+    const span = location.caveat ? undefined : [location, ...(location.related ?? [])].find((each) => holds(each, file, offset));
+    if (span && (!best || span.end - span.start < best.span.end - best.span.start)) best = { workload, topic, span };
+  }
+  return best;
+}
+
+/** On a placement field of a judged workload, in whichever file the field's source is. */
+export function hoverAt(report: Report, file: string, offset: number): Hover | undefined {
+  const around = report.workloads.filter(({ object }) => holds(object.span, file, offset));
+  const hitsIn = (workloads: readonly JudgedWorkload[]): Hit[] => workloads.flatMap((workload) => hitIn(workload, file, offset) ?? []);
+  const near = hitsIn(around);
+  const [first, ...others] = near.length > 0 ? near : hitsIn(report.workloads.filter((workload) => !around.includes(workload)));
+  if (!first) return undefined;
+  const nameOf = ({ workload: { kind, name } }: Hit): string => `${prose(kind)} ${code(name)}`;
+  const sharers = others.filter(({ workload }) => !workload.context.reading.fragment);
+  const listed = sharers.slice(0, MOST_SHARERS).map((hit) => `${nameOf(hit)}: ${prose(hit.workload.headline)}`);
+  return toHover(first.span, first.topic.describe(), [
+    first.workload.context.reading.fragment && PART_ONLY,
+    sharers.length > 0 && `This is for ${nameOf(first)}. The line also applies to:\n${bullets(sharers.length > listed.length ? [...listed, `${sharers.length - listed.length} more`] : listed)}`,
+  ]);
+}
+
+function parsed(text: string): unknown {
+  const tree = parseTree(text.replace(/^---(?=\s)/, ''));
+  return tree instanceof Unreadable ? undefined : tree.root?.value;
+}
+
+/** A copy in which the YAML text that `path` leads through has been read. */
+function expanded(value: unknown, [step, ...rest]: FieldPath): unknown {
+  if (step === undefined) return value;
+  const owner = typeof value === 'string' ? parsed(value) : value;
+  const child = expanded(childOf(owner, step), rest);
+  if (Array.isArray(owner)) return owner.map((item: unknown, index) => (index === step ? child : item));
+  return isRecord(owner) ? { ...owner, [step]: child } : owner;
+}
+
+/** On a placement field that no judged workload has: in a patch, in values that are not used, or in an unknown kind. */
+export function hoverInText({ file, text, offset, target, declarations }: TextRequest): Hover | undefined {
+  const cursor = target.cluster && mayBeInPlacement(text, offset) ? fieldAt(text, offset, target.kinds) : undefined;
+  const chunk = cursor?.word.text ? splitDocuments(text).findLast(({ start }) => start <= offset) : undefined;
+  if (!cursor || !chunk) return undefined;
+  const { root, path } = throughPatch({ root: expanded(parsed(text.slice(chunk.start, chunk.end)), cursor.path), path: cursor.path });
+  const depth = path.findIndex((step, index) => POD_FIELDS.includes(String(step)) || (step === 'resources' && typeof path[index + 1] !== 'number'
+    && isContainerResources({ root, path: path.slice(0, index + 1) })));
+  const owner = valueAt(root, path.slice(0, depth));
+  if (depth < 0 || !isRecord(owner)) return undefined;
+
+  // The fields beside the cursor's are read as those of a pod.
+  const spec = { ...Object.fromEntries(Object.entries(owner).filter(([key]) => POD_FIELDS.includes(key))), containers: [{ name: 'main', image: 'main', resources: owner.resources }] };
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'main', namespace: namespaceIn(cursor.object, target) }, spec };
+  const [reading] = readWorkloads(pod);
+  const assessment = reading && judgeWorkload({ ...reading, fragment: true, refusals: [] }, target, declarations);
+  const context = assessment && clusterContextOf(assessment);
+  if (!assessment || !context) return undefined;
+  const inPod = ['spec', ...(path[depth] === 'resources' ? ['containers', 0] : []), ...path.slice(depth)];
+  const topic = topicsOf(assessment, context, pod).find((each) => samePath(each.path, inPod));
+  return topic && toHover({ file, ...cursor.word }, topic.describe(), [PART_ONLY]);
+}
