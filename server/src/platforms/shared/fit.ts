@@ -134,7 +134,7 @@ function meetResources({ space, failures }: Attempt, demand: Demand): Attempt & 
 }
 
 /** The pool's labels, also under the other names by which the pod asks for them. */
-function labelsOf(space: LabelSpace, spec: PodSpec): Pick<Pool, 'labels'> & { openLabels: ReadonlySet<string> } {
+function labelsOf(space: LabelSpace, spec: PodSpec): Pick<Pool, 'labels' | 'openLabels'> {
   const labels = new Map(space.listed);
   const openLabels = new Set<string>();
   for (const { requirement: { key } } of selectionsOf(spec)) {
