@@ -34,7 +34,7 @@ function check(...options) {
   const { status, stdout, stderr } = schedlint('check', manifest, '--format', 'json', ...options);
   expect(status, stderr).toBe(1);
   const { workloads, findings } = JSON.parse(stdout);
-  return { workloads, findings, stderr, verdicts: Object.fromEntries(workloads.map(({ name, verdict }) => [name, verdict])) };
+  return { workloads, findings, verdicts: Object.fromEntries(workloads.map(({ name, verdict }) => [name, verdict])) };
 }
 
 beforeAll(async () => {
@@ -62,11 +62,12 @@ test('live and saved results are equal', () => {
 });
 
 test('a nodes-only role still finds a taint, and does not call unseen objects missing', () => {
-  const { verdicts, findings, stderr } = checkBothWays('nodes-only');
+  const { verdicts, findings } = checkBothWays('nodes-only');
   expect(verdicts).toMatchObject({ small: 'fits', untolerated: 'pending' });
   expect([verdicts.stored, verdicts.classless].filter((verdict) => verdict === 'pending' || verdict === 'rejected')).toEqual([]);
   expect(findings.map(({ rule }) => rule)).toContain('untolerated-taint');
-  expect(stderr).toMatch(/Pod.*forbidden/);
+  const { stdout, stderr } = schedlint('check', manifest, '--snapshot', 'nodes-only.json');
+  expect(stdout + stderr).toMatch(/Pod, .*: forbidden/);
 });
 
 test('a wrong token is exit 2 and one message, and leaves the old snapshot whole', () => {

@@ -75,7 +75,7 @@ spec:
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
-metadata: {name: data, namespace: shop}
+metadata: {name: data, namespace: shop, annotations: {pv.kubernetes.io/bind-completed: "yes"}}
 spec:
   accessModes: [ReadWriteOnce]
   storageClassName: standard

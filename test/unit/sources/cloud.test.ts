@@ -52,7 +52,7 @@ const root = {
     child_modules: [{
       resources: [
         resource('aws_iam_role', { name: 'unrelated' }),
-        resource('aws_eks_node_group', { node_group_name: 'plain', scaling_config: [{ max_size: 2 }], taint: [{ key: 'k', value: '', effect: 'NO_SCHEDULE' }] }),
+        resource('aws_eks_node_group', { node_group_name: 'plain', scaling_config: [{ max_size: '2' }], taint: [{ key: 'k', value: '', effect: 'NO_SCHEDULE' }] }),
         resource('aws_eks_node_group', { node_group_name_prefix: 'templated-', launch_template: [{}], instance_types: [], labels: { pool: 't' } }),
       ],
     }],

@@ -48,6 +48,8 @@ describe('forms', () => {
     ['two JSON dumps appended', JSON_TEXT + JSON_TEXT],
     ['dumps of every sort appended, each with a byte-order mark', [YAML, DESCRIBED, JSON_TEXT, YAML].map((text) => `\uFEFF${text}`).join('')],
     ['CRLF', YAML.replaceAll('\n', '\r\n')],
+    ['CR alone', YAML.replaceAll('\n', '\r')],
+    ['objects parted by CR alone', lines(items).replaceAll('\n', '\r')],
     ['YAML in UTF-16', utf16(YAML)],
     ['JSON in UTF-16', utf16(JSON_TEXT)],
     ['unrelated documents around it', `name: chart\nitems:\n- a\n---\n${YAML}---\napiVersion: a.test/v1\nkind: Menu\nmetadata: {name: x}\nitems: [tea]\n`],
@@ -140,6 +142,7 @@ describe('refusals', () => {
     ['a cut dump before a whole one', YAML.slice(0, YAML.indexOf('- apiVersion', 100)) + YAML, 'cut short'],
     ['a node that stops before its status', items.slice(0, 2).map((item) => yaml.dump(item)).join('---\n').replace(/\nstatus:(?![^]*\nstatus:)[^]*/, '\n'), 'cut short'],
     ['a raw list that stops within a node', yaml.dump(raw('Node')).replace(/ +status:(?![^]* status:)[^]*/, ''), 'cut short'],
+    ['a misspelt kind', YAML.replace('kind: Node', 'kind: node'), 'a misspelling of Node'],
     ['broken JSON', JSON_TEXT.replace('"hunter2-variable"', 'hunter2-variable'), /not valid JSON between lines \d+ and \d+/],
     ['broken YAML', YAML.replace('value: hunter2-variable', 'value: *hunter2-variable'), /not valid YAML near line \d+/],
   ])('%s gets the command that makes a usable snapshot', async (_what, content, problem) => {

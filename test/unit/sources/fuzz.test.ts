@@ -33,7 +33,7 @@ function read(text, pieceLength = text.length) {
   return loader.isUseful ? objectsOf({ cluster }) : 'refused';
 }
 
-const TOKENS = ['"', '\\', '{', '}', '[', ']', ',', ':', '\n', '\r\n', '\t', '  ', '- ', '\n---\n', '\nitems:\n', '"items":[', '&a ', '*a', '<<: ', '#', '|', '\uFEFF',
+const TOKENS = ['"', '\\', '{', '}', '[', ']', ',', ':', '\n', '\r\n', '\r', '\t', '  ', '- ', '\n---\n', '\nitems:\n', '"items":[', '&a ', '*a', '<<: ', '#', '|', '\uFEFF',
   '\nName: ', '\nTaints: ', '=', 'null', '__proto__', 'constructor', '1e999', '-1', '🙂', '!!binary ', '\nkind: List\n', '%'];
 const edit = fc.record({ at: fc.nat(), remove: fc.oneof(fc.nat(3), fc.nat(400)), insert: fc.oneof(fc.constantFrom('', ...TOKENS), fc.string()) });
 const mutate = (text, edits) => edits.reduce((result, { at, remove, insert }) => {

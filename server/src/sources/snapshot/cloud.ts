@@ -13,7 +13,7 @@ const GONE = new Set<unknown>(['DELETING', 'CREATE_FAILED', 'DELETE_FAILED']);
 const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const recordsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []);
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
-const numberOf = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+const numberOf = (value: unknown): number | undefined => ((typeof value === 'number' || typeof value === 'string') && /^\d+$/.test(String(value)) ? Number(value) : undefined);
 
 function textsOf(value: unknown): string[] | undefined {
   const texts = (Array.isArray(value) ? value : [value]).flatMap((item) => textOf(item) ?? []);
@@ -72,7 +72,7 @@ function eksctlGroup(fields: Fields, name: string, managed: boolean, config: Fie
     instanceTypes: textsOf(fields.instanceTypes ?? distribution.instanceTypes ?? fields.instanceType) ?? (isTypeChosenElsewhere ? undefined : ['m5.large']),
     zones: textsOf(fields.availabilityZones ?? config.availabilityZones),
     image: textOf(fields.amiFamily),
-    spot: fields.spot === true || distribution.onDemandPercentageAboveBaseCapacity === 0,
+    spot: fields.spot === true || numberOf(distribution.onDemandPercentageAboveBaseCapacity) === 0,
     maxSize: numberOf(fields.maxSize) ?? numberOf(fields.desiredCapacity) ?? Math.max(numberOf(fields.minSize) ?? 0, 2),
   });
 }

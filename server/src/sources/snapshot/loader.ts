@@ -4,7 +4,7 @@ import type { Node, Pod } from '../../cluster/objects';
 import { isRecord } from '../../cluster/projection';
 import { cloudObjects } from './cloud';
 import { cutShort, Refusal } from './refusal';
-import { isPodGroup, isSaved, loadHeader, loadPodGroup, type Origin } from './saved-format';
+import { ALL_KINDS, isPodGroup, isSaved, loadHeader, loadPodGroup, type Origin } from './saved-format';
 import type { Sink } from './sink';
 
 type Fields = Record<string, unknown>;
@@ -20,6 +20,13 @@ function typeOfItems({ apiVersion, kind }: Fields): Fields | undefined {
 function typeByShape({ spec, status }: Fields): Fields | undefined {
   if (fieldsOf(spec).containers) return { kind: 'Pod' };
   return fieldsOf(status).allocatable || fieldsOf(status).nodeInfo ? { kind: 'Node' } : undefined;
+}
+
+/** Skipping a `kind: node` as unrelated would read the file as a smaller cluster. */
+function refuseMisspelt(kind: unknown): void {
+  const letters = typeof kind === 'string' ? kind.normalize('NFKC').replace(/[\s.]/g, '').toLowerCase() : undefined;
+  const meant = ALL_KINDS.find((known) => known !== kind && known.toLowerCase() === letters);
+  if (meant) throw new Refusal(`has an object whose kind is a misspelling of ${meant}`);
 }
 
 /** Puts one file's documents into the cluster, and refuses those that show the file to be incomplete. */
@@ -138,7 +145,7 @@ export class Loader implements Sink {
     // A node written by hand may have no status, but one from kubectl, or beside whole ones, has lost it.
     this.endsInPartOfNode = kind === 'Node' && !isWholeNode && (this.sawWholeNode || fieldsOf(metadata).creationTimestamp !== undefined);
     this.sawWholeNode ||= isWholeNode;
-    if (!kind) return;
+    if (!kind) return refuseMisspelt(named);
     this.kindsInDocument.add(kind);
     this.isUseful = true;
     this.sawNode ||= kind === 'Node';

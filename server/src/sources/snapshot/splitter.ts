@@ -24,12 +24,13 @@ export class Splitter {
   /** How far the whole of the open block is indented. */
   private margin = 0;
   private unfinishedLine = '';
+  private afterReturn = false;
   private line = 1;
 
   constructor(private readonly sink: Sink) {}
 
   push(more: string): void {
-    const text = this.unfinishedLine + more;
+    const text = this.unfinishedLine + this.withNewlines(more);
     this.unfinishedLine = '';
     let at: number | undefined = 0;
     while (at !== undefined && at < text.length) at = this.json ? this.readJson(this.json, text, at) : this.readLine(text, at);
@@ -37,10 +38,18 @@ export class Splitter {
 
   end(): void {
     const lastWord = this.unfinishedLine;
+    this.afterReturn = false;
     this.push('\n');
     if (this.json) throw cutShort('it ends in the middle of its JSON');
     this.endBlock();
     if (lastWord !== '' && ['apiVersion', 'Name'].some((key) => key.startsWith(lastWord))) throw cutShort('it ends in the middle of a word');
+  }
+
+  /** Turns CRLF and CR into LF, also where a piece ends between the two. */
+  private withNewlines(piece: string): string {
+    const text = this.afterReturn && piece.startsWith('\n') ? piece.slice(1) : piece;
+    if (piece !== '') this.afterReturn = piece.endsWith('\r');
+    return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   }
 
   private readJson(json: JsonDocument, text: string, start: number): number | undefined {
@@ -74,12 +83,10 @@ export class Splitter {
       this.unfinishedLine = text.slice(start);
       return undefined;
     }
-    let last = end;
-    while (last > first && text[last - 1] === '\r') last -= 1;
-    const hasContent = first < last && text[first] !== '#';
-    if (!hasContent || !isOutermost || this.admits(text.slice(first, last), first - lineStart)) {
+    const hasContent = first < end && text[first] !== '#';
+    if (!hasContent || !isOutermost || this.admits(text.slice(first, end), first - lineStart)) {
       const from = Math.min(first, lineStart + this.margin);
-      this.block?.add(text.slice(from, last), hasContent ? first - from : undefined, this.line);
+      this.block?.add(text.slice(from, end), hasContent ? first - from : undefined, this.line);
     }
     this.line += 1;
     return end + 1;
