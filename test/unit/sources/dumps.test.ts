@@ -167,10 +167,10 @@ describe('refusals', () => {
     expect(await refusal(openTexts(content))).toMatch(problem);
   });
 
-  test('an object has a size limit', async () => {
-    const file = write('{"a": "');
-    fs.appendFileSync(file, Buffer.alloc(LIMITS.objectSize, 'x'));
-    expect(await refusal(open({ snapshots: [file] }))).toMatch('an object larger than the limit of 128 MB');
+  test.each([['{"a": "', 'x', 64], ['[{"a": "', 'x', 16], ['a: |\n', `  ${'x'.repeat(99)}\n`, 16]])('an object that starts %j has a size limit', async (start, filler, megabytes) => {
+    const file = write(start);
+    fs.appendFileSync(file, Buffer.alloc(megabytes * 2 ** 20, filler));
+    expect(await refusal(open({ snapshots: [file] }))).toMatch(`an object larger than the limit of ${megabytes} MB`);
   });
 });
 

@@ -109,7 +109,7 @@ function runPlugin(run: PluginRun): Promise<PluginCredential> {
       outcome();
     }
     function fail(what: string): void {
-      const said = safe(output.stderr).trim().split(/\s*\n\s*/).slice(-3).join(' ').slice(-400);
+      const said = safe(output.stderr).trim().slice(-400).split(/\s*\n\s*/).slice(-3).join(' ');
       finish(() => reject(new AuthError(`${plugin} ${what}${said ? ` It said: ${said}` : ''}`)));
     }
     function cancel(): void {

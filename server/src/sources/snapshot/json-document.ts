@@ -7,17 +7,20 @@ const [NEWLINE, SPACE, QUOTE, COMMA, OPEN_BRACKET, BACKSLASH, CLOSE_BRACKET, OPE
 
 /** Flow-style YAML, such as `kubectl -o kyaml` prints, has JSON's brackets but leaves its keys unquoted. */
 const FLOW_YAML = /^\s*\{\s*[^\s"}]/;
+const ITEMS_KEY = /[\s{,]"?items"?\s*:\s*$/;
+const LOOK_BEHIND = 64;
 
 /** One JSON value of any size. It only finds where each of a list's items ends, and leaves the parsing to `JSON.parse`. */
 export class JsonDocument {
   /** The document without its items. */
-  private readonly envelope = new TextBuffer();
+  private readonly envelope = new TextBuffer(LIMITS.jsonDocumentSize);
   private readonly item = new TextBuffer();
   private readonly firstLine: number;
   private itemLine = 0;
   /** The depth at which commas part items, while inside the list. */
   private itemDepth: number | undefined;
   private hasItems = false;
+  private previousTail = '';
   private depth = 0;
   private inString = false;
   private escaped = false;
@@ -47,17 +50,19 @@ export class JsonDocument {
         return at + 1;
       }
       if (code === OPEN_BRACKET && this.depth <= 2 && !this.hasItems) {
-        const before = text.slice(from, at);
-        // The key may have begun in the previous text, which is worth joining only near this one's start.
-        const tail = at - from < 64 && from === 0 ? this.envelope.peek().slice(-64) + before : before.slice(-64);
-        if (this.depth === 2 && !/(^|[\s{,])"?items"?\s*:\s*$/.test(tail)) continue;
-        this.envelope.add(`${before}[`, this.line);
+        if (this.depth === 2 && !ITEMS_KEY.test(this.lookBehind(text, at))) continue;
+        this.envelope.add(text.slice(from, at + 1), this.line);
         from = at + 1;
         this.beginItems();
       }
     }
     (this.itemDepth === undefined ? this.envelope : this.item).add(text.slice(from), this.line);
+    this.previousTail = this.lookBehind(text, text.length);
     return undefined;
+  }
+
+  private lookBehind(text: string, at: number): string {
+    return at >= LOOK_BEHIND ? text.slice(at - LOOK_BEHIND, at) : (this.previousTail + text.slice(0, at)).slice(-LOOK_BEHIND);
   }
 
   /** The offset of the next bracket outside a string, or comma between items. Nearly all the time goes here. */

@@ -1,8 +1,10 @@
 // Why a snapshot is not read, and the limits past which it is not.
 
 export const LIMITS = {
-  /** Characters in one object, or in one document apart from its `items`. A list may have any length. */
-  objectSize: 128 * 2 ** 20,
+  /** Characters in one object. A list may have any length. */
+  objectSize: 16 * 2 ** 20,
+  /** Characters in a JSON document that is no list, such as a Terraform plan. */
+  jsonDocumentSize: 64 * 2 ** 20,
   /** Characters in one line of YAML or `kubectl describe` output. */
   lineLength: 8 * 2 ** 20,
   nesting: 200,
@@ -23,27 +25,36 @@ export const cutShort = (sign: string): Refusal => new Refusal(`is cut short: ${
 
 export const tooDeep = (line: number): Refusal => new Refusal(`is nested deeper than the limit of ${LIMITS.nesting} levels, near line ${line}`);
 
-/** Text that is gathered piece by piece, up to the size of one object. */
+const PARTS_A_BLOCK = 1024;
+
+/** Text that is gathered piece by piece, up to a limit. */
 export class TextBuffer {
-  private text = '';
+  /** Short parts are joined as they come, since each takes more memory than its text. */
+  private blocks: string[] = [];
+  private parts: string[] = [];
+  private length = 0;
+
+  constructor(private readonly limit: number = LIMITS.objectSize) {}
 
   get isEmpty(): boolean {
-    return this.text === '';
+    return this.length === 0;
   }
 
   add(part: string, line: number): void {
-    this.text += part;
-    if (this.text.length <= LIMITS.objectSize) return;
-    throw new Refusal(`has an object larger than the limit of ${LIMITS.objectSize / 2 ** 20} MB, near line ${line}`);
+    this.length += part.length;
+    if (this.length > this.limit) throw new Refusal(`has an object larger than the limit of ${this.limit / 2 ** 20} MB, near line ${line}`);
+    if (this.parts.push(part) === PARTS_A_BLOCK) this.blocks.push(this.parts.splice(0).join(''));
   }
 
   peek(): string {
-    return this.text;
+    return this.blocks.join('') + this.parts.join('');
   }
 
   take(): string {
-    const { text } = this;
-    this.text = '';
+    const text = this.peek();
+    this.blocks = [];
+    this.parts = [];
+    this.length = 0;
     return text;
   }
 }
