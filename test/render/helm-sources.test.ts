@@ -42,7 +42,7 @@ const LAYOUTS = {
     at: 'chart/values.yaml:2 pool: batch', after: { 'chart/values.yaml': TOLERATION },
   },
   'a label key that is a value': {
-    files: chart(workload('nodeSelector:\n  {{ .Values.label }}: general'), 'label: pol\n'), at: 'chart/values.yaml:1 pol', after: { 'chart/values.yaml': 'label: pool' },
+    files: chart(workload('nodeSelector:\n  {{ .Values.label }}: general'), 'label: pol\n'), at: 'chart/values.yaml:1 label: pol', after: { 'chart/values.yaml': 'label: pool' },
   },
   'a literal in the template': {
     files: chart(workload(`${BATCH}${copied('tolerations')}`)), at: 'chart/templates/deployment.yaml:19 pool: batch', after: { 'chart/values.yaml': TOLERATION },
@@ -91,7 +91,7 @@ const LAYOUTS = {
   },
   'a range over a map': {
     files: chart(workload('nodeSelector:\n  {{- range $key, $value := .Values.labels }}\n  {{ $key }}: {{ $value | quote }}\n  {{- end }}'), 'labels:\n  pol: general\n'),
-    at: 'chart/values.yaml:2 pol', after: { 'chart/values.yaml': 'pool: general' },
+    at: 'chart/values.yaml:2 pol: general', after: { 'chart/values.yaml': 'pool: general' },
   },
   'a term of node affinity': {
     files: usual('affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      nodeSelectorTerms:\n        - matchExpressions:\n'

@@ -38,11 +38,11 @@ const LAYOUTS = {
       ...base(onPool('general')), ...overlay(`patchesJson6902:\n  - path: p.json\n${TARGET}      name: web\n`),
       'prod/p.json': '[\n  {"op": "replace", "path": "/spec/template/spec/nodeSelector/pool", "value": "generl"}\n]\n',
     },
-    at: 'prod/p.json:2 "value": "generl"', after: { 'prod/p.json': '"value": "general"' },
+    at: 'prod/p.json:2 "/spec/template/spec/nodeSelector/pool", "value": "generl"', after: { 'prod/p.json': '"value": "general"' },
   },
   'a key in a JSON pointer': {
     files: { ...base(onPool('general')), ...overlay(`patches:\n  - path: p.yaml\n${TARGET}`), 'prod/p.yaml': '- op: add\n  path: /spec/template/spec/nodeSelector/spott\n  value: "true"\n' },
-    at: 'prod/p.yaml:2 /spec/template/spec/nodeSelector/spott', after: { 'prod/p.yaml': 'nodeSelector/spot\n' },
+    at: 'prod/p.yaml:2 /spec/template/spec/nodeSelector/spott\n  value: "true"', after: { 'prod/p.yaml': 'nodeSelector/spot\n' },
   },
   'an inline strategic merge patch': {
     files: { ...base(), ...overlay(`patches:\n  - patch: |-\n${indent(poolPatch('batch'), 6)}`) }, at: `${KUSTOMIZATION}:13 pool: batch`, after: { [KUSTOMIZATION]: TOLERATION },

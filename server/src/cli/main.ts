@@ -7,7 +7,10 @@ import { COULD_NOT_CHECK, ignoreClosedPipes, tell, writeOut } from './output';
 
 async function run(argv: string[]): Promise<number | undefined> {
   const options = parseOptions(argv);
-  if (options.command === 'lsp') return void (await import('../lsp/start')).startServer();
+  if (options.command === 'lsp') {
+    (await import('../lsp/start')).startServer();
+    return undefined;
+  }
   ignoreClosedPipes();
   if (options.command === 'check') return (await import('./check')).check(options);
   if (options.command === 'explain') return (await import('./explain')).explain(options);

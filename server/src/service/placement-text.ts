@@ -7,7 +7,7 @@ export interface PlacementTextOptions {
   paint?: Paint;
   width?: number;
   /** Such as `web.yaml:21`. */
-  where?(span: Span): string;
+  where?: (span: Span) => string;
 }
 
 const FUNNEL_CELLS = 20;

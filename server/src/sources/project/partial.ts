@@ -15,6 +15,6 @@ export function looksLikePatch(file: string, text: string): boolean {
   if (/^[\s-]*\$(patch|setElementOrder|retainKeys)\b/m.test(text)) return true;
   const workloads = parseManifest(file, text).objects.filter(({ value }) => readWorkloads(value).some(({ fragment }) => !fragment));
   const isWhole = (value: unknown) => /"image":/.test(JSON.stringify(value))
-    && !(isRecord(value) && /^apps\//.test(String(value.apiVersion)) && isRecord(value.spec) && !value.spec.selector);
+    && !(isRecord(value) && String(value.apiVersion).startsWith('apps/') && isRecord(value.spec) && !value.spec.selector);
   return workloads.length > 0 && !workloads.some(({ value }) => isWhole(value));
 }

@@ -1,6 +1,6 @@
 import { isRecord } from '../../cluster/projection';
 import type { FieldPath } from '../../cluster/workload';
-import { valueAt } from '../../manifest/values';
+import { isCollection, sameValue, valueAt } from '../../manifest/values';
 
 /** These kinds are most of what charts render, and placement reads none of them. */
 const IRRELEVANT = new RegExp(`^kind: *["']?(${[
@@ -14,6 +14,9 @@ export function textAt(value: unknown, ...path: FieldPath): string | undefined {
   const found = valueAt(value, path);
   return typeof found === 'string' ? found : undefined;
 }
+
+/** Equal, but for the quotes that a tool may add to a scalar or take from it. */
+export const sameText = (a: unknown, b: unknown): boolean => sameValue(a, b) || (!isCollection(a) && !isCollection(b) && String(a) === String(b));
 
 /** Every scalar and empty collection in a value. */
 export function* leavesOf(value: unknown, path: FieldPath = []): Generator<[FieldPath, unknown]> {

@@ -36,7 +36,7 @@ export interface ChartFiles {
   /** The staged name of each template. */
   templates: Map<string, string>;
   /** Dependencies that have not been downloaded. The copy does without them. */
-  missing: { name: string; span: Span }[];
+  missing: { name: string; span: Span; of: Chart; entry: unknown }[];
 }
 
 const MOST_FILES = 20_000;
@@ -111,7 +111,7 @@ class ChartLoader {
       if (subchart || isArchive) {
         present.push(entry);
         chart.dependencies.push({ key: textAt(entry, 'alias') ?? name, span, chart: subchart });
-      } else this.missing.push({ name, span });
+      } else this.missing.push({ name, span, of: chart, entry });
     }
     if (Array.isArray(entries) && present.length < entries.length) {
       this.staged.set(path.join(found.stagedAs, path.basename(listedIn)), JSON.stringify({ ...(list?.value as object), dependencies: present }));

@@ -2,7 +2,7 @@ import type { FieldPath } from '../../../cluster/workload';
 import type { DuplicateKey, FieldEdit, FieldPart, Location, SourcedObject, Span, TextEdit } from '../../../manifest/source';
 import { formatPath, isCollection, samePath, sameValue, startsWith, valueAt } from '../../../manifest/values';
 import { alternatives, movedEdit, type Change } from '../changes';
-import { leavesOf, presentPart } from '../documents';
+import { leavesOf, presentPart, sameText } from '../documents';
 import type { TemplateOrigin } from './chart';
 import { deepValueAt } from './markers';
 import type { Feed } from './probe';
@@ -98,10 +98,10 @@ export class HelmObject implements SourcedObject {
     });
     // Of a block that the template adds to, only some fields are in the values.
     const holding = inBlocks.filter((each) => rendered === undefined || deepValueAt(merged, each.path) !== undefined);
-    const own = this.feed(path, part === 'key' ? 'key' : 'value');
+    const own = part === 'key' ? this.feed(path, 'key') : (this.feed(path, 'value') ?? (part === 'value' ? undefined : this.feed(path, 'key')));
     if (own) return [holding.find((each) => samePath(each.path, own.value)) ?? { path: own.value, block: own.value }];
-    const same = holding.filter((each) => rendered === undefined || isCollection(rendered) || String(deepValueAt(merged, each.path)).includes('{{')
-      || String(deepValueAt(merged, each.path)) === String(rendered));
+    const isSame = (value: unknown) => sameText(value, rendered) || String(value).includes('{{');
+    const same = holding.filter((each) => rendered === undefined || isCollection(rendered) || isSame(deepValueAt(merged, each.path)));
     const isLiteral = this.sources.template.spellsOut(path) && (!isCollection(rendered) || typeof path.at(-1) === 'number');
     const found = isLiteral ? [] : same.length > 0 || isCollection(rendered) ? same : holding;
     if (found.length > 0 || rendered === undefined || isCollection(rendered)) return [...new Map(found.map((each) => [each.path.join('\0'), each])).values()];
@@ -111,7 +111,7 @@ export class HelmObject implements SourcedObject {
   /** For what no mark can show, such as a boolean: the value that its template line reads, or the only one with that name and content. */
   private lookalike(path: FieldPath, rendered: unknown): FieldPath[] {
     const { merged } = this.sources.values;
-    if (this.sources.template.lineOf(path)) return this.readOnLine(path).filter((value) => String(valueAt(merged, value)) === String(rendered)).slice(0, 1);
+    if (this.sources.template.lineOf(path)) return this.readOnLine(path).filter((value) => sameText(valueAt(merged, value), rendered)).slice(0, 1);
     const alike = [...leavesOf(merged)].filter(([value, leaf]) => sameValue(leaf, rendered) && samePath(value.slice(-2), path.slice(-2)));
     return alike.length === 1 ? alike.map(([value]) => value) : [];
   }

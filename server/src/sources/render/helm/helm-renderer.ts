@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { isRecord } from '../../../cluster/projection';
 import { applyFieldEdits } from '../../../manifest/edit/steps';
 import { ManifestParser } from '../../../manifest/parse';
@@ -9,7 +8,7 @@ import { messageOf, SourceError } from '../../source-error';
 import { textAt } from '../documents';
 import type { RenderOptions, UnitRenderer } from '../options';
 import { renderFailed, Texts, untrusted } from '../texts';
-import { complaint, inScratch, together, ToolError, type Staged } from '../tool';
+import { inScratch, together, ToolError, type Staged } from '../tool';
 import type { ChartUnit } from '../unit';
 import { addOnsAskedFor, capabilitiesOf, withoutRemovedVersions } from './capabilities';
 import { chartsIn, loadChart, originOf, type ChartFiles } from './chart';
@@ -19,7 +18,7 @@ import { MarkerMaker } from './markers';
 import { probe, type Feed } from './probe';
 import { TemplateView } from './template-edits';
 import { LineTracer, tagTemplate } from './template-lines';
-import { valuesAlone } from './unrendered';
+import { explainFailure, missingDependencies, valuesAlone } from './unrendered';
 import { Values } from './values';
 
 /** Helm renders the deepest template first, so this one sees the values before any other has changed them. */
@@ -67,6 +66,7 @@ export class HelmRenderer implements UnitRenderer {
     }
     if (files.chart.isLibrary) return { objects: [], problems: [], textOf };
     const values = new Values(files.chart, this.unit.values, texts);
+    const isNeeded = ({ of, entry }: ChartFiles['missing'][number]) => chartsIn(files.chart).some(({ chart, prefix }) => chart === of && values.enables(entry, prefix));
     const failed = (...problems: SourceProblem[]): Rendering => ({ objects: valuesAlone(values), problems, textOf: (file) => texts.of(file) });
     if (!this.options.trusted) return failed(untrusted('chart', texts.top(this.unit.file)));
 
@@ -77,10 +77,11 @@ export class HelmRenderer implements UnitRenderer {
         if (texts === this.texts) this.trace = await this.learn(helm, files, values, documents);
         const { trace } = this;
         const objects = trace ? documents.flatMap((document) => this.objectsIn(document, trace)) : [];
-        return { objects, problems: this.missing(files, objects.some(({ value }) => this.isWorkload(value)) ? 'warning' : 'error'), textOf };
+        const severity = objects.some(({ value }) => this.isWorkload(value)) ? 'warning' : 'error';
+        return { objects, problems: missingDependencies(files.missing.filter(isNeeded), 'The rest of the chart was checked.', severity), textOf };
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
-        return failed(...this.explain(error, scratch, files, texts));
+        return failed(...explainFailure(error, scratch, files, this.unit, texts));
       }
     });
   }
@@ -161,31 +162,5 @@ export class HelmRenderer implements UnitRenderer {
 
   private isWorkload(value: unknown): boolean {
     return readWorkloads(value, this.options.kinds).length > 0;
-  }
-
-  private missing({ missing }: ChartFiles, severity: 'error' | 'warning', outcome = 'The rest of the chart was checked.'): SourceProblem[] {
-    const [first] = missing;
-    if (!first) return [];
-    const names = [...new Set(missing.map(({ name }) => name))];
-    const what = names.length === 1 ? `The dependency ${names[0]} is` : `The dependencies ${names.join(', ')} are`;
-    return [renderFailed(`${what} not in charts/, and Schedlint downloads nothing. ${outcome} Run "helm dependency build" in the chart's folder.`, first.span, severity)];
-  }
-
-  private explain(error: ToolError, scratch: string, files: ChartFiles, texts: Texts): SourceProblem[] {
-    const top = texts.top(this.unit.file);
-    if (error.reason === 'missing') return [renderFailed('The chart was not rendered, because helm is not on PATH. Install Helm 3 or later.', top)];
-    const sources = [...this.unit.values, ...chartsIn(files.chart).flatMap(({ chart }) => [chart.file, chart.valuesFile ?? []].flat())];
-    const syntax = sources.flatMap((file) => texts.syntaxProblem(file) ?? []);
-    if (syntax.length > 0) return syntax;
-    if (files.missing.length > 0 && error.reason === 'refused' && /no template "|not defined|nil pointer/.test(error.message)) {
-      return this.missing(files, 'error', 'The chart does not render without it.');
-    }
-    const said = complaint(error, scratch).replaceAll(/values-\d+-(\d+)\.yaml/g, (name, index: string) => path.basename(this.unit.values[Number(index)] ?? name));
-    // Helm names the outermost template first, and the one that failed last.
-    const spans = [...error.message.matchAll(/([^\s"(]+\/templates\/[^\s:")]+)(?::(\d+))?/g)].flatMap(([, source = '', line]) => {
-      const { file } = originOf(files.chart, source);
-      return file ? [{ isExact: line !== undefined, span: line ? texts.lineSpan(file, Number(line) - 1) : texts.top(file) }] : [];
-    });
-    return [renderFailed(`Helm could not render the chart: ${said}.`, (spans.findLast(({ isExact }) => isExact) ?? spans[0])?.span ?? top)];
   }
 }

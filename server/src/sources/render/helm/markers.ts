@@ -29,6 +29,7 @@ const SHAPES: readonly [RegExp, Marker['type']][] = [
   [/node_?Selectors?$|affinity$|^resources$|^pod(Labels|Annotations)$|^strategy$|updateStrategy$/i, 'map'],
   [/^((priority|runtime|storage)Class(Name)?|schedulerName|nodeName)$/, 'scalar'],
 ];
+const SIBLINGS = ['nodeSelector', 'affinity', 'tolerations'];
 const FEW = 4;
 
 const shapeOf = (name: unknown): Marker['type'] | undefined => SHAPES.find(([pattern]) => pattern.test(String(name)))?.[1];
@@ -71,6 +72,11 @@ export class MarkerMaker {
     for (const [leaf] of this.leaves) {
       const end = leaf.findIndex((step) => shapeOf(step));
       if (end >= 0) add(leaf.slice(0, end + 1), shapeOf(leaf[end]));
+    }
+    // Under `range` or in a helper, a template reads them by names that cannot be followed. They would be beside those that are set.
+    const siblings = SIBLINGS.filter((name) => templates.some(({ text }) => new RegExp(`(?<!\\.Values[\\w.]*)\\.${name}\\b`).test(text)));
+    for (const path of [...found.values()].map(([each]) => each).filter((each) => SIBLINGS.includes(String(each.at(-1))) && sizeOf(valueAt(this.values, each)) > 0)) {
+      for (const name of siblings) add(path.with(-1, name), shapeOf(name));
     }
     for (const { text, prefix } of templates) {
       const lines = text.split('\n');

@@ -5,7 +5,7 @@ import { applyFieldEdits } from '../../../manifest/edit/steps';
 import type { FieldEdit, FieldPart, Location, SourcedObject } from '../../../manifest/source';
 import { isAbsent, isCollection, sizeOf, startsWith, valueAt } from '../../../manifest/values';
 import { differences, movedEdit, type Change } from '../changes';
-import { presentPart } from '../documents';
+import { presentPart, textAt } from '../documents';
 import type { Texts } from '../texts';
 import { chartsIn, type Chart } from './chart';
 
@@ -40,6 +40,19 @@ export class Values {
     return this.layers.filter(({ document, prefix }) => startsWith(whole, prefix) && valueAt(document.value, whole.slice(prefix.length)) !== undefined);
   }
 
+  /** Whether a dependency's condition, or else its tags, leave it on. `prefix` is that of the chart that lists it. */
+  enables(dependency: unknown, prefix: FieldPath): boolean {
+    const flags = (paths: FieldPath[]) => paths.flatMap((path) => {
+      const [winner] = this.setting(path);
+      const value = winner && valueAt(winner.document.value, path.slice(winner.prefix.length));
+      return typeof value === 'boolean' ? [value] : [];
+    });
+    const tags = valueAt(dependency, ['tags']);
+    const [condition] = flags(textAt(dependency, 'condition')?.split(',').map((path) => [...prefix, ...path.trim().split('.')]) ?? []);
+    const tagged = flags(Array.isArray(tags) ? tags.map((tag) => ['tags', String(tag)]) : []);
+    return condition ?? (tagged.length === 0 || tagged.includes(true));
+  }
+
   locate(path: FieldPath, part?: FieldPart): Location | undefined {
     const written = ({ document, prefix }: Layer) => valueAt(document.value, this.wholePart(path).slice(prefix.length));
     const setting = this.setting(path);
@@ -66,7 +79,9 @@ export class Values {
     const outranks = (layer: Layer) => !winner || this.layers.indexOf(layer) <= this.layers.indexOf(winner);
     const above = [home, this.layers[0]].find((layer) => layer && layer.prefix.length === 0 && outranks(layer));
     const [inPlace, override] = [winner && this.inPlace(edit, block, winner), above && this.override(edit, block, above)];
-    return (isNew ? [override, inPlace] : [inPlace, override]).filter((changes) => changes !== undefined);
+    // What one install needs does not belong in the defaults of every install.
+    const isOwnAddition = edit.op === 'append' && above?.isGiven && !winner?.isGiven;
+    return (isNew || isOwnAddition ? [override, inPlace] : [inPlace, override]).filter((changes) => changes !== undefined);
   }
 
   private inPlace(edit: FieldEdit, block: FieldPath, { document, prefix, isGiven }: Layer): Change[] | undefined {

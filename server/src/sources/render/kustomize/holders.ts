@@ -2,7 +2,7 @@
 import { isRecord } from '../../../cluster/projection';
 import type { FieldPath } from '../../../cluster/workload';
 import { childOf, isAbsent, isCollection, samePath, sameValue, valueAt } from '../../../manifest/values';
-import { leavesOf, textAt } from '../documents';
+import { leavesOf, sameText, textAt } from '../documents';
 import { listAt } from './kustomization';
 import type { Part } from './trace';
 
@@ -45,8 +45,6 @@ export function pathIn(source: unknown, built: unknown, path: FieldPath, listNam
   return inner && [own, ...inner];
 }
 
-const isSame = (written: unknown, built: unknown): boolean => sameValue(written, built) || (!isCollection(written) && String(written) === String(built));
-
 export const pointerSteps = (pointer: string): string[] => pointer.split('/').slice(1).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 export const toPointer = (path: FieldPath): string => path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 
@@ -65,7 +63,7 @@ function inJsonPatch(part: Part, built: unknown, path: FieldPath): Holder[] {
     if (value === undefined) return [{ part, path: pointerAt, isExact: true, isIndirect: true }];
     const inner = pathIn(value, valueAt(built, top), path.slice(steps.length), top.at(-1));
     if (!inner) return [];
-    return [{ part, path: [index, 'value', ...inner], isExact: isSame(valueAt(value, inner), valueAt(built, path)), pointerAt: inner.length === 0 ? pointerAt : undefined }];
+    return [{ part, path: [index, 'value', ...inner], isExact: sameText(valueAt(value, inner), valueAt(built, path)), pointerAt: inner.length === 0 ? pointerAt : undefined }];
   }).reverse();
 }
 
@@ -85,7 +83,7 @@ function inKustomization(part: Part, built: unknown, path: FieldPath): Holder[] 
     candidates.push(['commonLabels', key], ...listAt(value, 'labels').map((_, index) => ['labels', index, 'pairs', key]));
   }
   if (path.at(-2) === 'annotations') candidates.push(['commonAnnotations', key]);
-  const setting = candidates.filter((at) => valueAt(value, at) !== undefined && isSame(valueAt(value, at), wanted)).map((at) => ({ part, path: at, isExact: true }));
+  const setting = candidates.filter((at) => valueAt(value, at) !== undefined && sameText(valueAt(value, at), wanted)).map((at) => ({ part, path: at, isExact: true }));
   const ending = path.slice(-2).filter((step) => typeof step === 'string');
   const replacing = isCollection(wanted) || !isRecord(value) ? [] : [...leavesOf(value.replacements, ['replacements'])]
     .filter(([at, leaf]) => at.at(-2) === 'fieldPaths' && ending.every((step) => String(leaf).includes(step)) && String(leaf).replace(/\]$/, '').endsWith(String(key)));
@@ -99,7 +97,7 @@ export function holdersOf(parts: readonly Part[], built: unknown, path: FieldPat
     if (part.type === 'json') return inJsonPatch(part, built, path);
     if (part.type === 'kustomization') return inKustomization(part, built, path);
     const own = pathIn(part.document.value, built, path);
-    return own ? [{ part, path: own, isExact: isSame(valueAt(part.document.value, own), wanted) }] : [];
+    return own ? [{ part, path: own, isExact: sameText(valueAt(part.document.value, own), wanted) }] : [];
   });
   // A patch repeats what identifies its object, but does not set it.
   const identifies = path.length === 0 || ['apiVersion', 'kind'].includes(String(path[0])) || samePath(path, ['metadata', 'name']);

@@ -32,14 +32,12 @@ export class KustomizeObject implements SourcedObject {
       const above = path.length > 0 ? this.locate(path.slice(0, -1), 'key') : this.texts.top(this.root.file);
       return { ...above, caveat: `The line that sets ${formatPath(path) || 'this object'} was not found.` };
     }
-    const at = ({ part: { document }, path: own, pointerAt }: Holder, which?: FieldPart) => (
-      pointerAt && (which === 'key' || isCollection(valueAt(document.value, own))) ? document.locate(pointerAt, 'value') : document.locate(own, which));
-    const location = at(holder, part);
+    const location = this.locateIn(holder, part);
     const isMerged = isCollection(valueAt(this.value, path));
     const related = [
       ...(location.related ?? []),
       ...others.filter((other) => other.part.type !== 'resource' || !isMerged).filter(() => path.length > 1)
-        .map((other) => ({ ...spanOf(at(other)), message: isMerged ? 'Also patched here' : 'Overrides this value' })),
+        .map((other) => ({ ...spanOf(this.locateIn(other)), message: isMerged ? 'Also patched here' : 'Overrides this value' })),
     ];
     if (this.resource && holder.part !== this.resource) related.push({ ...spanOf(this.resource.document.locate(['kind'])), message: 'The workload is defined here' });
     if (!holder.part.isOwn) related.push({ ...this.texts.top(this.root.file), message: 'As this overlay builds it' });
@@ -58,6 +56,15 @@ export class KustomizeObject implements SourcedObject {
     if (patch) ways.push(...(patch.type === 'json' ? extendJsonPatch : extendStrategicPatch)(patch.document, this.value, after));
     ways.push(...addInlinePatch(this.root.document, this.texts.of(this.root.file), this.value, after));
     return [...new Map(ways.map((way) => [JSON.stringify(way), way])).values()].filter((way) => way.length > 0);
+  }
+
+  /** In a JSON patch, the end of the pointer is the field's key, so an entry runs from there to the value. */
+  private locateIn({ part: { document }, path, pointerAt }: Holder, part: FieldPart = 'entry'): Location {
+    const value = document.locate(path, part);
+    if (!pointerAt || (part === 'value' && !isCollection(valueAt(document.value, path)))) return value;
+    const key = document.locate(pointerAt, 'value');
+    if (part === 'key' || isCollection(valueAt(document.value, path))) return key;
+    return { file: key.file, start: Math.min(key.start, value.start), end: Math.max(key.end, value.end) };
   }
 
   /** The edit in the place that decides the field, if that belongs to this overlay. */

@@ -88,7 +88,8 @@ class OverlayLoader {
         const inner = await this.texts.files.find(target, KUSTOMIZATION_NAMES);
         if (!inner) return fail(`${written} has no kustomization.yaml.`);
         if (within.includes(inner) || within.length > DEEPEST) return fail(`${written} leads back to this kustomization.`);
-        return void (await this.load(inner, within, role === 'plugin' ? owner : runsFor));
+        await this.load(inner, within, role === 'plugin' ? owner : runsFor);
+        return;
       }
       await this.texts.load(target);
     } catch (error) {
