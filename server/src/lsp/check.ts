@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { plainRenderer, type ManifestParser } from '../manifest/parse';
 import type { Renderer, Rendering } from '../manifest/source';
 import type { Declarations } from '../service/declarations';
-import { judge } from '../service/judge';
 import type { Report, Target } from '../service/report';
 import type { Job, Project } from '../sources/project/project';
 import { looksLikeSnapshot } from '../sources/project/sniff';
@@ -15,6 +14,7 @@ import type { Binding, Clusters } from './clusters';
 import { isOnDisk } from './documents';
 import type { Editor } from './editor';
 import { Neighbourhood } from './neighbours';
+import { Verdicts } from './verdicts';
 
 export interface Surroundings {
   project: Project;
@@ -43,9 +43,11 @@ export abstract class Check {
   /** What has to finish before it can be judged. */
   protected awaited: Promise<unknown> | undefined;
   private readonly neighbourhood: Neighbourhood;
+  private readonly verdicts: Verdicts;
 
   constructor(public job: Job, readonly binding: Binding, protected readonly around: Surroundings) {
     this.neighbourhood = new Neighbourhood(around.project, () => this.job, (file) => around.clusters.isSnapshot(file));
+    this.verdicts = new Verdicts(this.declarations);
   }
 
   get declarations(): Declarations {
@@ -57,7 +59,7 @@ export abstract class Check {
     return this.job.target?.name ?? path.relative(this.job.config?.folder ?? path.dirname(path.dirname(this.job.unit.file)), path.dirname(this.job.unit.file));
   }
 
-  /** Undefined while it waits for a render or for its neighbours. */
+  /** Undefined while it waits for a render, its neighbours or the verdicts of a long file. */
   judge(): Judged | undefined {
     const rendered = this.awaited ? undefined : this.rendered();
     if (!rendered) return undefined;
@@ -65,10 +67,16 @@ export abstract class Check {
     this.neighbourhood.setOwn(rendering);
     const reading = rendering.objects.length > 0 && isOnDisk(this.job.unit.file) ? this.neighbourhood.require(seeksPods) : undefined;
     if (reading) return void this.waitForNeighbours(reading);
-    const report = judge(rendering, this.binding.target, this.neighbourhood.declarations);
+    const report = this.verdicts.report(rendering, this.binding.target);
+    if (report instanceof Promise) return void this.waitFor(report);
     this.hasWorkloads = report.workloads.length > 0;
     if (this.hasWorkloads) this.binding.source?.ensureLoading();
     return { check: this, report, renderer };
+  }
+
+  /** Takes in the cluster's latest changes. Resolves with the milliseconds of work that took. */
+  catchUp(): Promise<number> {
+    return this.verdicts.catchUp(this.binding.target);
   }
 
   /** Undefined only once it is closed. */
@@ -92,6 +100,7 @@ export abstract class Check {
 
   close(): void {
     this.users.clear();
+    this.verdicts.close();
   }
 
   protected abstract rendered(): { rendering: Rendering; renderer: Renderer; seeksPods: boolean } | undefined;

@@ -1,6 +1,7 @@
 // The requests about a cluster as a whole.
 import path from 'node:path';
 import { listContexts, saveSnapshot } from '../sources/open-cluster';
+import { ALL_KINDS } from '../sources/snapshot/saved-format';
 import { SourceError } from '../sources/source-error';
 import { NO_CLUSTER, type Binding } from './clusters';
 import { fileOf } from './documents';
@@ -49,9 +50,14 @@ function uncheckedIn(binding: Binding): Unchecked[] {
   const of = binding.target.name ? ` (${binding.target.name})` : '';
   if (!open) return [{ subject: `Placement${of}`, reason: binding.obstacle()?.message ?? NO_CLUSTER }];
   const { problem, unread } = open.status();
+  const { coverage } = open.cluster;
+  const unasked = ALL_KINDS.filter((kind) => !coverage.covers(kind) && coverage.whyUnread(kind) === undefined);
+  const others = unasked.filter((kind) => kind !== 'Pod');
   return [
     ...(problem ? [{ subject: `Recent changes to the cluster${of}`, reason: problem }] : []),
     ...unread.map(({ kind, reason }) => ({ subject: `Checks that need ${kind} objects${of}`, reason: `They were not read: ${reason}.` })),
+    ...(unasked.includes('Pod') ? [{ subject: `What the cluster's Pods take up${of}`, reason: 'The snapshot has no pods, so every node counts as empty.' }] : []),
+    ...(others.length > 0 ? [{ subject: `Checks that need other kinds${of}`, reason: `These were not read: ${others.join(', ')}.` }] : []),
   ];
 }
 

@@ -62,8 +62,7 @@ export class Publisher {
 
   updateInBackground(checks: readonly Check[]): void {
     if (this.stale.size === 0) this.staleSince = performance.now();
-    for (const check of checks) (this.waiting.has(check) ? this.urgent : this.stale).add(check);
-    if (this.urgent.size > 0) this.update([]);
+    for (const check of checks) this.stale.add(check);
     this.continueInBackground();
   }
 
@@ -106,21 +105,21 @@ export class Publisher {
   private async runBackgroundPass(): Promise<void> {
     let spent = 0;
     for (const check of Array.from(this.stale)) {
-      if (!this.stale.has(check)) continue;
-      const [start, before] = [performance.now(), this.outcomes.get(check)?.headlines];
+      this.stale.delete(check);
+      const before = this.outcomes.get(check)?.headlines;
+      spent += await check.catchUp().catch(() => 0);
       this.judge(check);
-      spent += performance.now() - start;
       if (this.outcomes.get(check)?.headlines !== before) this.annotationsAreStale = true;
-      await new Promise((resolve) => setTimeout(resolve, 1));
+      this.flushSoon();
     }
     this.staleSince = performance.now();
     this.restUntil = this.staleSince + Math.max(REST_MS, REST_FACTOR * spent);
     this.hintTimer ??= setTimeout(() => this.refreshAnnotations(), HINT_REFRESH_MS);
-    this.flushSoon();
   }
 
   private judge(check: Check): void {
-    for (const set of [this.urgent, this.stale, this.waiting]) set.delete(check);
+    this.urgent.delete(check);
+    this.waiting.delete(check);
     if (check.users.size === 0) return;
     try {
       const judged = check.judge();

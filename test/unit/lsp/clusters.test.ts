@@ -4,6 +4,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { codes, lensTitles, only, saying, serve } from '../../support/lsp-session';
+import { startMock } from '../../support/mock-api-server';
 import { deployment, folderWith, smallCluster, writeFiles } from '../../support/small-cluster';
 
 const messages = (client) => client.sent('window/showMessage').map(({ message }) => message);
@@ -182,4 +183,25 @@ describe('consent', () => {
     await client.stop();
     await expect.poll(() => isAlive(runs()[0]), { timeout: 60_000 }).toBe(false);
   });
+});
+
+test('a long file follows its edits and the nodes while pods churn', async () => {
+  const mock = await startMock();
+  mock.objects.nodes = JSON.parse(smallCluster()).items;
+  const { kubeconfig } = mock.live();
+  const client = await serve({}, { settings: { kubeconfig, context: JSON.parse(fs.readFileSync(kubeconfig, 'utf8'))['current-context'] } });
+  const text = (first) => Array.from({ length: 200 }, (_, index) => deployment(index === 0 ? first : 'virtual-kubelet', `web-${index}`)).join('---\n');
+  const tainted = (count) => (diagnostics) => codes(diagnostics).filter((code) => code === 'untolerated-taint').length === count;
+  await client.open('web.yaml', text('virtual-kubelet'));
+  await client.diagnostics('web.yaml', tainted(200));
+  await expect.poll(() => mock.watches.has('pods') && mock.watches.has('nodes'), { timeout: 60_000 }).toBe(true);
+
+  let pods = 0;
+  const pod = { apiVersion: 'v1', kind: 'Pod', spec: { nodeName: 'worker-1', containers: [] } };
+  const churn = setInterval(() => mock.emit('pods', pods % 2 ? 'DELETED' : 'ADDED', { ...pod, metadata: { name: `pod-${pods++ >> 1}`, namespace: 'other' } }), 10);
+  onTestFinished(() => clearInterval(churn));
+  expect(await client.change('web.yaml', text('worker'))).toHaveLength(199);
+  mock.emit('nodes', 'MODIFIED', JSON.parse(smallCluster({ tainted: false })).items[3]);
+  await client.diagnostics('web.yaml', only());
+  expect(await client.change('web.yaml', text('gpu'))).toHaveLength(1);
 });
