@@ -8,9 +8,11 @@ import { messageOf, SourceError } from '../sources/source-error';
 import { contexts, notChecked, refresh, save, status } from './cluster-requests';
 import { codeActions } from './code-actions';
 import { executeCommand } from './commands';
+import { completion } from './completion';
 import { fileOf } from './documents';
 import { Editor } from './editor';
 import { hints } from './hints';
+import { hover } from './hover';
 import { codeLenses } from './lenses';
 import { pendingPods } from './pending-pods';
 import { Folders } from './settings';
@@ -43,6 +45,8 @@ const NOTIFICATIONS: Record<string, (workspace: Workspace, params: never) => voi
 };
 
 const REQUESTS: Record<string, (workspace: Workspace, params: never, signal: AbortSignal) => Promise<unknown>> = {
+  'textDocument/hover': hover,
+  'textDocument/completion': completion,
   'textDocument/codeAction': codeActions,
   'textDocument/codeLens': codeLenses,
   'textDocument/inlayHint': hints,

@@ -188,6 +188,7 @@ describe('consent', () => {
 test('a long file follows its edits and the nodes while pods churn', async () => {
   const mock = await startMock();
   mock.objects.nodes = JSON.parse(smallCluster()).items;
+  mock.objects.namespaces = [{ metadata: { name: 'shop' } }];
   const { kubeconfig } = mock.live();
   const client = await serve({}, { settings: { kubeconfig, context: JSON.parse(fs.readFileSync(kubeconfig, 'utf8'))['current-context'] } });
   const text = (first) => Array.from({ length: 200 }, (_, index) => deployment(index === 0 ? first : 'virtual-kubelet', `web-${index}`)).join('---\n');

@@ -1,0 +1,36 @@
+import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem, type CompletionList, type CompletionParams } from 'vscode-languageserver';
+import { completionsAt, MOST_COMPLETIONS } from '../service/editor/completion';
+import { fileOf } from './documents';
+import { inert } from './protocol';
+import type { Workspace } from './workspace';
+
+const COMPLETION_KINDS = { key: CompletionItemKind.Property, value: CompletionItemKind.Value, snippet: CompletionItemKind.Snippet };
+
+export async function completion(workspace: Workspace, { textDocument: { uri }, position }: CompletionParams): Promise<CompletionList> {
+  const file = fileOf(uri);
+  const checks = await workspace.checksOf(file);
+  const document = workspace.documents.get(file);
+  const items = new Map<string, CompletionItem>();
+  for (const [{ target }, { declarations }] of new Map(checks.map((check) => [check.binding, check]))) {
+    if (!document) break;
+    const offered = completionsAt({ file, text: document.getText(), offset: document.offsetAt(position), target, declarations });
+    for (const { label, detail, kind, edit, sortText, filterText } of offered) {
+      const summary = detail && inert(checks.length > 1 && target.name ? `${detail} (${target.name})` : detail);
+      if (items.has(edit.text)) continue;
+      items.set(edit.text, {
+        label: inert(label),
+        kind: COMPLETION_KINDS[kind],
+        detail: summary,
+        labelDetails: summary ? { description: summary } : undefined,
+        sortText,
+        filterText,
+        textEdit: { range: { start: document.positionAt(edit.start), end: document.positionAt(edit.end) }, newText: edit.text },
+        // The text is already indented, and a `$` in it is not a placeholder.
+        insertTextFormat: InsertTextFormat.PlainText,
+        insertTextMode: InsertTextMode.asIs,
+      });
+    }
+  }
+  // A long list is cut to what has been typed, so the next letter asks again.
+  return { isIncomplete: items.size >= MOST_COMPLETIONS, items: [...items.values()] };
+}
