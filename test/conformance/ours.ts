@@ -1,0 +1,53 @@
+// Schedlint's side: the same path from text to findings and fixes that the editor and the command take.
+import { Cluster } from '../../server/src/cluster/cluster';
+import type { Kind } from '../../server/src/cluster/kinds';
+import { parseManifest, plainRenderer } from '../../server/src/manifest/parse';
+import { applyEdits } from '../../server/src/manifest/text';
+import { Declarations } from '../../server/src/service/declarations';
+import { fixesFor } from '../../server/src/service/fixes';
+import { judge } from '../../server/src/service/judge';
+import type { Fix, JudgedWorkload, Report, Target } from '../../server/src/service/report';
+import { CLUSTER_KINDS } from './real/stage';
+import type { Json, Subject } from './subject';
+
+const FILE = 'workload.yaml';
+const MOST_ROUNDS = 3;
+
+export function targetOf(objects: readonly Json[]): Target {
+  const cluster = new Cluster();
+  for (const object of objects) cluster.upsert(object);
+  for (const kind of CLUSTER_KINDS) cluster.coverage.markRead(kind as Kind);
+  return { cluster };
+}
+
+export function judgeText(text: string, target: Target): Report {
+  const rendering = parseManifest(FILE, text);
+  const declarations = new Declarations();
+  declarations.set(FILE, rendering.objects);
+  return judge(rendering, target, declarations);
+}
+
+export const isStuck = ({ verdict }: JudgedWorkload): boolean => verdict === 'pending' || verdict === 'rejected';
+
+/** The first fix of the first error that has one, or else of the first such warning. */
+async function firstFix(report: Report, text: string): Promise<Fix | undefined> {
+  for (const finding of ['error', 'warning'].flatMap((level) => report.findings.filter(({ severity }) => severity === level))) {
+    const [fix] = await fixesFor(report, finding, plainRenderer(FILE, text));
+    if (fix) return fix;
+  }
+  return undefined;
+}
+
+/** Follows first fixes while `needsFix` holds. Gives nothing if none is offered. */
+export async function followFixes(subject: Subject, target: Target, needsFix: (workload: JudgedWorkload) => boolean): Promise<Subject | undefined> {
+  let { text } = subject;
+  const fixes: string[] = [];
+  while (fixes.length < MOST_ROUNDS) {
+    const report = judgeText(text, target);
+    const fix = report.workloads.some(needsFix) ? await firstFix(report, text) : undefined;
+    if (!fix) break;
+    text = applyEdits(text, fix.edits);
+    fixes.push(fix.title);
+  }
+  return fixes.length > 0 ? { ...subject, text, fixes } : undefined;
+}

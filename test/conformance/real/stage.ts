@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { startControlPlane } from '../../support/control-plane.mjs';
+import { OWNER_LABEL, type Json } from '../subject';
+import { Barrier, isBarrier } from './barrier';
+import { Client, ignoring, keyOf, waitFor } from './client';
+
+const CONTROLLERS = ['deployment', 'replicaset', 'statefulset', 'daemonset', 'job', 'resourcequota', 'ephemeral-volume'];
+const OWNER_KINDS = ['Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job', 'ControllerRevision'];
+/** What placing a workload can add to or change. */
+const CHANGING_KINDS = ['Pod', 'PersistentVolumeClaim', 'PersistentVolume'];
+const CLASS_KINDS = ['PriorityClass', 'RuntimeClass', 'StorageClass'];
+export const CLUSTER_KINDS = ['Namespace', 'Node', ...CLASS_KINDS, ...CHANGING_KINDS, 'LimitRange', 'ResourceQuota'];
+
+const isBuiltIn = (object: Json): boolean => isBarrier(object) || object.metadata.name.startsWith('system-');
+const isDefaultClass = ({ kind, metadata }: Json): boolean => kind === 'StorageClass' && Object.values(metadata.annotations ?? {}).includes('true');
+
+/** A control plane that holds one generated cluster at a time, and can be put back to it. */
+export class Stage {
+  /** The only workload whose pods the scheduler may bind. */
+  running: string | undefined;
+  /** What the API server held once the cluster was loaded. */
+  snapshot: Json[] = [];
+  plane!: Awaited<ReturnType<typeof startControlPlane>>;
+  client!: Client;
+  barrier!: Barrier;
+  private objects: readonly Json[] = [];
+  private readonly versions = new Map<string, string>();
+
+  async start(): Promise<void> {
+    this.plane = await startControlPlane({
+      controllers: CONTROLLERS,
+      apiServerArgs: ['--watch-cache=false', '--enable-priority-and-fairness=false', '--event-ttl=1m'],
+      mayBind: (pod: Json) => this.running !== undefined && pod.metadata.labels?.[OWNER_LABEL] === this.running && pod.metadata.ownerReferences !== undefined,
+    });
+    this.client = new Client(this.plane.api);
+    this.barrier = new Barrier(this.client);
+    await this.barrier.install();
+  }
+
+  async read(kinds = CLUSTER_KINDS): Promise<Json[]> {
+    return (await Promise.all(kinds.map((kind) => this.client.list(kind)))).flat().filter((object) => !isBarrier(object));
+  }
+
+  /** Whether the object is one of the cluster's own, and unchanged. */
+  isOriginal(object: Json): boolean {
+    return this.versions.get(keyOf(object)) === object.metadata.resourceVersion;
+  }
+
+  /** Replaces the cluster, and leaves the scheduler stopped. Policies come last, so that they do not refuse what is meant to be there already. */
+  async load(objects: readonly Json[]): Promise<void> {
+    await this.plane.stopScheduler();
+    this.objects = objects;
+    this.versions.clear();
+    await this.clear(OWNER_KINDS);
+    await this.clear(CLUSTER_KINDS.slice(1));
+    await this.add('Namespace', 'Node', ...CLASS_KINDS);
+    await this.barrier.admission();
+    await this.barrier.defaultStorageClass(objects.find(isDefaultClass)?.metadata.name);
+    await this.add(...CHANGING_KINDS);
+    await this.add('LimitRange', 'ResourceQuota');
+    await this.awaitQuotas();
+    this.snapshot = await this.read();
+  }
+
+  /** Removes what workloads added, and undoes their bindings. */
+  async restore(): Promise<void> {
+    this.running = undefined;
+    await this.clear(OWNER_KINDS);
+    await this.clear(CHANGING_KINDS);
+    await this.add(...CHANGING_KINDS);
+  }
+
+  /** Runs `work` with no quota in force, so that pods which are only there to be looked at do not count against each other. */
+  async withoutQuotas<T>(work: () => Promise<T>): Promise<T> {
+    for (const quota of this.snapshot.filter(({ kind }) => kind === 'ResourceQuota')) this.versions.delete(keyOf(quota));
+    await this.clear(['ResourceQuota']);
+    await this.barrier.admission();
+    const result = await work();
+    await this.restore();
+    await this.add('ResourceQuota');
+    return result;
+  }
+
+  /** Waits until the quota controller has counted the pods, to the same sums as in `expected` if that is given, and admission has seen it. */
+  async awaitQuotas(expected?: readonly Json[]): Promise<void> {
+    await waitFor('the quota controller', async () => (await this.read(['ResourceQuota'])).every((quota) => quota.status.used
+      && (!expected || isDeepStrictEqual(quota.status.used, expected.find((other) => keyOf(other) === keyOf(quota)).status.used))));
+    await this.barrier.admission();
+  }
+
+  /** Repeats until nothing is left, since a controller may still be making pods for an owner that is gone. */
+  private async clear(kinds: string[]): Promise<void> {
+    await waitFor(`${kinds.join(', ')} to go`, async () => {
+      const extra = (await this.read(kinds)).filter((object) => !isBuiltIn(object) && !this.isOriginal(object));
+      for (const kind of kinds) await Promise.all(extra.filter((object) => object.kind === kind).map((object) => this.client.remove(object)));
+      for (const object of extra) this.versions.delete(keyOf(object));
+      return extra.length === 0;
+    });
+  }
+
+  private async add(...kinds: string[]): Promise<void> {
+    const missing = this.objects.filter((object) => kinds.includes(object.kind) && !this.versions.has(keyOf(object)));
+    await Promise.all(missing.map(async (object) => this.versions.set(keyOf(object), (await this.put(object)).metadata.resourceVersion)));
+  }
+
+  private async put({ metadata: { deletionTimestamp, ...metadata }, ...rest }: Json): Promise<Json> {
+    const { client } = this;
+    const object = { ...rest, metadata: { ...metadata, finalizers: deletionTimestamp && rest.kind !== 'Pod' ? ['example.com/held'] : undefined } };
+    // Nothing here would finalize a namespace, so they stay and only their labels change.
+    if (object.kind === 'Namespace') return (await client.create(object).catch(ignoring(409))) ?? client.replace(object);
+    let stored = await client.create(object);
+    if (CHANGING_KINDS.includes(object.kind) && object.status && object.status.phase !== 'Pending') stored = await client.setStatus(object, object.status);
+    return deletionTimestamp && !['Succeeded', 'Failed'].includes(object.status?.phase) ? client.terminate(object) : stored;
+  }
+}
