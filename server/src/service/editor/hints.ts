@@ -1,4 +1,5 @@
 // After each constraint, how many nodes it alone lets through.
+import type { Taint } from '../../cluster/objects';
 import { acceptsValue, formatRequirement, matchesRequirement } from '../../cluster/selectors';
 import { formatTaint, tolerates } from '../../cluster/taints';
 import type { FieldPath } from '../../cluster/workload';
@@ -9,8 +10,8 @@ import { once } from '../../scheduler/filters/filter';
 import { NODE_AFFINITY_PATH, requiredNodeTerms } from '../../scheduler/filters/node-affinity';
 import type { JudgedWorkload, Report } from '../report';
 import { printable } from '../terminal-text';
-import { fieldOf } from './shared/fields';
-import { clusterContextOf, countNodes, meets, standingsOf } from './shared/standings';
+import { fieldOf, itemAround } from './shared/fields';
+import { clusterContextOf, countNodes, meets, picksNodes, standingsOf } from './shared/standings';
 import { taintedNodes } from './shared/taint-index';
 
 export interface InlayHint {
@@ -26,8 +27,7 @@ function constraintHints(context: ClusterContext): FieldHint[] {
   const { constraints, nodes, pools } = standingsOf(context);
   return constraints.flatMap((constraint) => {
     const field = fieldOf(constraint, context);
-    const isLabel = /^(selector:|node-affinity)/.test(constraint.id);
-    if (!field || constraint.id === 'taints' || (context.reading.fragment && !isLabel)) return [];
+    if (!field || constraint.id === 'taints' || (context.reading.fragment && !picksNodes(constraint))) return [];
     const count = countNodes(nodes.filter((candidate) => meets(candidate, constraint.id)));
     const onDemand = pools.filter((candidate) => meets(candidate, constraint.id)).map(({ pool }) => poolName(pool));
     return [{
@@ -53,7 +53,7 @@ function expressionHints({ workload, view: { cluster }, inPod }: ClusterContext)
 function tolerationHints(context: ClusterContext): FieldHint[] {
   const lists = [...context.view.cluster.memo(taintedNodes)];
   return (context.workload.template.spec.tolerations ?? []).map((toleration, index) => {
-    const covered = once((taints: (typeof lists)[number][0]) => taints.filter((taint) => tolerates(toleration, taint)).map(formatTaint));
+    const covered = once((taints: readonly Taint[]) => taints.filter((taint) => tolerates(toleration, taint)).map(formatTaint));
     const count = lists.reduce((sum, [taints, nodes]) => sum + (covered(taints).length > 0 ? nodes.length : 0), 0);
     const pools = standingsOf(context).pools.filter(({ pool }) => covered(pool.taints).length > 0);
     const names = new Set([...lists.map(([taints]) => taints), ...pools.map(({ pool }) => pool.taints)].flatMap((taints) => covered(taints)));
@@ -71,7 +71,7 @@ function hintsOf(workload: JudgedWorkload, file: string, text: () => string): In
   const { templated, refusals } = context.reading;
   // What is templated or refused was read as something else, and a count of that would mislead.
   const doubted = [...templated, ...refusals.filter(({ cause }) => cause === 'invalid-value').map(({ path }) => path)];
-  const isDoubted = (field: FieldPath): boolean => doubted.some((path) => startsWith(path, field.at(-1) === 'key' ? field.slice(0, -1) : field) || startsWith(field, path));
+  const isDoubted = (field: FieldPath): boolean => doubted.some((path) => startsWith(path, itemAround(field) ?? field) || startsWith(field, path));
   return [...constraintHints(context), ...expressionHints(context), ...tolerationHints(context)].flatMap(({ field, label, tooltip }) => {
     const location = workload.object.locate(field, 'entry');
     if (location.file !== file || location.caveat || isDoubted(field)) return [];

@@ -36,10 +36,11 @@ function toHover({ file, start, end }: Span, blocks: Blocks, footer: Blocks): Ho
 }
 
 /** The narrowest field whose source is under the cursor. An absent field is located at its parent's key, so there the parent wins. */
-function hitIn(workload: JudgedWorkload, file: string, offset: number): Hit | undefined {
+function hitIn({ findings }: Report, workload: JudgedWorkload, file: string, offset: number): Hit | undefined {
   const context = clusterContextOf(workload);
+  const messages = (): string[] => findings.filter(({ origin, severity }) => origin?.workload === workload && severity !== 'info').map(({ message }) => message);
   let best: Hit | undefined;
-  for (const topic of context ? topicsOf(workload, context, workload.object.value) : []) {
+  for (const topic of context ? topicsOf(workload, context, workload.object.value, messages) : []) {
     const location = workload.object.locate(topic.path, 'entry');
     const span = location.caveat ? undefined : [location, ...(location.related ?? [])].find((each) => holds(each, file, offset));
     if (span && (!best || span.end - span.start < best.span.end - best.span.start)) best = { workload, topic, span };
@@ -50,7 +51,7 @@ function hitIn(workload: JudgedWorkload, file: string, offset: number): Hit | un
 /** On a placement field of a judged workload, in whichever file the field's source is. */
 export function hoverAt(report: Report, file: string, offset: number): Hover | undefined {
   const around = report.workloads.filter(({ object }) => holds(object.span, file, offset));
-  const hitsIn = (workloads: readonly JudgedWorkload[]): Hit[] => workloads.flatMap((workload) => hitIn(workload, file, offset) ?? []);
+  const hitsIn = (workloads: readonly JudgedWorkload[]): Hit[] => workloads.flatMap((workload) => hitIn(report, workload, file, offset) ?? []);
   const near = hitsIn(around);
   const [first, ...others] = near.length > 0 ? near : hitsIn(report.workloads.filter((workload) => !around.includes(workload)));
   if (!first) return undefined;

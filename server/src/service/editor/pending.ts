@@ -41,7 +41,7 @@ const HASH_LABELS = { Deployment: 'pod-template-hash', Rollout: 'rollouts-pod-te
 const SCHEDULED_JOB = /^(.+)-\d{8}$/;
 const RESTARTABLE = new Set(['Deployment', 'StatefulSet']);
 /** No real class can have this name. */
-const AS_ADMITTED = '(as admitted)';
+const UNNAMED = '(none)';
 
 function ownerOf({ pattern: { metadata }, labels }: PodGroup): Owner | undefined {
   const [owner] = metadata.ownerReferences ?? [];
@@ -76,9 +76,9 @@ function stuckWorkloads(cluster: Cluster): Stuck[] {
 
 /** The pod has been through admission. These stand in for the objects that admission reads, so that it passes again unchanged. */
 function pastAdmission({ namespace, pattern: { spec } }: PodGroup, cluster: Cluster): Declared {
-  const { priority: value, preemptionPolicy, overhead: podFixed } = spec;
-  const priorityClass: PriorityClass = { kind: 'PriorityClass', metadata: { name: AS_ADMITTED }, value, preemptionPolicy };
-  const runtimeClass: RuntimeClass = { kind: 'RuntimeClass', metadata: { name: AS_ADMITTED }, overhead: { podFixed } };
+  const { priority: value, preemptionPolicy, overhead: podFixed, priorityClassName = UNNAMED, runtimeClassName = UNNAMED } = spec;
+  const priorityClass: PriorityClass = { kind: 'PriorityClass', metadata: { name: priorityClassName }, value, preemptionPolicy };
+  const runtimeClass: RuntimeClass = { kind: 'RuntimeClass', metadata: { name: runtimeClassName }, overhead: { podFixed } };
   const emptied = (kind: StoredKind, name: string): KubeObject[] =>
     [cluster.get(kind, name, namespace) ?? []].flat().map(({ metadata: { annotations: _annotations, ...metadata } }) => ({ kind, metadata }));
   return {
@@ -86,7 +86,7 @@ function pastAdmission({ namespace, pattern: { spec } }: PodGroup, cluster: Clus
     workloads: () => [],
     named: (kind, name) => (['LimitRange', 'ResourceQuota', 'Namespace', 'Scheduler'].includes(kind)
       ? emptied(kind, name)
-      : [priorityClass, runtimeClass].filter((object) => object.kind === kind && name === AS_ADMITTED)),
+      : [priorityClass, runtimeClass].filter((object) => object.kind === kind && object.metadata.name === name)),
   };
 }
 
@@ -96,7 +96,7 @@ function asWorkload({ kind, name, namespace, sample: { group, pod } }: Stuck): W
   const volumes = spec.volumes?.map((volume) => (volume.ephemeral ? { name: volume.name, persistentVolumeClaim: { claimName: `${pod}-${volume.name}` } } : volume));
   return {
     kind, name, namespace, controller: kind === 'DaemonSet' ? kind : 'ReplicaSet', replicas: 1,
-    template: { metadata: { labels, annotations }, spec: { ...spec, volumes, priorityClassName: AS_ADMITTED, runtimeClassName: AS_ADMITTED } },
+    template: { metadata: { labels, annotations }, spec: { priorityClassName: UNNAMED, runtimeClassName: UNNAMED, ...spec, volumes } },
   };
 }
 

@@ -11,7 +11,7 @@ import type { Pool } from '../../scheduler/supply';
 import type { FunnelStep, NodeRow, PlacementReport, PoolSection, ResourceBar } from '../placement-report';
 import type { JudgedWorkload, Report } from '../report';
 import { fieldOf, seesLoad } from './shared/fields';
-import { byPool, clusterContextOf, countNodes, distanceOf, distinctTaints, fits, meets, standingsOf, type NodePool } from './shared/standings';
+import { byPool, clusterContextOf, countNodes, distanceOf, distinctTaints, fits, meets, picksNodes, standingsOf, type NodePool } from './shared/standings';
 
 export interface PlacementOptions {
   rowsPerPool?: number;
@@ -32,7 +32,7 @@ function funnelOf(workload: JudgedWorkload, context: ClusterContext): FunnelStep
     const { id, label } = constraint;
     const field = fieldOf(constraint, context);
     const isIdle = [...nodes, ...pools].every((candidate) => meets(candidate, id));
-    if (isIdle && (!field || (context.reading.fragment && !/^(selector:|node-affinity)/.test(id)))) return [];
+    if (isIdle && (!field || (context.reading.fragment && !picksNodes(constraint)))) return [];
     left = left.filter((candidate) => meets(candidate, id));
     const span = spanOf(field ? workload.object.locate(field, 'entry') : workload.location);
     return [{ id, label, span, alone: countNodes(nodes.filter((candidate) => meets(candidate, id))), left: countNodes(left) }];

@@ -7,6 +7,7 @@ import { COMPUTE_TYPE, PROFILE_LABEL } from '../../../platforms/fargate';
 import type { ClusterContext } from '../../../rules/rule';
 import { containersOf } from '../../../scheduler/admission/containers';
 import type { Assessment } from '../../judge-workload';
+import { itemAround } from '../shared/fields';
 import type { Blocks } from './markdown';
 import { describePodAffinity, describeSpread } from './neighbours';
 import { describeReplicas, describeWorkload } from './overview';
@@ -49,9 +50,8 @@ function containerBlocks({ resources }: Pick<Container, 'resources'>, path: Fiel
 
 const firstPodOf = ({ controller, name, firstOrdinal = 0 }: Workload): string => (controller === 'Pod' ? name : `${name}-${firstOrdinal}`);
 
-function podBlocks(assessment: Assessment, context: ClusterContext): Block[] {
+function podBlocks(overview: () => Blocks, context: ClusterContext): Block[] {
   const { spec } = context.workload.template;
-  const overview = (): Blocks => describeWorkload(assessment, context);
   const named = (path: FieldPath, describe: (name: string, context: ClusterContext) => Blocks): Block => [path, () => {
     const name = valueAt(context.workload.template, path.at(-1) === 'os' ? [...path, 'name'] : path);
     return typeof name === 'string' && name !== '' ? describe(name, context) : [];
@@ -80,10 +80,9 @@ function podBlocks(assessment: Assessment, context: ClusterContext): Block[] {
 
 /** A templated or refused field was read as something else, which must not be shown as if it were written. */
 function guarded(path: FieldPath, { reading: { templated, refusals } }: ClusterContext, describe: () => Blocks): Blocks {
-  const item = path.slice(0, path.findLastIndex((step) => typeof step === 'number') + 1);
-  const scope = /^(tolerations|matchExpressions|matchFields|topologySpreadConstraints)$/.test(String(item.at(-2))) || path.includes('values') && item.length > 2
-    ? item.slice(0, item.at(-2) === 'values' ? -2 : undefined) : path;
-  if (templated.some((other) => startsWith(scope, other) || (scope !== path && startsWith(other, scope)))) return ['This is templated, so it is not checked.'];
+  const item = itemAround(path);
+  const scope = item ?? path;
+  if (templated.some((other) => startsWith(scope, other) || (item && startsWith(other, item)))) return ['This is templated, so it is not checked.'];
   const blocks = describe();
   const touches = (other: FieldPath): boolean => startsWith(other, scope) || startsWith(scope, other);
   return !blocks.some(Boolean) ? [] : [
@@ -94,13 +93,14 @@ function guarded(path: FieldPath, { reading: { templated, refusals } }: ClusterC
 }
 
 /** Every written placement field and every field inside one. Parents come before their children. */
-export function topicsOf(assessment: Assessment, context: ClusterContext, object: unknown): Topic[] {
+export function topicsOf(assessment: Assessment, context: ClusterContext, object: unknown, findings: () => string[] = () => []): Topic[] {
   const { workload, reading: { replicasPath, fragment }, inPod } = context;
+  const overview = (): Blocks => describeWorkload(assessment, findings(), context);
   const topic = (path: FieldPath, describe: () => Blocks): Topic => ({ path, describe: () => guarded(path, context, describe) });
   return [
-    ...(fragment ? [] : [{ path: ['kind'], describe: () => describeWorkload(assessment, context) }]),
-    ...(replicasPath && valueAt(object, replicasPath) !== undefined ? [topic(replicasPath, () => describeReplicas(context))] : []),
-    ...podBlocks(assessment, context).flatMap(([path, describe]) =>
+    ...(fragment ? [] : [{ path: ['kind'], describe: overview }]),
+    ...(replicasPath && valueAt(object, replicasPath) !== undefined ? [topic(replicasPath, () => describeReplicas(assessment, context))] : []),
+    ...podBlocks(overview, context).flatMap(([path, describe]) =>
       pathsIn(valueAt(workload.template, path)).map((rest) => topic(inPod(...path, ...rest), () => describe(rest)))),
     ...(workload.claimTemplates ?? []).flatMap(({ metadata: { name }, spec = {} }, index) => {
       const path = ['spec', 'volumeClaimTemplates', index];

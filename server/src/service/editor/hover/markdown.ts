@@ -11,17 +11,18 @@ export function code(text: string): string {
   return fence.length > 1 ? `${fence} ${shown} ${fence}` : `${fence}${shown}${fence}`;
 }
 
-function word(text: string): string {
+function word(text: string, literals: readonly string[]): string {
   const start = text.startsWith('(') ? 1 : 0;
   let end = text.length;
-  while (end > start && ',.;:)'.includes(text.charAt(end - 1))) end -= 1;
+  while (end > start && ',.;:?)'.includes(text.charAt(end - 1))) end -= 1;
   const core = text.slice(start, end);
-  return core === '' || (INERT_WORD.test(core) && core.length <= LONGEST_SPAN) ? text : `${text.slice(0, start)}${code(core)}${text.slice(end)}`;
+  const isInert = INERT_WORD.test(core) && core.length <= LONGEST_SPAN && !literals.includes(core);
+  return core === '' || isInert ? text : `${text.slice(0, start)}${code(core)}${text.slice(end)}`;
 }
 
-/** A plain sentence as Markdown. What it quotes in backticks, and every word that is more than a word, becomes a code span. */
-export const prose = (text: string): string =>
-  [...printable(text).matchAll(/`([^`]+)`([,.;:)]*)(?= |$)|[^ ]+/g)].map(([all, quoted, tail]) => (quoted ? `${code(quoted)}${tail}` : word(all))).join(' ');
+/** A plain sentence as Markdown. What it quotes in backticks, the `literals`, and every word that is more than a word become code spans. */
+export const prose = (text: string, literals: readonly string[] = []): string => [...printable(text).matchAll(/`([^`]+)`([,.;:)]*)(?= |$)|[^ ]+/g)]
+  .map(([all, quoted, tail]) => (quoted ? `${code(quoted)}${tail}` : word(all, literals))).join(' ');
 
 export const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join('\n');
 

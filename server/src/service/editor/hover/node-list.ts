@@ -4,7 +4,7 @@ import { formatAmount } from '../../../cluster/quantity';
 import { labelOf, ZONE_LABEL } from '../../../cluster/selectors';
 import { formatTaint } from '../../../cluster/taints';
 import type { ClusterContext } from '../../../rules/rule';
-import { listOf, mostOf, plural, roomOn } from '../../../rules/wording';
+import { listOf, mostOf, plural, roomOn, valuesOn } from '../../../rules/wording';
 import type { Candidate } from '../../../scheduler/failure';
 import { seesLoad } from '../shared/fields';
 import { byPool, countNodes, distinctTaints, fits, meets, reasonsOf, standingsOf, type NodePool, type Standings } from '../shared/standings';
@@ -25,7 +25,8 @@ export const share = (candidates: readonly Candidate[], context: ClusterContext)
 function standing(candidate: Candidate, context: ClusterContext): string {
   const reasons = reasonsOf(candidate, context);
   const more = reasons.length > MOST_REASONS ? `; and ${reasons.length - MOST_REASONS} more` : '';
-  if (reasons.length > 0) return `**kept off:** ${reasons.slice(0, MOST_REASONS).map(prose).join('; ')}${more}`;
+  const labels = candidate.failures.flatMap((failure) => (failure.kind === 'label' ? [failure.requirement.key, ...valuesOn(candidate, failure.requirement.key).slice(0, 3)] : []));
+  if (reasons.length > 0) return `**kept off:** ${reasons.slice(0, MOST_REASONS).map((reason) => prose(reason, labels)).join('; ')}${more}`;
   return context.reading.fragment ? '' : '**fits**';
 }
 

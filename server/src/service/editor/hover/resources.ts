@@ -1,13 +1,13 @@
 import type { NodeInfo } from '../../../cluster/nodes';
 import type { ResourceRequirements } from '../../../cluster/objects';
-import { formatAmount } from '../../../cluster/quantity';
+import { formatAmount, isMeasuredInBytes } from '../../../cluster/quantity';
 import type { FieldPath } from '../../../cluster/workload';
 import type { ClusterContext } from '../../../rules/rule';
 import { requestOrigin } from '../../../rules/shared/request-origin';
 import { mostOf, plural, roomOn, sentences } from '../../../rules/wording';
 import type { Candidate } from '../../../scheduler/failure';
 import { seesLoad } from '../shared/fields';
-import { countNodes, standingsOf } from '../shared/standings';
+import { picksNodes, standingsOf } from '../shared/standings';
 import { bullets, code, prose, type Blocks } from './markdown';
 import { nodeList, onDemandList } from './node-list';
 
@@ -15,9 +15,24 @@ const MOST_RESOURCES = 8;
 
 const isEligible = ({ failures }: Candidate): boolean => failures.every(({ kind }) => kind === 'resource' || kind === 'unsupported');
 
+function amount(resource: string, value: number): string {
+  if (resource === 'cpu' && value % 1000 === 0) return plural(value / 1000, 'core');
+  return isMeasuredInBytes(resource) && value > 0 && value < 1024 ? plural(value, 'byte') : formatAmount(resource, value);
+}
+
+/** The nodes whose room matters, and what to call them. */
+function compared(all: readonly Candidate[]): { nodes: NodeInfo[]; among: string } {
+  const nodesWhere = (test: (candidate: Candidate) => boolean): NodeInfo[] => all.filter(test).flatMap(({ nodes }) => nodes);
+  const eligible = nodesWhere(isEligible);
+  if (eligible.length > 0) return { nodes: eligible, among: `the ${plural(eligible.length, 'node')} that the pod's other constraints allow` };
+  const selected = nodesWhere(({ failures }) => failures.every(({ constraint: id }) => !picksNodes({ id })));
+  const nodes = selected.length > 0 ? selected : nodesWhere(() => true);
+  return { nodes, among: `${selected.length > 0 ? `the ${plural(nodes.length, 'node')} that the pod selects` : 'all nodes'}, though other constraints keep it off` };
+}
+
 function mostRoom(resource: string, nodes: readonly NodeInfo[], context: ClusterContext): string {
   const wanted = context.judgement.pod.requests.get(resource) ?? 0;
-  const asks = `${code(resource)}: ${context.reading.fragment ? 'this' : 'the pod'} requests **${formatAmount(resource, wanted)}**.`;
+  const asks = `${code(resource)}: ${context.reading.fragment ? 'this' : 'the pod'} requests **${amount(resource, wanted)}**.`;
   const most = mostOf(nodes, (node) => roomOn(node, resource, context));
   const roomiest = nodes.find((node) => roomOn(node, resource, context) === most);
   if (!roomiest) return asks;
@@ -26,8 +41,8 @@ function mostRoom(resource: string, nodes: readonly NodeInfo[], context: Cluster
   const enough = nodes.filter((node) => roomOn(node, resource, context) >= wanted).length;
   return sentences(
     asks,
-    `The most room is **${formatAmount(resource, most)}**, on ${code(roomiest.name)}; ${plural(enough, 'node has', 'nodes have')} enough.`,
-    enough === 0 && largest > most && `The largest has ${formatAmount(resource, largest)} when idle.`,
+    `The most room is **${amount(resource, most)}**, on ${code(roomiest.name)}; ${enough > 0 ? plural(enough, 'node has', 'nodes have') : 'none has'} enough.`,
+    enough === 0 && largest > most && `The largest has ${amount(resource, largest)} when idle.`,
   );
 }
 
@@ -40,10 +55,8 @@ export function describeResources(written: ResourceRequirements, [side, one]: Fi
   const { nodes: all, pools } = standingsOf(context);
   const eligible = all.filter(isEligible);
   const { claimed } = context.judgement.supply;
-  const compared = eligible.length > 0 || claimed ? eligible : all;
-  const nodes = compared.flatMap((candidate) => candidate.nodes);
+  const { nodes, among } = compared(claimed ? [] : all);
   const lines = names.slice(0, MOST_RESOURCES).map((name) => mostRoom(name, nodes, context));
-  const among = eligible.length > 0 ? `the ${plural(countNodes(eligible), 'node')} that the pod's other constraints allow` : 'all nodes, since its other constraints allow none';
   return [
     lines.length > 1 ? bullets(lines) : lines[0],
     sentences(

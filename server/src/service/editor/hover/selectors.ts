@@ -4,11 +4,11 @@ import type { NodeSelectorTerm, Requirement } from '../../../cluster/objects';
 import { acceptsValue, formatRequirement, matchesNodeTerm, requirementsOf } from '../../../cluster/selectors';
 import type { FieldPath } from '../../../cluster/workload';
 import type { ClusterContext } from '../../../rules/rule';
-import { knownKeys, knownValues, similarKeys } from '../../../rules/shared/label-corrections';
-import { listOf, plural } from '../../../rules/wording';
+import { correctionsFor, knownValues } from '../../../rules/shared/label-corrections';
+import { capitalise, listOf, plural, sentences } from '../../../rules/wording';
 import { requiredNodeTerms } from '../../../scheduler/filters/node-affinity';
 import { countNodes, fits, narrowed, standingsOf, type Standings } from '../shared/standings';
-import { code, type Blocks } from './markdown';
+import { code, prose, type Blocks } from './markdown';
 import { codes, nodeList, onDemandList, share } from './node-list';
 
 const MOST_VALUES = 6;
@@ -32,8 +32,8 @@ function whatExists(requirement: Requirement, context: ClusterContext): string |
   const values = knownValues(key, context);
   if (values.some((value) => acceptsValue(requirement, value)) || acceptsValue(requirement, undefined)) return false;
   if (values.length === 0) {
-    const similar = similarKeys(key, knownKeys(context));
-    return `No node has the label ${code(key)}.${similar.length > 0 ? ` Did you mean ${codes(similar.slice(0, 3), 3, 'or')}?` : ''}`;
+    const [correction] = correctionsFor(requirement, context);
+    return sentences(`No node ${context.judgement.supply.pools.length > 0 ? 'or pool ' : ''}has the label ${code(key)}.`, correction && prose(correction.hint, [correction.key]));
   }
   const onNodes = context.view.cluster.memo(nodesByLabel).get(key);
   const counted = values.map((value) => ({ value, count: onNodes?.get(value)?.length ?? 0 })).sort((a, b) => b.count - a.count)
@@ -64,7 +64,7 @@ export function describeNodeSelector([key]: FieldPath, context: ClusterContext):
   const requirements = requirementsOf({ matchLabels: context.workload.template.spec.nodeSelector }).filter((each) => key === undefined || each.key === key);
   if (requirements.length === 0) return key === undefined ? ['An empty node selector matches every node.', ...nodeList(standingsOf(context).nodes, context)] : [];
   const injected = key === undefined ? [...context.judgement.pod.injectedSelectors] : [];
-  const remark = injected.slice(0, 3).map(([added, { by }]) => `${code(by)} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`).join(' ');
+  const remark = injected.slice(0, 3).map(([added, { by }]) => `${prose(capitalise(by))} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`).join(' ');
   return matching(codes(requirements.map(formatRequirement)), [{ matchExpressions: requirements }], true, context, remark);
 }
 

@@ -23,7 +23,10 @@ interface Home {
   onDemand?: PoolFit;
 }
 
+type NodeTest = [path: FieldPath, meets: (node: NodeInfo) => boolean];
+
 const MOST_SINGLE_NODES = 50;
+const MOST_TOLERATIONS = 10;
 
 const idOf = (selector: Labels): string => Object.entries(selector).map(([key, value]) => `${key}=${showValue(value)}`).join(',');
 
@@ -59,7 +62,7 @@ function homesOf(context: ClusterContext): Home[] {
 
 /** The written requirements that none of the nodes meets together with those before it. */
 function conflictsWithNodes(spec: PodSpec, nodes: readonly NodeInfo[]): FieldPath[] {
-  const sift = (from: readonly NodeInfo[], tests: [FieldPath, (node: NodeInfo) => boolean][]): { left: readonly NodeInfo[]; unmet: FieldPath[] } => {
+  const sift = (from: readonly NodeInfo[], tests: NodeTest[]): { left: readonly NodeInfo[]; unmet: FieldPath[] } => {
     let left = from;
     const unmet = tests.flatMap(([path, test]) => {
       if (!left.some(test)) return [path];
@@ -72,8 +75,8 @@ function conflictsWithNodes(spec: PodSpec, nodes: readonly NodeInfo[]): FieldPat
   const terms = (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [], matchFields = [] }, term) => {
     const path = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms', term];
     return matchExpressions.length + matchFields.length === 0 ? [path] : sift(selected.left, [
-      ...matchExpressions.map((each, index): Parameters<typeof sift>[1][number] => [[...path, 'matchExpressions', index], ({ labels }) => matchesRequirement(each, labels)]),
-      ...matchFields.map((each, index): Parameters<typeof sift>[1][number] => [[...path, 'matchFields', index], ({ name }) => acceptsValue(each, name)]),
+      ...matchExpressions.map((each, index): NodeTest => [[...path, 'matchExpressions', index], ({ labels }) => matchesRequirement(each, labels)]),
+      ...matchFields.map((each, index): NodeTest => [[...path, 'matchFields', index], ({ name }) => acceptsValue(each, name)]),
     ]).unmet;
   });
   return [...selected.unmet, ...(terms.sort((a, b) => a.length - b.length)[0] ?? [])];
@@ -136,11 +139,16 @@ function planFor(home: Home, taints: readonly Taint[], context: ClusterContext):
 
 export function poolDestinations(context: ClusterContext): Destination[] {
   const isWorthIt = worthTolerating(context.view);
-  return homesOf(context).map((home) => {
-    const { name, selector, nodes, onDemand } = home;
-    const taints = taintsOf(home, isWorthIt);
+  const destination = (home: Home, taints: readonly Taint[], id: string, label: string): Destination => {
+    const { selector, nodes, onDemand } = home;
     const size = [nodes.length > 0 && plural(nodes.length, 'node'), onDemand && (nodes.length > 0 ? 'more on demand' : 'On demand')].filter(Boolean).join(', ');
     const detail = [size, idOf(selector), osOf(home) === 'windows' && 'Windows', taints.length > 0 && `tainted ${listOf(taints.map(formatTaint))}`].filter(Boolean).join('; ');
-    return { id: `selector:${idOf(selector)}`, label: name, detail, plan: () => planFor(home, taints, context) };
+    return { id: `${id}:${idOf(selector)}`, label, detail, plan: () => planFor(home, taints, context) };
+  };
+  return homesOf(context).flatMap((home) => {
+    const usual = taintsOf(home, isWorthIt);
+    const all = untolerated(distinctTaints([usual, ...home.nodes.map(({ taints }) => taints)])).filter(isWorthIt);
+    const hasOddOnes = all.length > usual.length && all.length <= MOST_TOLERATIONS;
+    return [destination(home, usual, 'pool', home.name), ...(hasOddOnes ? [destination(home, all, 'whole-pool', `${home.name}, with all its taints`)] : [])];
   });
 }

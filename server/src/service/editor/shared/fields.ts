@@ -6,7 +6,7 @@ import { largestQuantity } from '../../../rules/shared/places';
 import type { Constraint } from '../../../scheduler/failure';
 
 /** The position of the StatefulSet's claim template from which its first pod gets this claim, or -1. */
-export function claimTemplateOf(claim: string, { workload: { claimTemplates = [], name, firstOrdinal = 0 } }: ClusterContext): number {
+function claimTemplateOf(claim: string, { workload: { claimTemplates = [], name, firstOrdinal = 0 } }: ClusterContext): number {
   return claimTemplates.findIndex(({ metadata }) => claim === `${metadata.name}-${name}-${firstOrdinal}`);
 }
 
@@ -20,6 +20,14 @@ export function fieldOf({ id, path }: Constraint, context: ClusterContext): Fiel
   const isFromNamespace = id.startsWith('selector:') && judgement.pod.injectedSelectors.has(name) && path[1] === 'nodeSelector';
   const isWritten = path[0] === 'spec' && path.length > 1 && id !== 'repelled' && !isFromNamespace && valueAt(workload.template, path) !== undefined;
   return isWritten ? inPod(...path) : undefined;
+}
+
+const WHOLE_ITEMS = new Set<unknown>(['tolerations', 'matchExpressions', 'matchFields', 'topologySpreadConstraints']);
+
+/** The toleration, expression or spread constraint that a field is part of. It means nothing without the others. */
+export function itemAround(path: FieldPath): FieldPath | undefined {
+  const depth = path.findIndex((step, index) => typeof step === 'number' && WHOLE_ITEMS.has(path[index - 1]));
+  return depth < 0 ? undefined : path.slice(0, depth + 1);
 }
 
 /** False when no pods were read, so that what looks free is only what is allocatable. */

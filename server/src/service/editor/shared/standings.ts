@@ -1,7 +1,8 @@
 // How each node and pool stands towards one pod, and the same arranged by pool.
 import type { NodeInfo } from '../../../cluster/nodes';
 import type { Taint } from '../../../cluster/objects';
-import { formatTaint } from '../../../cluster/taints';
+import { formatSelector } from '../../../cluster/selectors';
+import { CORDON_TAINT, formatTaint, isFargateTaint } from '../../../cluster/taints';
 import type { FieldPath } from '../../../cluster/workload';
 import type { ClusterContext } from '../../../rules/rule';
 import { describeFailure, poolName } from '../../../rules/wording';
@@ -44,9 +45,15 @@ export const clusterContextOf = ({ context }: Pick<JudgedWorkload, 'context'>): 
 const bar = (constraint: string, label: string, path: FieldPath, why: string): Failure & Constraint =>
   ({ kind: 'pool', why, constraint, id: constraint, label, path, lasting: true });
 
+/** To call Fargate's taint untolerated would invite a toleration, which does not help. */
+const reworded = (failure: Failure): Failure => (failure.kind === 'taint' && isFargateTaint(failure.taint)
+  ? bar(failure.constraint, '', failure.path, 'a Fargate node runs only the pod that it was made for') : failure);
+
 /** A failed selector says that other nodes were meant, and a full node only needs patience. */
 export const distanceOf = ({ failures }: Pick<Candidate, 'failures'>): number =>
   failures.reduce((sum, { kind, lasting }) => sum + (kind === 'label' || kind === 'node-name' ? 100 : lasting ? 10 : 1), 0);
+
+export const picksNodes = ({ id }: Pick<Constraint, 'id'>): boolean => id.startsWith('selector:') || id === 'node-affinity' || id === 'node-name';
 
 /** The controller has the last word on a DaemonSet's nodes. */
 function asDaemon({ failures, nodes }: Candidate, running: ReadonlySet<NodeInfo>, skipped: Failure): Candidate[] {
@@ -65,12 +72,13 @@ function findStandings({ judgement, workload, reading }: ClusterContext): Standi
   const skipped = bar('daemon', 'chosen by the DaemonSet controller', [], 'gets no pod of this DaemonSet');
   // Of a fragment, only the selectors are known to reach the pod as they are written.
   const barred = (candidate: Candidate, bars: Failure[]): Candidate =>
-    ({ ...candidate, failures: reading.fragment ? candidate.failures.filter(({ kind }) => kind === 'label') : [...candidate.failures, ...bars] });
+    ({ ...candidate, failures: reading.fragment ? candidate.failures.filter(({ kind }) => kind === 'label') : [...bars, ...candidate.failures.map(reworded)] });
   const running = workload.controller === 'DaemonSet' && new Set(feasibleNodes);
   const nodes = candidates.filter(({ pool }) => !pool).map((candidate) => barred(candidate, [...unusable, ...claimed]))
     .flatMap((candidate) => (running ? asDaemon(candidate, running, skipped) : [candidate]));
   const pools = candidates.flatMap((candidate) => (candidate.pool ? [{ ...barred(candidate, unusable), pool: candidate.pool }] : []));
-  const constraints = [...claimed, ...judgement.constraints, ...unusable, ...(running ? [skipped] : [])];
+  // What the author aims at comes first, so that the constraint at which the last nodes drop out is the one that a finding blames.
+  const constraints = [...claimed, ...judgement.constraints.toSorted((a, b) => Number(picksNodes(b)) - Number(picksNodes(a))), ...unusable, ...(running ? [skipped] : [])];
   const nearestFirst = (a: Candidate, b: Candidate): number => distanceOf(a) - distanceOf(b);
   return { constraints: [...new Map(constraints.map((each) => [each.id, each])).values()], nodes: nodes.sort(nearestFirst), pools: pools.sort(nearestFirst) };
 }
@@ -91,8 +99,16 @@ export const countNodes = (candidates: readonly Candidate[]): number => candidat
 export const narrowed = (candidates: readonly Candidate[], keeps: (node: NodeInfo) => boolean): Candidate[] =>
   candidates.map(({ failures, nodes }) => ({ failures, nodes: nodes.filter(keeps) })).filter(({ nodes }) => nodes.length > 0);
 
-export const reasonsOf = (candidate: Candidate, context: ClusterContext): string[] =>
-  [...new Set(candidate.failures.map((failure) => describeFailure(failure, candidate, context)))];
+/** A cordon also shows as a taint, and the anti-affinity between replicas shows from both sides. */
+function repeats(failure: Failure, other: Failure): boolean {
+  if (failure.kind === 'taint') return other.kind === 'cordoned' && failure.taint.key === CORDON_TAINT.key;
+  return failure.kind === 'repelled' && other.kind === 'anti-affinity' && formatSelector(failure.term.labelSelector ?? {}) === formatSelector(other.term.labelSelector ?? {});
+}
+
+export function reasonsOf(candidate: Candidate, context: ClusterContext): string[] {
+  const { failures } = candidate;
+  return [...new Set(failures.filter((failure) => !failures.some((other) => repeats(failure, other))).map((failure) => describeFailure(failure, candidate, context)))];
+}
 
 /** Each taint once. */
 export const distinctTaints = (lists: Iterable<readonly Taint[]>): Taint[] =>
