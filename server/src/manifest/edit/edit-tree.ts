@@ -3,29 +3,43 @@ import type { FieldEdit } from '../source';
 import type { Splice } from '../text';
 import { sameValue, startsWith } from '../values';
 import { embeddedTree } from '../yaml/document';
-import { entriesAlong, type Tree } from '../yaml/tree';
+import { entriesAlong, resolve, type Tree } from '../yaml/tree';
 import { commentsBetween } from './comments';
-import { Editor } from './editor';
-import { planSteps, Uneditable } from './steps';
-import { styleOf } from './write';
+import { Editor, type Manner } from './editor';
+import { orNothing, planSteps, type Step } from './steps';
+import { styleOf, type Style } from './write';
 
 const withPaths = (edit: FieldEdit, change: (path: FieldPath) => FieldPath): FieldEdit =>
   (edit.op === 'move' ? { ...edit, path: change(edit.path), to: change(edit.to) } : { ...edit, path: change(edit.path) });
 
 const commentsOf = (tree: Tree): string[] => commentsBetween(tree, 0, tree.text.length).map((comment) => comment.trimEnd()).sort();
 
-/** The result is read back, and stands only if it has the intended value and the same comments. */
-function attempt(tree: Tree, edits: readonly FieldEdit[], floor: number, lineEnding: string, liftsText: boolean): Splice[] | undefined {
-  try {
-    const { steps, value } = planSteps(tree.root?.value ?? {}, edits, floor);
-    const editor = new Editor(tree, styleOf(tree, lineEnding), liftsText);
-    for (const step of steps) editor.take(step);
+/** Of the edits that do the same to the same text, through aliases, keeps the one that reaches it directly. */
+function withoutEchoes(tree: Tree, edits: readonly FieldEdit[]): FieldEdit[] {
+  const reach = (edit: FieldEdit) => {
+    const entries = entriesAlong(tree.root, edit.path);
+    const node = entries.at(-1)?.node;
+    const aliases = entries.filter((entry) => entry.node.kind === 'alias').length;
+    return { edit, aliases, node: node && resolve(node), rest: withPaths(edit, (path) => path.slice(entries.length)) };
+  };
+  const all = edits.map(reach);
+  return all.filter((one) => !all.some((other) => other.aliases < one.aliases && other.node === one.node && sameValue(other.rest, one.rest))).map(({ edit }) => edit);
+}
+
+/** Each result is read back, and stands only if it has the intended value and the same comments. */
+function firstThatHolds(tree: Tree, edits: readonly FieldEdit[], floor: number, style: Style): Splice[] | undefined {
+  const plan = (some: readonly FieldEdit[]) => planSteps(tree.root?.value ?? {}, some, floor);
+  const { steps, value } = plan(edits);
+  const attempt = (taken: () => Step[], manner: Manner): Splice[] | undefined => orNothing(() => {
+    const editor = new Editor(tree, style, manner);
+    for (const step of taken()) editor.take(step);
     if (!sameValue(editor.tree.root?.value ?? {}, value) || !sameValue(commentsOf(editor.tree), commentsOf(tree))) return undefined;
     return editor.splices.filter(({ start, end, text }) => tree.text.slice(start, end) !== text);
-  } catch (error) {
-    if (error instanceof Uneditable) return undefined;
-    throw error;
-  }
+  });
+  const direct = tree.aliases.length > 0 ? withoutEchoes(tree, edits) : edits;
+  return (direct.length < edits.length ? attempt(() => plan(direct).steps, { liftsText: true, editsAnchors: true }) : undefined)
+    ?? attempt(() => steps, { liftsText: true })
+    ?? (steps.some(({ op }) => op === 'move' || op === 'wrap') ? attempt(() => steps, { liftsText: false }) : undefined);
 }
 
 /** The text changes for edits to the object at `prefix`, in order and apart from one another; undefined if there are none that do it. */
@@ -40,6 +54,5 @@ export function editTree(tree: Tree, prefix: FieldPath, relative: readonly Field
     const splices = editTree(inner.tree, [], edits.map((edit) => withPaths(edit, (path) => path.slice(block.length))), lineEnding);
     return splices?.map(({ start, end, text }) => ({ start: start + inner.offset, end: end + inner.offset, text }));
   }
-  return attempt(tree, edits, prefix.length, lineEnding, true)
-    ?? (edits.some(({ op }) => op === 'move' || op === 'rename') ? attempt(tree, edits, prefix.length, lineEnding, false) : undefined);
+  return orNothing(() => firstThatHolds(tree, edits, prefix.length, styleOf(tree, lineEnding)));
 }

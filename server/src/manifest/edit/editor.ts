@@ -14,16 +14,22 @@ interface Slot {
   entry: Entry;
 }
 
-/** Takes steps on a document's text. A change never reaches another user of an anchor: whatever is shared is first written out. */
+export interface Manner {
+  /** A move carries the text itself, instead of writing the value anew and leaving the comments behind. */
+  liftsText: boolean;
+  /** Anchors are edited in place, for when all their users are to change. */
+  editsAnchors?: boolean;
+}
+
+/** Takes steps on a document's text. Whatever is shared is first written out, so that a change reaches no other user of an anchor. */
 export class Editor extends Draft {
   private readonly style: Style;
-  /** Whether a move carries the text itself, or writes the value anew and leaves the comments behind. */
-  private readonly liftsText: boolean;
+  private readonly manner: Manner;
 
-  constructor(tree: Tree, style: Style, liftsText: boolean) {
+  constructor(tree: Tree, style: Style, manner: Manner) {
     super(tree);
     this.style = style;
-    this.liftsText = liftsText;
+    this.manner = manner;
   }
 
   take(step: Step): void {
@@ -92,7 +98,7 @@ export class Editor extends Draft {
       const { owner, entry } = this.slotAt(here);
       if (!owner.entries.includes(entry)) this.change(addEntry(this.tree, owner, entry.name as string, entry.node.value, this.style));
       else if (entry.node.kind === 'alias') this.writeOut(entry.node);
-      this.release(() => (alias) => alias.target === this.nodeAt(here));
+      if (!this.manner.editsAnchors) this.release(() => (alias) => alias.target === this.nodeAt(here));
     }
   }
 
@@ -148,7 +154,7 @@ export class Editor extends Draft {
       this.dropShadowed(path);
     }
     if (sameValue(old, value) || (this.nodeAt(path)?.kind !== 'alias' && this.replaceParts(path, old, value))) return;
-    this.releaseWithin(() => this.slotAt(path).entry);
+    if (!this.manner.editsAnchors) this.releaseWithin(() => this.slotAt(path).entry);
     const { owner, entry } = this.slotAt(path);
     this.change(replaceValue(this.tree, owner, entry, value, this.style));
   }
@@ -197,7 +203,7 @@ export class Editor extends Draft {
     this.single(path);
     this.releaseWithin(() => this.slotAt(path).entry);
     const { owner, entry } = this.slotAt(path);
-    return this.liftsText ? excerptOf(this.tree, owner, entry) : undefined;
+    return this.manner.liftsText ? excerptOf(this.tree, owner, entry) : undefined;
   }
 
   private wrap(path: FieldPath, inner: FieldPath): void {

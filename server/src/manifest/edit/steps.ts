@@ -17,6 +17,15 @@ export type Step =
 
 export class Uneditable extends Error {}
 
+export function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Uneditable) return undefined;
+    throw error;
+  }
+}
+
 const DELETED = Symbol('deleted');
 
 function update(value: unknown, path: FieldPath, replacement: unknown): unknown {
@@ -172,11 +181,4 @@ export function planSteps(value: unknown, edits: readonly FieldEdit[], floor = 0
 }
 
 /** The value after the edits, or undefined if they cannot be made. `value` itself is left as it is. */
-export function applyFieldEdits(value: unknown, edits: readonly FieldEdit[]): unknown {
-  try {
-    return planSteps(value, edits).value;
-  } catch (error) {
-    if (error instanceof Uneditable) return undefined;
-    throw error;
-  }
-}
+export const applyFieldEdits = (value: unknown, edits: readonly FieldEdit[]): unknown => orNothing(() => planSteps(value, edits).value);

@@ -42,7 +42,9 @@ export function convert(value: unknown, type: Type, spelling: string): unknown {
       return !isCollection(value) ? spelling : typeof only === 'string' ? only : undefined;
     }
     case 'int32':
-    case 'int64': return typeof value === 'string' && /^-?\d{1,9}s?$/.test(value) ? Number.parseInt(value, 10) : undefined;
+    case 'int64':
+      if (typeof value === 'number' && Math.abs(value) < 2 ** 31 - 1) return Math.ceil(value);
+      return typeof value === 'string' && /^-?\d{1,9}s?$/.test(value) ? Number.parseInt(value, 10) : undefined;
     case 'boolean': return typeof value === 'string' && /^(?:true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined;
     case 'list': {
       if (isCollection(value) || value === '') return sizeOf(value) === 0 ? [] : undefined;

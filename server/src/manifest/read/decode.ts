@@ -162,7 +162,10 @@ export class Decoder {
   private mistyped(value: unknown, type: Type, place: Place, into: unknown): unknown {
     const { written, meant } = place;
     const name = nameOf(written);
-    const message = `${name} must be ${describeType(type)}, not ${describeValue(value)}.`;
+    const spelling = isCollection(value) ? '' : (spellingAt(this.notes.object, written) ?? String(value as string));
+    const wantsInteger = typeof value === 'number' && type.is.startsWith('int');
+    const bound = wantsInteger && Number.isInteger(value) ? ` that fits in ${type.is === 'int64' ? 64 : 32} bits` : '';
+    const message = `${name} must be ${describeType(type)}${bound}, not ${wantsInteger ? spelling : describeValue(value)}.`;
     const item = type.is === 'list' && type.of.is === 'struct' && isRecord(value) && sizeOf(value) > 0 ? type.of : undefined;
     if (item) {
       this.refuse(place, 'key', `${message} Start each item with a dash.`, [propose(`Make ${name} a list`, { op: 'move', path: written, to: [...written, 0] })]);
@@ -171,12 +174,9 @@ export class Decoder {
       return result;
     }
     if (type.is === 'struct' && Array.isArray(value) && value.length > 0 && value.every(isRecord)) return this.listForStruct(value, type, place, into, message);
-    const spelling = isCollection(value) ? '' : (spellingAt(this.notes.object, written) ?? String(value as string));
     const converted = convert(value, type, spelling);
     if (converted === undefined) {
-      const range = typeof value === 'number' && type.is !== 'string' && type.is !== 'list' && type.is !== 'map' && type.is !== 'struct';
-      const reason = range ? `${name} must be ${describeType(type)}${Number.isInteger(value) && type.is !== 'boolean' ? ' of at most 2147483647' : ''}, not ${spelling}.` : message;
-      this.refuse(place, 'value', reason, [removal(written, typeof written.at(-1) === 'number' ? 'this item' : name)]);
+      this.refuse(place, 'value', message, [removal(written, typeof written.at(-1) === 'number' ? 'this item' : name)]);
       this.notes.doubt(meant);
       return undefined;
     }

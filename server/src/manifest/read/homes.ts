@@ -4,7 +4,7 @@ import { isRecord } from '../../cluster/projection';
 import { nearestSpellings } from '../../cluster/spelling';
 import type { FieldPath } from '../../cluster/workload';
 import { isAbsent, isCollection, startsWith, valueAt } from '../values';
-import { PREFERRED, REQUIRED, typeAt, type Struct, type Type } from './schema';
+import { podTemplate, PREFERRED, REQUIRED, typeAt, type Struct, type Type } from './schema';
 
 /** These mean one thing wherever they are written, so their place is looked for in the whole object. */
 const DISTINCTIVE = new Set([
@@ -14,7 +14,15 @@ const DISTINCTIVE = new Set([
 ]);
 /** Too common to say anything, outside the blocks that are all about placement. */
 const COMMON = new Set(['name', 'namespace', 'type', 'key', 'value', 'values', 'annotations', 'restartPolicy', 'securityContext', 'privileged', 'activeDeadlineSeconds']);
+const RARER = new Set(['initContainers', 'matchFields', 'namespaceSelector', PREFERRED]);
 const MOST_HOMES = 3;
+
+function namesIn(type: Type): string[] {
+  if (type.is === 'list') return namesIn(type.of);
+  return type.is === 'struct' ? [...type.fields].flatMap(([name, inner]) => [name, ...namesIn(inner)]) : [];
+}
+/** A real field of some other place is not a misspelling. */
+const FIELD_NAMES = new Set([...DISTINCTIVE, ...namesIn(podTemplate)]);
 
 const squash = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
 const isSlip = (written: string, name: string): boolean => distance(squash(written), squash(name)) <= (name.length < 5 ? 0 : name.length < 11 ? 1 : 2);
@@ -35,7 +43,7 @@ export function plainSpelling(written: string, type: Struct): string | undefined
 }
 
 export const looseSpelling = (written: string, type: Struct): string | undefined =>
-  (DISTINCTIVE.has(written) ? undefined : nearestSpellings(written, [...type.fields.keys(), ...type.others])[0]);
+  (FIELD_NAMES.has(written) ? undefined : nearestSpellings(written, [...type.fields.keys(), ...type.others])[0]);
 
 /** Whether the value has the outline of this type. */
 function fits(value: unknown, type: Type): boolean {
@@ -59,8 +67,8 @@ function* homesBelow(type: Type, path: FieldPath, name: string, decoded: unknown
   }
   if (type.is !== 'struct') return;
   for (const [field, inner] of type.fields) {
-    // Far more often meant than resources for the whole pod, or for its init containers.
-    const detour = (field === 'resources' && type.fields.has('containers')) || (field !== name && (field === 'initContainers' || field === PREFERRED)) ? 3 : 0;
+    // A container's resources are far more often meant than the whole pod's.
+    const detour = (field === 'resources' && type.fields.has('containers')) || (field !== name && RARER.has(field)) ? 3 : 0;
     if (field === name) yield { path: [...path, field], cost: cost + detour, type: inner };
     else yield* homesBelow(inner, [...path, field], name, decoded, cost + 1 + detour);
   }
@@ -69,7 +77,8 @@ function* homesBelow(type: Type, path: FieldPath, name: string, decoded: unknown
 /** The nearest places where a field that is written in the map at `from` is valid. More than one means that it is not plain which is meant. */
 export function homesOf(written: string, value: unknown, from: FieldPath, schema: Struct, decoded: unknown): FieldPath[] {
   const here = typeAt(schema, from);
-  const distinctive = distinctiveName(written) ?? (here?.is === 'map' && written === 'matchExpressions' && from.at(-1) === 'nodeSelector' ? written : undefined);
+  if (written === 'matchExpressions' && from.at(-1) === 'nodeSelector') return [[...from.slice(0, -1), 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms', 0, written]];
+  const distinctive = distinctiveName(written);
   const name = distinctive ?? written;
   const isClosed = here?.is === 'struct' && here.closed;
   if (!distinctive && !isClosed && COMMON.has(name)) return [];

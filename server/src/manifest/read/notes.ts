@@ -1,7 +1,7 @@
 import type { FieldPath } from '../../cluster/workload';
 import type { Refusal } from '../reading';
 import type { FieldEdit, Proposal } from '../source';
-import { startsWith } from '../values';
+import { isCollection, startsWith, valueAt } from '../values';
 
 const keyOf = (path: FieldPath): string => path.join('\0');
 const LONGEST_QUOTE = 80;
@@ -47,6 +47,20 @@ export class Notes {
   /** Whether this field, or any inside it, is in doubt. */
   holdsDoubt(meant: FieldPath): boolean {
     return this.hasDoubts && this.holdersOfDoubts.has(keyOf(meant));
+  }
+
+  /** The refusals, with those of one anchored text joined into one whose repairs mend it for all its users. */
+  distinctRefusals(): Refusal[] {
+    const byOwner = new Map<unknown, Map<string, Refusal>>();
+    return this.refusals.filter((refusal) => {
+      const owner = valueAt(this.object, refusal.path.slice(0, -1));
+      if (!isCollection(owner)) return true;
+      const [seen, key] = [byOwner.get(owner) ?? new Map<string, Refusal>(), keyOf([...refusal.path.slice(-1), refusal.message])];
+      const first = seen.get(key);
+      if (first) first.repairs = first.repairs.map((repair, i) => ({ ...repair, edits: [...repair.edits, ...(refusal.repairs[i]?.edits ?? [])] }));
+      else byOwner.set(owner, seen.set(key, refusal));
+      return !first;
+    });
   }
 
   /** The first origin that a field is given stays. */

@@ -43,7 +43,8 @@ class Settler {
     const edits: FieldEdit[] = [{ op: 'rename', path, key: name }];
     // `value: a` for `values: [a]` and the reverse are one mistake, not two.
     const only: unknown = Array.isArray(value) && value.length === 1 ? value[0] : undefined;
-    const reshaped = type.is === 'list' && typeof value === 'string' && type.of.is === 'string' ? [value] : type.is === 'string' && typeof only === 'string' ? only : undefined;
+    const isOne = (type.is === 'string' && typeof only === 'string') || (type.is === 'struct' && isRecord(only));
+    const reshaped = isOne ? only : type.is === 'list' && type.of.is === 'string' && typeof value === 'string' ? [value] : undefined;
     if (reshaped !== undefined) edits.push({ op: 'set', path, value: reshaped });
     const isTaken = !isCollection(value) && valueAt(this.decoder.decoded, [...meant, name]) !== undefined;
     const repairs = isTaken ? [removal(path, show(key))] : [propose(`Rename to ${name}`, ...edits)];
@@ -97,12 +98,16 @@ class Settler {
   private inStruct(stray: Stray, type: Struct): void {
     const { key, value, meant, written } = stray;
     const { schema, decoded, notes } = this.decoder;
+    if (key === 'nodeAntiAffinity') {
+      this.refuse(stray, 'There is no nodeAntiAffinity. To keep a pod off nodes, use nodeAffinity with NotIn or DoesNotExist.', [removal([...written, key], key)]);
+      return;
+    }
     const plain = plainSpelling(key, type);
     if (plain !== undefined && type.fields.has(plain)) return this.rename(stray, plain);
     const isWrapper = type.closed && isRecord(value) && Object.keys(value).length > 0 && Object.keys(value).every((inner) => type.fields.has(inner));
-    if (isWrapper) return this.unwrap(stray);
     const main = type.main !== undefined && !isCollection(value) && type.fields.get(type.main)?.is === 'map' ? type.main : undefined;
     const homes = plain === undefined ? homesOf(key, value, meant, schema, decoded) : [];
+    if (isWrapper && (homes.length === 0 || !distinctiveName(key))) return this.unwrap(stray);
     if (homes.length > 0) return this.move(stray, homes);
     if (main) return this.move(stray, [[...meant, main, key]]);
     const loose = plain ?? looseSpelling(key, type);

@@ -110,7 +110,7 @@ export function readWorkload(object: Fields, apiVersion: string, kindName: strin
   if (claims.value) workload.claimTemplates = claims.value.map((claim) => ({ ...claim, kind: 'PersistentVolumeClaim', metadata: { ...claim.metadata, name: claim.metadata?.name ?? '' } }));
   return {
     workload,
-    refusals: kind.apiVersion ? notes.refusals : [],
+    refusals: kind.apiVersion ? notes.distinctRefusals() : [],
     templated: notes.templated.filter((path) => bearsOnPlacement(path, kind) || (pod.spec.hostNetwork && path.at(-1) === 'containerPort')),
     ...(kind.replicas && { replicasPath: notes.written(kind.replicas) }),
     pathOf: (podPath) => notes.written([...kind.template, ...podPath]),

@@ -23,6 +23,7 @@ function splitTaint(toleration: Field<Toleration>): boolean {
 }
 
 export function checkToleration(toleration: Field<Toleration>): void {
+  if (toleration.value?.key === '*' && toleration.value.operator === 'Exists') toleration.at('key').mend('A key has no wildcards. To match every key, leave it out.', undefined);
   if (toleration.value?.key && !splitTaint(toleration)) checkKey(toleration.at('key'));
   const [key, operator, value, effect] = [toleration.at('key'), toleration.at('operator'), toleration.at('value'), toleration.at('effect')];
   // Gt and Lt came after 1.34, and whether the cluster has them cannot be seen.

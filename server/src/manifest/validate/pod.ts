@@ -97,10 +97,7 @@ export function checkPod(template: Field<PodTemplate>, podLabels: Labels | undef
   const hostNetwork = spec.value?.hostNetwork === true;
   for (const container of [...containers, ...initContainers]) checkResources(container.at('resources'));
   checkPorts(containers, hostNetwork, false);
-  for (const container of initContainers) {
-    checkPorts([container], hostNetwork, true);
-    if (container.value?.restartPolicy !== undefined) checkChoice(container.at('restartPolicy'), ['Always', 'OnFailure', 'Never']);
-  }
+  for (const container of initContainers) checkPorts([container], hostNetwork, true);
   checkOs(spec, [...containers, ...initContainers]);
   checkPodResources(spec);
 

@@ -1,5 +1,5 @@
 // Builds a tree from the `yaml` library's nodes, giving values, merges and duplicate keys the meaning that they have for kubectl.
-import { isAlias, isMap, isPair, isScalar, type Alias, type Pair, type ParsedNode, type Scalar as YamlScalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import { CST, isAlias, isMap, isPair, isScalar, type Alias, type Pair, type ParsedNode, type Scalar as YamlScalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { LIMITS } from '../limits';
 import { resolvePlain, type Scalar } from '../scalars';
 import { MASK } from '../templates';
@@ -41,7 +41,13 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
     let end = range[1];
     if (style === '|' || style === '>') end -= /\r?\n$/.exec(parsed.slice(end - 2, end))?.[0].length ?? 0;
     let value: Scalar = (tag ? RESOLVING_TAG.test(tag) : style === 'plain') ? resolvePlain(source) : source;
-    if (parsed !== text && source.includes(MASK)) value = style === '"' || style === "'" ? text.slice(start + 1, end - 1) : text.slice(start, end);
+    const isQuoted = style === '"' || style === "'";
+    if (source.includes(MASK) && parsed.slice(start, end) !== text.slice(start, end)) {
+      value = isQuoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
+    } else if (isQuoted && parsed.slice(start, end) !== text.slice(start, end)) {
+      const token = { type: style === '"' ? 'double-quoted-scalar' : 'single-quoted-scalar', offset: 0, indent: 0, source: text.slice(start, end) } as const;
+      value = CST.resolveAsScalar(token, false, () => undefined).value;
+    }
     return { kind: 'scalar', value, style, start, end: Math.min(end, text.length) };
   }
 

@@ -3,9 +3,17 @@ import { LIMITS } from '../limits';
 import { hasControlFlow, maskPlaceholders } from '../templates';
 import { nextLineStart } from '../text';
 import { composeTree, tooDeep, Unreadable } from './compose';
+import { firstUnclosed, joinLooseLines } from './loose-lines';
 import type { ScalarNode, Tree } from './tree';
 
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, strict: false, merge: false, resolveKnownTags: false } as const;
+/** Characters that may be parsed again to get past loosely indented lines. */
+const REPARSING_BUDGET = 2 ** 21;
+const WORDING: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
+  BLOCK_AS_IMPLICIT_KEY: 'A key cannot start inside this value: check the indentation of the next line, or quote the value',
+  MULTILINE_IMPLICIT_KEY: 'This line is not a key with a colon, nor an item with a dash, at the depth of its neighbours',
+};
 
 /** Stops at the nesting limit, before the library's recursion can meet it. */
 function* tokensOf(source: string): Generator<CST.Token> {
@@ -17,19 +25,30 @@ function* tokensOf(source: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-function explain({ code, message, pos: [start, end] }: YAMLError): Unreadable {
-  return new Unreadable(code === 'TAB_AS_INDENT' ? 'YAML is indented with spaces, not tabs' : message, { start, end });
+function explain({ code, message, pos: [start, end] }: YAMLError, text: string, unclosed: number | undefined): Unreadable {
+  if (unclosed !== undefined && unclosed <= start) return new Unreadable(`This ${text[unclosed]} is not closed`, { start: unclosed, end: unclosed });
+  return new Unreadable(WORDING[code] ?? message.replace(/\s+/g, ' ').slice(0, 200), { start, end });
 }
 
-function attempt(text: string, parsed: string): Tree | Unreadable {
+/** `masked` is `text` or a stand-in for it of the same length. */
+function attempt(text: string, masked: string): Tree | Unreadable {
+  // kubectl ends the last line, which shows in a block scalar there.
+  let source: string | undefined = masked.endsWith('\n') ? masked : `${masked}\n`;
+  let failure: Unreadable | undefined;
   try {
-    // kubectl ends the last line, which shows in a block scalar there.
-    const source = parsed.endsWith('\n') ? parsed : `${parsed}\n`;
-    const [document] = new Composer(OPTIONS).compose(tokensOf(source), true, source.length);
-    const error = document?.errors.reduce<YAMLError | undefined>((first, next) => (first && first.pos[0] <= next.pos[0] ? first : next), undefined);
-    return error ? explain(error) : composeTree(document?.contents ?? null, text, parsed === text ? text : source);
+    for (let spent = 0; source !== undefined && spent <= REPARSING_BUDGET; spent += source?.length ?? 0) {
+      const tokens: CST.Token[] = [...tokensOf(source)];
+      const [document] = new Composer(OPTIONS).compose(tokens, true, source.length);
+      const error = document?.errors.reduce<YAMLError | undefined>((first, next) => (first && first.pos[0] <= next.pos[0] ? first : next), undefined);
+      if (!error) return composeTree(document?.contents ?? null, text, source);
+      const unclosed = firstUnclosed(tokens.find(({ type }) => type === 'document'));
+      failure ??= explain(error, text, unclosed);
+      const joined: string | undefined = unclosed === undefined ? undefined : joinLooseLines(source, unclosed);
+      source = joined === source ? undefined : joined;
+    }
+    return failure!;
   } catch (error) {
-    if (error instanceof Unreadable) return error;
+    if (error instanceof Unreadable) return failure ?? error;
     throw error;
   }
 }
