@@ -5,10 +5,13 @@ import type { Proposal } from '../manifest/source';
 import type { ClusterContext, Fault, Rule } from './rule';
 import { tolerationProposals } from './shared/near-tolerations';
 import { entryAt, HEADER, writtenRequirements } from './shared/places';
-import { capitalise, nodeNames, sentences, verb } from './wording';
+import { capitalise, nodeNames, poolName, sentences, verb } from './wording';
 
 const osOf = ({ labels, object }: NodeInfo): string =>
   labelOf(labels, OS_LABEL) ?? labelOf(labels, `beta.${OS_LABEL}`) ?? (object.status?.nodeInfo?.operatingSystem || 'linux');
+
+const labelKeysOf = (context: ClusterContext): string[] =>
+  [...writtenRequirements(context).map(({ requirement }) => requirement.key), ...Object.keys(context.judgement.pod.spec.nodeSelector ?? {})];
 
 const systemsOf = ({ nodes }: Cluster): Set<string> => new Set(nodes.map(osOf));
 
@@ -43,10 +46,25 @@ function declaredOs(os: string, context: ClusterContext): Fault | undefined {
   };
 }
 
+/** A platform picks the OS of a new node by the selector too. */
+function wrongPool(os: string, context: ClusterContext): Fault | undefined {
+  const { supplier, supply } = context.judgement;
+  const systems = supplier?.pool.labels.get(OS_LABEL) ?? [];
+  const namesOs = labelKeysOf(context).some((key) => key.endsWith(OS_LABEL)) && systems.includes(os);
+  if (!supplier || supply.claimed || namesOs || systems.every((each) => each === os)) return undefined;
+  return {
+    ...entryAt(context, ['spec', 'os', 'name']),
+    severity: systems.includes(os) ? 'warning' : 'error',
+    message: `${capitalise(poolName(supplier.pool))} does not read spec.os, and would supply a node of another OS, whose kubelet refuses this ${capitalise(os)} pod. `
+      + `Add a nodeSelector for ${OS_LABEL}.`,
+    proposals: () => [selectOs(os, context)],
+  };
+}
+
 function undeclaredOs(context: ClusterContext): Fault | undefined {
   const { judgement: { feasibleNodes, pod: { spec } }, workload } = context;
   const written = writtenRequirements(context);
-  const namesOs = [...written.map(({ requirement }) => requirement.key), ...Object.keys(spec.nodeSelector ?? {})].some((key) => key.endsWith(OS_LABEL));
+  const namesOs = labelKeysOf(context).some((key) => key.endsWith(OS_LABEL));
   const windows = namesOs ? [] : feasibleNodes.filter((node) => osOf(node) === 'windows');
   const isAimedThere = windows.length === feasibleNodes.length && (written.length > 0 || spec.nodeName || workload.template.spec.tolerations?.length);
   if (windows.length === 0 || isAimedThere) return undefined;
@@ -67,8 +85,8 @@ export const wrongOs: Rule = {
   *checkPlacement(context) {
     const systems = context.view.cluster.memo(systemsOf);
     const os = context.judgement.pod.spec.os?.name;
-    if (context.reading.templated.length > 0 || (systems.size < 2 && (!os || systems.has(os)))) return;
-    const fault = os ? declaredOs(os, context) : undeclaredOs(context);
+    if (context.reading.templated.length > 0) return;
+    const fault = os ? (declaredOs(os, context) ?? wrongPool(os, context)) : systems.size > 1 && undeclaredOs(context);
     if (fault) yield { ...fault, cause: 'os' };
   },
 };

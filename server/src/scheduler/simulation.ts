@@ -50,7 +50,7 @@ export class Simulation {
       taintToleration(spec, startupTaintKeys),
       nodeAffinity(pod),
       nodePorts(spec, cluster),
-      nodeResourcesFit(pod),
+      nodeResourcesFit(pod, cluster),
       volumeRestrictions(claims, view),
       claims.length > 0 && this.volumes,
       scheduled && podTopologySpread(pod, cluster, isDaemon),

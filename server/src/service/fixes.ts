@@ -31,6 +31,7 @@ const isLoud = ({ fault }: RuleFault): boolean => fault.severity !== 'info';
 
 function outcomeOf({ verdict, headline, context }: JudgedWorkload): string {
   if (verdict === 'rejected') return 'still rejected for another reason';
+  if (verdict === 'pending') return 'still Pending for another reason';
   if (!('judgement' in context)) return 'then valid';
   if (verdict === 'unknown') return 'then no fault is seen';
   return `then ${headline.charAt(0).toLowerCase()}${headline.slice(1)}`;

@@ -47,7 +47,8 @@ function verdictOf(context: ManifestContext | ClusterContext, faults: Assessment
   if (!('judgement' in context)) return 'unknown';
   const { verdict } = context.judgement;
   if (isUnsure) return (verdict === 'pending' || verdict === 'rejected') && faults.some(({ fault }) => fault.severity === 'error') ? verdict : 'unknown';
-  return templated.length > 0 && (verdict === 'fits' || verdict === 'on-demand') ? 'unknown' : verdict;
+  const isShownToFail = verdict !== 'fits' && verdict !== 'on-demand' && faults.some(({ fault }) => fault.severity !== 'info');
+  return templated.length > 0 && !isShownToFail ? 'unknown' : verdict;
 }
 
 /** Judges one workload, which need not have any text. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check, expectMarked } from '../../support/marked';
-import { mark, node, pod } from '../../support/objects';
+import { mark, node, object, pod } from '../../support/objects';
 
 const windows = (taints = []) => node('win', { labels: { 'kubernetes.io/os': 'windows', pool: 'win' }, taints });
 
@@ -24,4 +24,10 @@ test.each([
   ['a Windows pool chosen by name', '\n  nodeSelector: {pool: win}', []],
 ])('quiet with %s', (_, lines, taints) => {
   expectMarked(pod(lines), [node('a'), windows(taints)]);
+});
+
+test('spec.os alone does not make a pool supply Windows', () => {
+  const pool = object('NodeGroup', 'main', { spec: { maxSize: 3 } });
+  expect(check(pod('\n  os: {name: windows}'), [pool]).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toContain('error wrong-os');
+  expect(check(pod('\n  os: {name: linux}'), [pool]).findings.map(({ rule }) => rule)).toEqual(['waits-for-node']);
 });

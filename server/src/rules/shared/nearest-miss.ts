@@ -161,16 +161,22 @@ function idlePool({ among, nearest }: Miss): string | undefined {
   return idle && failure?.kind === 'pool' ? sentences(`${subjectOf(idle)} would add a node, but it ${failure.why}.`, failure.advice) : undefined;
 }
 
+/** What to change in the nearest pool. A misspelled label is better corrected than added there. */
+function adviceFor(failure: Failure, miss: Miss): string | undefined {
+  if (failure.kind !== 'label') return failure.advice;
+  if (miss.corrections(failure)[0]?.key === failure.requirement.key) return undefined;
+  return failure.advice ?? miss.among.filter(({ pool }) => pool).sort((a, b) => a.failures.length - b.failures.length)
+    .flatMap(({ failures }) => failures).find((other) => other.advice && other.constraint === failure.constraint)?.advice;
+}
+
 /** Completes a fault about one of the nearest miss's failures: its opening sentence, its severity, and a pool's advice. */
 export function stuck(context: ClusterContext, miss: Miss, failure: Failure, fault: Omit<Fault, 'severity'>): Fault {
-  const advice = failure.advice ?? miss.among.filter(({ pool }) => pool).sort((a, b) => a.failures.length - b.failures.length)
-    .flatMap(({ failures }) => failures).find((other) => other.advice && other.constraint === failure.constraint && other.kind === 'label')?.advice;
   return {
     cause: failure.constraint,
     blocking: true,
     severity: severityOf(context, miss, failure.lasting),
     ...fault,
-    message: sentences(lead(context, failure.lasting), fault.message, advice ?? idlePool(miss)),
+    message: sentences(lead(context, failure.lasting), fault.message, adviceFor(failure, miss) ?? idlePool(miss)),
     proposals: () => [...(fault.proposals?.() ?? []), ...fewerReplicas(context)],
   };
 }

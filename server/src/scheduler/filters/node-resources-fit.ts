@@ -1,3 +1,5 @@
+import type { Cluster } from '../../cluster/cluster';
+import { resourceColumn } from '../../cluster/columns';
 import { formatAmount } from '../../cluster/quantity';
 import type { Failure } from '../failure';
 import type { AdmittedPod } from '../supply';
@@ -5,24 +7,23 @@ import type { Filter } from './filter';
 
 const PATH = ['spec', 'containers'];
 
-export function nodeResourcesFit({ requests }: AdmittedPod): Filter {
+export function nodeResourcesFit({ requests }: AdmittedPod, cluster: Cluster): Filter {
   const demands = [...requests].filter(([, wanted]) => wanted > 0).map(([resource, wanted]) => {
     const failure = (lasting: boolean): Failure => ({ kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: PATH, lasting });
-    return { resource, wanted, tooLarge: failure(true), full: failure(false), added: new Map<number, number>() };
+    const { allocatable, free } = resourceColumn(cluster, resource);
+    return { resource, wanted, tooLarge: failure(true), full: failure(false), allocatable, free: free.slice() };
   });
   return {
     constraints: demands.map(({ resource, wanted, full }) =>
       ({ id: full.constraint, label: resource === 'pods' ? 'a free pod slot' : `${resource} ${formatAmount(resource, wanted)}`, path: PATH })),
-    check(node, trail) {
-      for (const { resource, wanted, tooLarge, full, added } of demands) {
-        const allocatable = node.allocatable.get(resource) ?? 0;
-        if (wanted > allocatable) trail = trail.with(tooLarge);
-        else if (wanted > allocatable - (node.load.requested.get(resource) ?? 0) - (added.get(node.index) ?? 0)) trail = trail.with(full);
+    check({ index }, trail) {
+      for (const { wanted, tooLarge, full, allocatable, free } of demands) {
+        if (wanted > (free[index] ?? 0)) trail = trail.with(wanted > (allocatable[index] ?? 0) ? tooLarge : full);
       }
       return trail;
     },
-    count(group, node, pods) {
-      for (const { resource, added } of demands) added.set(node.index, (added.get(node.index) ?? 0) + pods * (group.requests.get(resource) ?? 0));
+    count(group, { index }, pods) {
+      for (const { resource, free } of demands) free[index] = (free[index] ?? 0) - pods * (group.requests.get(resource) ?? 0);
     },
   };
 }
