@@ -1,4 +1,5 @@
 import { formatAmount, millisOf, toAmount } from '../cluster/quantity';
+import { isExtendedResource } from '../cluster/requests';
 import { nearestSpellings } from '../cluster/spelling';
 import type { Proposal } from '../manifest/source';
 import type { ClusterContext, Rule } from './rule';
@@ -6,6 +7,8 @@ import { dropResource, largestThatFits, lowerTo, writtenQuantities } from './sha
 import { failuresOf, stuck } from './shared/nearest-miss';
 import { requestOrigin } from './shared/request-origin';
 import { largestOn, nameOf, sentences } from './wording';
+
+const DEVICE_PLUGIN = 'A node offers it only while its device plugin runs there.';
 
 const resourceNames = ({ nodes }: ClusterContext['view']['cluster']): Set<string> =>
   new Set(nodes.flatMap(({ allocatable }) => [...allocatable].filter(([, amount]) => amount > 0).map(([name]) => name)));
@@ -45,7 +48,7 @@ export const requestTooLarge: Rule = {
       const offer = largest > 0 ? `the most allocatable on ${nameOf(nearest)} is ${formatAmount(resource, largest)}` : `no ${anyOffers ? 'suitable ' : ''}node offers any`;
       yield stuck(context, miss, failure, {
         ...place,
-        message: sentences(`It requests ${formatAmount(resource, wanted)} ${resource}, and ${offer}.`, note, slip?.hint),
+        message: sentences(`It requests ${formatAmount(resource, wanted)} ${resource}, and ${offer}.`, note, slip?.hint ?? (!anyOffers && isExtendedResource(resource) && DEVICE_PLUGIN)),
         proposals: () => {
           const pods = context.workload.controller === 'DaemonSet' ? nearest.nodes.length : context.workload.replicas;
           const rooms = new Set([pods, 1].map((count) => largestThatFits(nearest, resource, count, context)));

@@ -1,7 +1,8 @@
-import { formatAmount } from '../cluster/quantity';
+import type { Container } from '../cluster/objects';
+import { formatAmount, millisOf } from '../cluster/quantity';
 import type { Proposal } from '../manifest/source';
 import { containersOf } from '../scheduler/admission/containers';
-import type { AdmissionRefusal } from '../scheduler/admission/refusal';
+import type { AdmissionRefusal, Side } from '../scheduler/admission/refusal';
 import type { QuotaLimit } from '../scheduler/admission/resource-quota';
 import type { ClusterContext, Fault, Rule } from './rule';
 import { lowerTo } from './shared/lower-requests';
@@ -19,9 +20,26 @@ function shrink({ resource, side, left }: Usage, context: ClusterContext): Propo
   return resource === 'pods' ? [] : lowerTo(Math.floor(left / Math.max(1, context.judgement.replicas.wanted)), resource, context, side);
 }
 
-/** One fault for each container. No fix, since only its author knows what it needs. */
+/** The smallest value that a container running in the namespace has. */
+function usualValue(resource: string, side: Side, { view }: ClusterContext): string | undefined {
+  return view.cluster.podGroups.matching({}, view.namespace)
+    .flatMap(({ pattern }) => containersOf(pattern.spec).flatMap(({ container }) => container.resources?.[side]?.[resource] ?? []))
+    .filter((text) => millisOf(text) > 0n).sort((a, b) => Number(millisOf(a) - millisOf(b)))[0];
+}
+
+/** A limit is taken from the container's own request, and failing that from its neighbours. */
+function fillIn(missing: readonly Extract<AdmissionRefusal, { kind: 'quota-needs-value' }>[], container: Container, context: ClusterContext): Proposal[] {
+  const values = new Map(missing.map(({ resource, side, path }) => [
+    `${side}.${resource}`, { path: context.inPod(...path), value: container.resources?.requests?.[resource] ?? usualValue(resource, side, context) },
+  ]));
+  if ([...values.values()].some(({ value }) => value === undefined)) return [];
+  const title = `Set ${listOf([...values].map(([name, { value }]) => `${name} to ${value}`))}`;
+  return [{ title, edits: [...values.values()].map((edit) => ({ op: 'set', ...edit })), changesIntent: true }];
+}
+
+/** One fault for each container. */
 function* missingValues(refusals: readonly AdmissionRefusal[], context: ClusterContext): Iterable<Fault> {
-  for (const { path } of containersOf(context.workload.template.spec)) {
+  for (const { container, path } of containersOf(context.workload.template.spec)) {
     const missing = refusals.filter((refusal) => refusal.kind === 'quota-needs-value').filter((refusal) => path.every((step, index) => refusal.path[index] === step));
     if (!missing[0]) continue;
     const names = listOf([...new Set(missing.map(({ side, resource }) => `${side}.${resource}`))]);
@@ -30,6 +48,7 @@ function* missingValues(refusals: readonly AdmissionRefusal[], context: ClusterC
       cause: path.join('.'),
       severity: 'error',
       message: `Admission refuses this pod: ${missing[0].by} in ${inNamespace(context)} makes every container set ${names}.`,
+      proposals: () => fillIn(missing, container, context),
     };
   }
 }

@@ -92,7 +92,9 @@ export function schedule(workload: Workload, view: ClusterView, platforms: Platf
 
   const feasibleNodes = isHeldBack ? [] : isDaemon ? placement.nodes.toSorted((a, b) => a.index - b.index) : acceptingNodes(alone);
   const absent = new Set(workload.controller === 'Pod' ? [] : ownPods.map(({ group }) => group));
-  const mayEvict = (among: readonly Candidate[]): boolean => couldPreempt(pod, simulation, among, view.cluster, absent);
+  // A class that was not read could outrank any pod.
+  const evictor = admission.skipped.some(({ kind }) => kind === 'PriorityClass') ? { ...pod, spec: { ...pod.spec, priority: Infinity } } : pod;
+  const mayEvict = (among: readonly Candidate[]): boolean => couldPreempt(evictor, simulation, among, view.cluster, absent);
   const claimProblems = first.problems.length > 0 ? first.problems : (placement.claimProblems ?? []);
   const skipped = [...admission.skipped, ...first.skipped, ...(unread ? [unread] : [])];
   const replicas = { wanted: placement.wanted, placed: placement.nodes.length };

@@ -22,3 +22,7 @@ test('where eviction could make room the verdict is unknown', () => {
   const { workload: judged, findings } = check(pod('\n    resources: {requests: {cpu: 2}}\n  priorityClassName: system-node-critical'), cluster);
   expect([judged.verdict, findings.map(({ severity }) => severity)]).toEqual(['unknown', ['info']]);
 });
+
+test('a PriorityClass that was not read may outrank the running pods', () => {
+  expect(check(pod('\n    resources: {requests: {cpu: 2}}\n  priorityClassName: urgent'), cluster).workload.verdict).toBe('unknown');
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check, expectMarked } from '../../support/marked';
-import { mark, node, object, pod, workload } from '../../support/objects';
+import { mark, node, object, pod, running, workload } from '../../support/objects';
 
 const quota = (used) => [node('a'), object('ResourceQuota', 'team', { spec: { hard: { 'requests.cpu': '2' } }, status: { used: { 'requests.cpu': used } } })];
 const asking = (replicas, cpu) => workload('ReplicaSet', replicas, `\n    resources: {requests: {cpu: ${cpu}}}`);
@@ -18,4 +18,9 @@ test('a quota caps the replicas', async () => {
   const { workload: judged, fixes } = expectMarked(mark(asking(3, 1), 'replicas: 3', 'resource-quota'), quota('0'));
   expect(judged).toMatchObject({ verdict: 'partial', replicas: { wanted: 3, placed: 2 } });
   expect((await fixes())[0].text).toBe(asking(2, 1));
+});
+
+test('a mandatory value is offered from what runs in the namespace', async () => {
+  const cluster = [...quota('100m'), running('other', 'a', { requests: { cpu: '100m' } })];
+  expect((await check(pod(), cluster).fixes())[0].text).toBe(pod('\n    resources:\n      requests:\n        cpu: 100m'));
 });

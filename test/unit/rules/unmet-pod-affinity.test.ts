@@ -30,3 +30,8 @@ test('a workload declared beside it counts as present', () => {
   const queue = workload('Deployment', 1).replaceAll('web', 'queue');
   expect(expectMarked(`${queue}---\n${beside('queue')}`, cluster).workload).toMatchObject({ verdict: 'fits', headline: 'Fits beside queue' });
 });
+
+test('when the company runs on a tainted node, the taint is the cause', () => {
+  const tainted = [node('a', { taints: ['dedicated=cache:NoSchedule'] }), node('b'), cluster[1]];
+  expect(check(beside('cache'), tainted).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toEqual(['warning untolerated-taint']);
+});

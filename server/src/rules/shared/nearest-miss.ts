@@ -18,6 +18,8 @@ export interface Miss {
   nearest: Candidate;
   /** The groups from which the nearest was picked. */
   among: readonly Candidate[];
+  /** No waiting would help on any node. */
+  hopeless: boolean;
   /** Some replicas do get a node. */
   partial: boolean;
   /** The likely slips in a failed label requirement, those that lead to the nearest nodes first. */
@@ -87,19 +89,22 @@ function findMiss(context: ClusterContext): Miss | undefined {
   const among = all.filter(({ failures }) => failures.length > 0);
   const passing = among.filter(({ failures }) => failures.every(({ lasting }) => !lasting));
   if (passing.length === 0 && all.length > among.length) return undefined;
+  // Nodes that only need room or patience come first, unless what they lack is the company that the pod asked for.
+  const waiting = passing.filter(({ failures }) => !failures.some(({ kind }) => kind === 'pod-affinity'));
 
   const corrections = once((failure: FailureOf<'label'>) =>
     (failure.from === 'nodeSelector' || failure.from === 'matchExpressions' ? correctionsFor(failure.requirement, context) : []));
   const wantsWindows = wants(OS_LABEL, 'windows') || context.judgement.pod.spec.os?.name === 'windows';
   const cost = (candidate: Candidate): number => candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0)
     + (!wantsWindows && candidate.nodes.length > 0 && candidate.nodes.every(({ labels }) => labels[OS_LABEL] === 'windows') && written.length === 0 ? COST.otherOs : 0);
-  const [best] = (passing.length > 0 ? passing : among).map((candidate) => ({ candidate, cost: cost(candidate) }))
+  const [best] = (waiting.length > 0 ? waiting : among).map((candidate) => ({ candidate, cost: cost(candidate) }))
     .sort((a, b) => a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length);
   if (!best) return undefined;
   const nearest = best.candidate;
   return {
     nearest,
     among,
+    hopeless: passing.length === 0,
     partial: replicas.placed > 0 || outlook === 'partial',
     corrections: (failure) => corrections(failure).toSorted((a, b) => Number(offers(nearest, failure, b)) - Number(offers(nearest, failure, a))),
   };
@@ -146,7 +151,7 @@ export function lead({ judgement, workload }: ClusterContext, lasting: boolean):
 }
 
 function severityOf({ judgement: { replicas }, workload }: ClusterContext, miss: Miss, lasting: boolean): Severity {
-  return lasting && !miss.partial && !(workload.controller === 'DaemonSet' && replicas.wanted === 0) ? 'error' : 'warning';
+  return lasting && miss.hopeless && !miss.partial && !(workload.controller === 'DaemonSet' && replicas.wanted === 0) ? 'error' : 'warning';
 }
 
 function fewerReplicas({ judgement: { replicas: { placed } }, reading: { replicasPath }, workload }: ClusterContext): Proposal[] {
@@ -176,7 +181,7 @@ export function stuck(context: ClusterContext, miss: Miss, failure: Failure, fau
     blocking: true,
     severity: severityOf(context, miss, failure.lasting),
     ...fault,
-    message: sentences(lead(context, failure.lasting), fault.message, adviceFor(failure, miss) ?? idlePool(miss)),
+    message: sentences(lead(context, miss.hopeless), fault.message, adviceFor(failure, miss) ?? idlePool(miss)),
     proposals: () => [...(fault.proposals?.() ?? []), ...fewerReplicas(context)],
   };
 }
