@@ -12,16 +12,19 @@ test('the extension-host suite passes in code-server', { timeout: 600_000 }, asy
     fs.rmSync(workspace, { recursive: true, force: true });
   });
 
+  const log = [];
   let exit;
   const exitCode = new Promise((resolve) => (exit = resolve));
   await editor.open(workspace, paths, {
     async before(page) {
-      await page.exposeFunction('codeAutomationLog', () => {});
+      await page.exposeFunction('codeAutomationLog', (_level, parts) => log.push(parts.join(' ')));
       await page.exposeFunction('codeAutomationExit', exit);
     },
   });
   const status = await exitCode;
-  const { passed, failed } = JSON.parse(fs.readFileSync(path.join(workspace, 'results.txt'), 'utf8'));
+  const results = path.join(workspace, 'results.txt');
+  expect(fs.existsSync(results), log.join('\n')).toBe(true);
+  const { passed, failed } = JSON.parse(fs.readFileSync(results, 'utf8'));
   expect(failed).toEqual([]);
   expect(passed.length).toBeGreaterThan(5);
   expect(status).toBe(0);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Mocha from 'mocha';
+import { Mocha, Test } from 'mocha';
 import * as vscode from 'vscode';
 import { deployment, smallCluster } from '../../support/small-cluster';
 
@@ -124,7 +124,7 @@ const TESTS = {
 /** The results also go to a file, since code-server garbles the console. */
 export async function run(): Promise<void> {
   const mocha = new Mocha({ timeout: 3 * PATIENCE_MS, color: false });
-  for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Mocha.Test(title, body));
+  for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Test(title, body));
   const results = { passed: [], failed: [] };
   await new Promise((resolve) => mocha.run(resolve)
     .on('pass', ({ title }) => results.passed.push(title))
