@@ -56,15 +56,16 @@ export function matchesNodeTerm({ matchExpressions = [], matchFields = [] }: Nod
 
 /** As kubectl prints it: `disk=ssd`, `zone in (a, b)`, `!spot`. */
 export function formatRequirement({ key, operator, values = [] }: Requirement): string {
-  const [first = ''] = values.map((value) => value || '""');
+  const shown = values.map((value) => value || '""');
+  const [first = ''] = shown;
   switch (operator) {
-    case 'In': return values.length === 1 ? `${key}=${first}` : `${key} in (${values.join(', ')})`;
-    case 'NotIn': return values.length === 1 ? `${key}!=${first}` : `${key} notin (${values.join(', ')})`;
+    case 'In': return values.length === 1 ? `${key}=${first}` : `${key} in (${shown.join(', ')})`;
+    case 'NotIn': return values.length === 1 ? `${key}!=${first}` : `${key} notin (${shown.join(', ')})`;
     case 'Exists': return key;
     case 'DoesNotExist': return `!${key}`;
     case 'Gt': return `${key}>${first}`;
     case 'Lt': return `${key}<${first}`;
-    default: return `${key} ${operator} ${values.join(', ')}`;
+    default: return `${key} ${operator} ${shown.join(', ')}`;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Rule } from './rule';
 import { failuresOf, stuck } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
 import { positionIn, preferInstead } from './shared/soften';
-import { nameOf, podsMatching } from './wording';
+import { domainName, nameOf, podsMatching } from './wording';
 
 export const antiAffinityConflict: Rule = {
   id: 'anti-affinity-conflict',
@@ -12,7 +12,7 @@ export const antiAffinityConflict: Rule = {
   *checkPlacement(context) {
     for (const { failure, miss } of failuresOf(context, 'anti-affinity')) {
       const { term, path, constraint } = failure;
-      const domain = term.topologyKey === HOSTNAME_LABEL ? 'node' : term.topologyKey;
+      const domain = domainName(term.topologyKey);
       const byNode: Proposal[] = term.topologyKey === HOSTNAME_LABEL ? []
         : [{ title: 'Keep the pods on separate nodes only', edits: [{ op: 'set', path: context.inPod(...path), value: HOSTNAME_LABEL }], changesIntent: true }];
       yield stuck(context, miss, failure, {
@@ -34,7 +34,7 @@ export const antiAffinityConflict: Rule = {
       yield stuck(context, miss, failure, {
         ...entryAt(context, path),
         cause: `repelled ${term.topologyKey} ${podsMatching(term)}`,
-        message: `The running pod ${by.namespace}/${holder} allows no ${podsMatching(term)} in its ${term.topologyKey}, which rules out ${nameOf(miss.nearest)}.`,
+        message: `The running pod ${by.namespace}/${holder} allows no ${podsMatching(term)} in the same ${domainName(term.topologyKey)}, which rules out ${nameOf(miss.nearest)}.`,
         proposals: () => (canDrop ? [{ title: `Remove the pod label ${key}`, edits: [{ op: 'remove', path: context.inPod(...path) }], changesIntent: true }] : []),
       });
     }

@@ -20,7 +20,10 @@ export const daemonsetSkipsNodes: Rule = {
     }).sort((a, b) => Number(b.reason.kind === 'taint') - Number(a.reason.kind === 'taint'));
     const failures = skipped.filter(({ reason }) => reason.kind === 'taint').flatMap(({ candidate }) => candidate.failures);
     const taints = [...new Set(failures)].flatMap((failure) => (failure.kind === 'taint' && failure.lasting ? [failure.taint] : []));
-    const reasons = skipped.map(({ candidate, reason }) => `${nameOf(candidate)} (${describeFailure(reason, candidate, context)})`);
+    const reasons = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+      const alike = { failures: [reason], nodes: skipped.filter((each) => each.reason === reason).flatMap(({ candidate }) => candidate.nodes) };
+      return `${nameOf(alike)} (${describeFailure(reason, alike, context)})`;
+    });
     const tolerations = workload.template.spec.tolerations?.length ? entryAt(context, ['spec', 'tolerations']) : HEADER;
     yield {
       ...(failures.length > 0 ? tolerations : (narrowestRequirement(context)?.place ?? HEADER)),

@@ -6,9 +6,9 @@ import type { FieldEdit, Proposal } from '../manifest/source';
 import type { ClusterContext, Fault, Place, Rule } from './rule';
 import { choicesFor } from './shared/choices';
 import { knownValues, type Correction } from './shared/label-corrections';
-import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
+import { failuresOf, meets, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
-import { describeFailure, isNearest, listOf, sentences, showValue, valuesOn } from './wording';
+import { describeFailure, isNearest, listOf, sentences, showValue, subjectOf, valuesOn } from './wording';
 
 type LabelFailure = FailureOf<'label'>;
 const MOST_VALUES = 3;
@@ -57,8 +57,11 @@ function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): st
     return operator === 'In' && !context.view.cluster.node(values[0] ?? '') ? `No node is named ${values[0]}.` : `${fallsShort}, but ${wanted} rules that out.`;
   }
   const known = knownValues(key, context);
-  const isMet = known.some((value) => acceptsValue(requirement, value)) || (acceptsValue(requirement, undefined) && context.view.cluster.nodes.some(({ labels }) => !(key in labels)));
-  if (isMet) return `What has ${wanted} fails the pod in other ways. ${fallsShort} (${describeFailure(failure, nearest, context)}).`;
+  const [meeting] = miss.among.filter((candidate) => meets(candidate, requirement)).sort((a, b) => a.failures.length - b.failures.length);
+  if (meeting) {
+    const others = meeting.failures.map((other) => describeFailure(other, meeting, context)).join('; ');
+    return `${fallsShort} (${describeFailure(failure, nearest, context)}). ${subjectOf(meeting)} would match ${wanted}, but not the rest (${others}).`;
+  }
   const where = context.judgement.supply.pools.length > 0 ? 'node or pool' : 'node';
   const hint = miss.corrections(failure)[0]?.hint;
   if (context.judgement.supply.pools.some(({ pool }) => pool.openLabels?.has(key))) return sentences(`No ${where} matches ${wanted}.`, hint);

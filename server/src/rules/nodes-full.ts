@@ -29,7 +29,7 @@ export const nodesFull: Rule = {
             ? Math.min(...nodes.map((node) => roomOn(node, resource, context)))
             : largestThatFits({ ...nearest, nodes }, resource, context.workload.replicas, context);
           const lowered = lowerTo(room, resource, context);
-          return lowered.length > 0 || resource === 'cpu' || resource === 'memory' ? lowered : dropResource(resource, context);
+          return lowered.length > 0 ? lowered : dropResource(resource, context);
         },
       });
     }

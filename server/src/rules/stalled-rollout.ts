@@ -1,4 +1,3 @@
-import { HOSTNAME_LABEL } from '../cluster/selectors';
 import type { Proposal } from '../manifest/source';
 import type { Failure } from '../scheduler/failure';
 import type { Rollout } from '../scheduler/rollout';
@@ -6,6 +5,7 @@ import type { ClusterContext, Place, Rule } from './rule';
 import { claimPlace } from './shared/claim-places';
 import { entryAt, replicasPlace } from './shared/places';
 import { requestOrigin } from './shared/request-origin';
+import { domainName } from './wording';
 
 const STRATEGY = ['spec', 'strategy'];
 
@@ -19,7 +19,7 @@ function heldByOldPods(failure: Failure | undefined, context: ClusterContext): {
     case 'volume': return { what: `an old pod holds the claim ${failure.claim}`, place: claimPlace(failure, context) };
     case 'anti-affinity':
     case 'repelled': {
-      const domain = failure.term.topologyKey === HOSTNAME_LABEL ? 'node' : failure.term.topologyKey;
+      const domain = domainName(failure.term.topologyKey);
       return { what: `anti-affinity keeps a new pod from the old ones, and every suitable ${domain} has one`, place: entryAt(context, failure.path) };
     }
     default: return { what: 'the old pods leave no node on which a new one may go', place: entryAt(context, failure?.path ?? []) };

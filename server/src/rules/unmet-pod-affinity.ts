@@ -8,7 +8,7 @@ import { failuresOf, stuck, type Miss } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
 import { positionIn, preferInstead } from './shared/soften';
 import { missingTopologyKey } from './shared/topology-keys';
-import { inNamespace, listOf, nameOf, podsMatching, sentences } from './wording';
+import { domainName, inNamespace, isNearest, listOf, podsMatching, sentences } from './wording';
 
 function misspelledLabel({ labelSelector }: PodAffinityTerm, path: FieldPath, { view, inPod }: ClusterContext): { hint?: string; proposals: Proposal[] } {
   const groups = view.cluster.podGroups.matching({}, view.namespace);
@@ -29,7 +29,7 @@ function noPodNearby(term: PodAffinityTerm, path: FieldPath, { nearest }: Miss, 
   const matching = running.filter((group) => termMatches(term, view.namespace, group, view));
   const terms = requiredPodTerms(judgement.pod.spec, 'podAffinity');
   if (matching.some((group) => terms.every((each) => termMatches(each, view.namespace, group, view))) || judgement.replicas.placed > 0 || judgement.companions.length > 0) {
-    return { message: `It must share ${term.topologyKey} with a ${podsMatching(term)}. The nodes that do cannot take it, and ${nameOf(nearest)} would but for that.`, proposals: [] };
+    return { message: `It must share a ${domainName(term.topologyKey)} with a ${podsMatching(term)}, and no node that does can take it. ${isNearest(nearest)}.`, proposals: [] };
   }
   if (matching.length > 0) return { message: 'One and the same pod must match all of the required terms, and none does.', proposals: [] };
   const searched = term.namespaces?.length || term.namespaceSelector ? 'the namespaces that the term names' : inNamespace(context);

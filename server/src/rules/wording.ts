@@ -2,7 +2,7 @@
 import { freeOn, type NodeInfo } from '../cluster/nodes';
 import type { PodAffinityTerm } from '../cluster/objects';
 import { formatAmount } from '../cluster/quantity';
-import { formatRequirement, formatSelector, labelOf } from '../cluster/selectors';
+import { formatRequirement, formatSelector, HOSTNAME_LABEL, labelOf } from '../cluster/selectors';
 import { formatTaint } from '../cluster/taints';
 import type { Candidate, Failure } from '../scheduler/failure';
 import type { Pool } from '../scheduler/supply';
@@ -38,6 +38,10 @@ export const showValue = (value: string): string => value || '""';
 
 export const podsMatching = ({ labelSelector }: Pick<PodAffinityTerm, 'labelSelector'>): string =>
   (labelSelector && formatSelector(labelSelector) ? `pod with ${formatSelector(labelSelector)}` : 'pod');
+
+/** What the nodes that share a value of the topology key are called. */
+export const domainName = (topologyKey: string): string =>
+  (topologyKey === HOSTNAME_LABEL ? 'node' : (/kubernetes\.io\/(zone|region)$/.exec(topologyKey)?.[1] ?? `domain of ${topologyKey}`));
 
 /** `namespace shop`, saying so when the manifest does not name it. */
 export const inNamespace = ({ view, namespaceAssumed }: ClusterContext): string => `namespace ${view.namespace}${namespaceAssumed ? ' (assumed)' : ''}`;

@@ -16,10 +16,12 @@ export function addCompanions(workload: Workload, pod: AdmittedPod, view: Cluste
   const terms = requiredPodTerms(pod.spec, 'podAffinity');
   if (!terms[0]?.labelSelector) return [];
   const companions: Workload[] = [];
+  const seen = new Set([`${workload.kind} ${view.namespace} ${workload.name}`]);
   for (const other of view.declared.workloads(terms[0].labelSelector)) {
     const { namespace = view.namespace, template: { metadata: { labels = {} }, spec } } = other;
-    const isItself = other.kind === workload.kind && other.name === workload.name && namespace === view.namespace;
-    if (isItself || !terms.every((term) => termMatches(term, pod.namespace, { namespace, labels }, view))) continue;
+    const identity = `${other.kind} ${namespace} ${other.name}`;
+    if (seen.has(identity) || !terms.every((term) => termMatches(term, pod.namespace, { namespace, labels }, view))) continue;
+    seen.add(identity);
     const group = groupOfPod({ namespace, labels, spec });
     for (const node of view.cluster.nodes) {
       if (matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0) simulation.affinity?.count?.(group, node, 1);

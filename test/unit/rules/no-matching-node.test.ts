@@ -66,3 +66,13 @@ test("a chart's DaemonSet for another OS is only a note", () => {
   expect(check(workload('DaemonSet', undefined, '\n  nodeSelector: {kubernetes.io/os: windows}'), cluster).finding.severity).toBe('info');
   expect(check(workload('DaemonSet', undefined, '\n  nodeSelector: {dsik: ssd}'), cluster).finding.severity).toBe('warning');
 });
+
+test('of two labels that no node has together, says what each side lacks', () => {
+  const { finding } = check(pod('\n  nodeSelector: {disk: ssd, pool: batch}'), cluster);
+  expect(finding.message).toContain('a is the nearest to fitting (no label pool). b would match pool=batch, but not the rest');
+});
+
+test('a Windows node is not the nearest for a pod that never asked for one', () => {
+  const mixed = [node('linux', { labels: { disk: 'ssd' }, allocatable: { cpu: '1' } }), node('win', { labels: { disk: 'ssd', 'kubernetes.io/os': 'windows' }, taints: ['os=windows:NoSchedule'] })];
+  expect(check(pod('\n    resources: {requests: {cpu: 2, memory: 9Gi}}\n  nodeSelector: {disk: ssd}'), mixed).findings.map(({ rule }) => rule)).toEqual(['request-too-large', 'request-too-large']);
+});

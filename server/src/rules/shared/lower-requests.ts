@@ -76,7 +76,9 @@ export function writtenQuantities({ workload: { template: { spec } }, inPod }: C
   }));
 }
 
+/** No pod can do without CPU or memory, so leaving those out would only hide the shortage. */
 export function dropResource(resource: string, context: ClusterContext): Proposal[] {
+  if (resource === 'cpu' || resource === 'memory') return [];
   const edits = writtenQuantities(context, resource).map(({ path }): FieldEdit => ({ op: 'remove', path }));
   return edits.length > 0 ? [{ title: `Do without ${resource}`, edits, changesIntent: true }] : [];
 }

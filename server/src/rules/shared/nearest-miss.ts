@@ -1,6 +1,7 @@
 // Picks the nodes, or the pool, that come closest to taking a stuck pod. The rules then each word their own kind of failure.
+import type { Requirement } from '../../cluster/objects';
 import { isExtendedResource } from '../../cluster/requests';
-import { acceptsValue, labelOf, OS_LABEL } from '../../cluster/selectors';
+import { acceptsValue, matchesRequirement, OS_LABEL } from '../../cluster/selectors';
 import { FARGATE_TAINT_KEY, isFargateTaint } from '../../cluster/taints';
 import type { Proposal } from '../../manifest/source';
 import type { Candidate, Failure } from '../../scheduler/failure';
@@ -32,10 +33,14 @@ const COST = { otherNode: 1000, otherOs: 120, volume: 110, label: 100, noCompany
 const isFargate = ({ pool, failures, nodes }: Candidate): boolean =>
   pool?.kind === 'Fargate profile' || failures.some(({ kind }) => kind === 'unsupported') || (nodes.length > 0 && nodes.every(({ taints }) => taints.some(isFargateTaint)));
 
-function offers({ nodes, pool }: Candidate, { requirement }: FailureOf<'label'>, { key, value }: Correction): boolean {
-  const meant = value === undefined ? requirement : { key, operator: 'In', values: [value] };
-  return pool ? (pool.labels.get(key) ?? []).some((found) => acceptsValue(meant, found)) : nodes.some(({ labels }) => acceptsValue(meant, labelOf(labels, key)));
+const runsWindows = ({ nodes }: Candidate): boolean => nodes.length > 0 && nodes.every(({ labels }) => labels[OS_LABEL] === 'windows');
+
+export function meets({ nodes, pool }: Candidate, requirement: Requirement): boolean {
+  return pool ? (pool.labels.get(requirement.key) ?? []).some((value) => acceptsValue(requirement, value)) : nodes.some(({ labels }) => matchesRequirement(requirement, labels));
 }
+
+const offers = (candidate: Candidate, { requirement }: FailureOf<'label'>, { key, value }: Correction): boolean =>
+  meets(candidate, value === undefined ? { ...requirement, key } : { key, operator: 'In', values: [value] });
 
 function costOf(failure: Failure, candidate: Candidate, context: ClusterContext, corrections: Miss['corrections']): number {
   switch (failure.kind) {
@@ -94,9 +99,14 @@ function findMiss(context: ClusterContext): Miss | undefined {
 
   const corrections = once((failure: FailureOf<'label'>) =>
     (failure.from === 'nodeSelector' || failure.from === 'matchExpressions' ? correctionsFor(failure.requirement, context) : []));
-  const wantsWindows = wants(OS_LABEL, 'windows') || context.judgement.pod.spec.os?.name === 'windows';
-  const cost = (candidate: Candidate): number => candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0)
-    + (!wantsWindows && candidate.nodes.length > 0 && candidate.nodes.every(({ labels }) => labels[OS_LABEL] === 'windows') && written.length === 0 ? COST.otherOs : 0);
+  // Windows nodes are far from a pod that does not ask for them, by OS or by a selector, misspelled or not, that only they meet.
+  const meetsLabels = ({ failures }: Candidate): boolean => !failures.some(({ kind }) => kind === 'label');
+  const wantsWindows = wants(OS_LABEL, 'windows') || context.judgement.pod.spec.os?.name === 'windows'
+    || (among.some(meetsLabels) && among.filter(meetsLabels).every(runsWindows));
+  const isSlipFor = (candidate: Candidate): boolean =>
+    candidate.failures.some((failure) => failure.kind === 'label' && corrections(failure).some((correction) => offers(candidate, failure, correction)));
+  const cost = (candidate: Candidate): number => (!wantsWindows && runsWindows(candidate) && !isSlipFor(candidate) ? COST.otherOs : 0)
+    + candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0);
   const [best] = (waiting.length > 0 ? waiting : among).map((candidate) => ({ candidate, cost: cost(candidate) }))
     .sort((a, b) => a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length);
   if (!best) return undefined;
