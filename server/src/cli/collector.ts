@@ -1,7 +1,7 @@
 import { fixesFor } from '../service/fixes';
 import type { Finding, Fix } from '../service/report';
 import { unitKey } from '../sources/render/unit';
-import { shownName, type Results } from './results';
+import { shownName, type FindingResult, type Results } from './results';
 import type { Judged } from './run';
 
 /** Trying a fix renders again, so these bound the work that one run spends on it. */
@@ -16,6 +16,7 @@ export class Collector {
   private renderedAgain = 0;
   private parsedAgain = 0;
   private readonly reportedBy = new Map<string, string>();
+  private readonly problems = new Map<string, FindingResult>();
   private readonly nodeLists = new Map<string, readonly string[]>();
 
   constructor(private readonly wants: { fixes: boolean; nodes: boolean }) {}
@@ -30,8 +31,18 @@ export class Collector {
       results.workloads.push({ file, kind, namespace, name, verdict, feasibleNodes: nodes, replicas, schedulerMessage, rollout, headline, range, target, renderedFrom });
     }
     for (const finding of report.findings) {
-      if (!this.isRepeated(finding, judged)) results.findings.push(placer.finding(finding, await this.fixes(finding, judged), target));
+      if (!this.isRepeated(finding, judged)) this.keep(placer.finding(finding, await this.fixes(finding, judged), target), !finding.origin, results);
     }
+  }
+
+  /** A gap in a base is graver for an overlay that has nothing else, and is still one fault. */
+  private keep(finding: FindingResult, isAboutText: boolean, results: Results): void {
+    const key = isAboutText ? JSON.stringify([finding.file, finding.range, finding.message, finding.target]) : undefined;
+    const earlier = key && this.problems.get(key);
+    if (earlier && finding.severity === 'error') earlier.severity = 'error';
+    if (earlier) return;
+    if (key) this.problems.set(key, finding);
+    results.findings.push(finding);
   }
 
   /** One value may feed several workloads, and one base several overlays, whose messages differ only in names. */

@@ -1,4 +1,5 @@
 // Judges everything that a plan names, handing over one report at a time so that none needs to be kept.
+import { availableParallelism } from 'node:os';
 import { kindOf } from '../cluster/kinds';
 import { parseManifest, plainRenderer } from '../manifest/parse';
 import type { Renderer, Rendering, SourcedObject } from '../manifest/source';
@@ -9,6 +10,7 @@ import type { OpenCluster } from '../sources/open-cluster';
 import type { Job } from '../sources/project/project';
 import { mayDeclare } from '../sources/project/sniff';
 import { rendererFor } from '../sources/render/renderer';
+import { together } from '../sources/render/tool';
 import { SourceError } from '../sources/source-error';
 import { openChoice } from './clusters';
 import { interruptibly } from './interruption';
@@ -32,6 +34,7 @@ type Loaded = { job: Job; text: string } | { job: Job; renderer: Renderer; rende
 
 /** A report holds what the scheduler found for each node, so a long List is judged in batches. */
 const OBJECTS_AT_ONCE = 200;
+const LOADS_AT_ONCE = Math.min(4, availableParallelism());
 
 class Run {
   readonly results: Results;
@@ -55,7 +58,9 @@ class Run {
       this.results.clusters.push({ target: target.name, label, live, nodes: open.cluster.nodes.length, asOf, unread });
     }
     const loaded: Loaded[] = [];
-    for (const job of jobs) loaded.push(...(await this.load(job, target)));
+    for (let start = 0; start < jobs.length; start += LOADS_AT_ONCE) {
+      loaded.push(...(await together(jobs.slice(start, start + LOADS_AT_ONCE).map((job) => this.load(job, target)))).flat());
+    }
 
     const pods = loaded.some((each) => ('text' in each ? each.text : JSON.stringify(each.rendering.objects.map(({ value }) => value))).includes('podAffinity'));
     const declaring = loaded.map((each): Declaring => ({ job: each.job, objects: declaredBy(each, pods), named: this.named.has(each.job.unit.file) }));

@@ -16,6 +16,8 @@ export function* jsonLists(lists: Record<string, readonly unknown[]>): Generator
   yield '\n}\n';
 }
 
-export function jsonFormat({ workloads, findings, clusters, skipped }: Results): Iterable<string> {
-  return jsonLists({ workloads, findings: findings.map(({ sourceLine: _sourceLine, ...finding }) => finding), clusters, skipped });
+export function jsonFields({ workloads, findings, clusters, skipped }: Results): Record<string, readonly unknown[]> {
+  return { workloads, findings: findings.map(({ sourceLine: _sourceLine, ...finding }) => finding), clusters, skipped };
 }
+
+export const jsonFormat = (results: Results): Iterable<string> => jsonLists(jsonFields(results));

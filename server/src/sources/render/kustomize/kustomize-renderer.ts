@@ -10,12 +10,14 @@ import type { RenderOptions, UnitRenderer } from '../options';
 import { renderFailed, Texts, untrusted } from '../texts';
 import { complaint, inScratch, runTool, stage, ToolError, type Staged } from '../tool';
 import { KustomizeObject } from './kustomize-object';
-import { loadOverlay, type Overlay } from './overlay';
+import { loadOverlay, widenGaps, type Overlay } from './overlay';
 import { Trace, type Part } from './trace';
 import { unbuilt } from './unbuilt';
 
 /** Flux builds this way too. Only the files that the kustomizations name are in the copy. */
 const BUILD = ['--load-restrictor', 'LoadRestrictionsNone'];
+
+const SMALL_FILE = 16 << 10;
 
 const identity = (value: unknown): string => JSON.stringify([textAt(value, 'kind'), textAt(value, 'metadata', 'namespace'), textAt(value, 'metadata', 'name')]);
 
@@ -24,6 +26,7 @@ export class KustomizeRenderer implements UnitRenderer {
   private first: Rendering | undefined;
   /** What the first build learnt. A fix is tried with it too, so the locations of a trial refer to the unedited texts. */
   private known: { overlay: Overlay; trace?: Trace; parts: Map<string, Part[]> } | undefined;
+  private widenings = 0;
   private tool = ['kustomize', 'build'];
 
   constructor(private readonly file: string, private readonly options: RenderOptions) {
@@ -51,17 +54,30 @@ export class KustomizeRenderer implements UnitRenderer {
     if (overlay.faults.length > 0) return failed(overlay.faults);
 
     return inScratch(async (scratch) => {
-      const files = await this.filesOf(overlay, texts);
       try {
-        const values = await this.build(path.join(scratch, 'a'), files, signal);
+        const { files, values } = await this.buildWhatIsThere(overlay, texts, path.join(scratch, 'a'), signal);
         const hasWorkloads = values.some((value) => readWorkloads(value, this.options.kinds).length > 0);
         if (texts === this.texts) this.known = hasWorkloads ? await this.learn(overlay, path.join(scratch, 'b'), files, signal) : { overlay, parts: new Map() };
-        return { objects: values.flatMap((value) => this.sourced(value)), problems: overlay.gaps, textOf: (file) => this.texts.of(file) };
+        const problems = overlay.gaps.map((gap): SourceProblem => (hasWorkloads ? gap : { ...gap, severity: 'error' }));
+        return { objects: values.flatMap((value) => this.sourced(value)), problems, textOf: (file) => this.texts.of(file) };
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
         return failed(this.explain(error, path.join(scratch, 'a'), overlay, texts));
       }
     });
+  }
+
+  private async buildWhatIsThere(overlay: Overlay, texts: Texts, folder: string, signal?: AbortSignal): Promise<{ files: Map<string, Staged>; values: unknown[] }> {
+    for (let done = 0; done < this.widenings; done += 1) widenGaps(overlay);
+    for (;;) {
+      const files = await this.filesOf(overlay, texts);
+      try {
+        return { files, values: await this.build(folder, files, signal) };
+      } catch (error) {
+        if (!(error instanceof ToolError) || error.reason !== 'refused' || texts !== this.texts || !widenGaps(overlay)) throw error;
+        this.widenings += 1;
+      }
+    }
   }
 
   private async filesOf({ kustomizations, resources, patches, data }: Overlay, texts: Texts): Promise<Map<string, Staged>> {
@@ -112,7 +128,8 @@ export class KustomizeRenderer implements UnitRenderer {
     const top = texts.top(this.file);
     if (error.reason === 'missing') return [renderFailed('The kustomization was not built, because neither kustomize nor kubectl is on PATH.', top)];
     const files = new Set([...overlay.resources, ...overlay.patches].flatMap((each) => ('file' in each ? [each.file] : [])));
-    const syntax = [...files].flatMap((file) => texts.syntaxProblem(file) ?? []);
+    const isSuspect = (file: string) => texts.of(file).length < SMALL_FILE || error.message.includes(path.basename(file));
+    const syntax = [...files].filter((file) => isSuspect(file)).flatMap((file) => texts.syntaxProblem(file) ?? []);
     if (syntax.length > 0) return syntax;
     // The patches of what was left out have nothing to apply to.
     if (overlay.gaps.length > 0 && error.reason === 'refused') return overlay.gaps.map((gap) => ({ ...gap, severity: 'error' }));

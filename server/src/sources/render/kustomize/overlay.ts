@@ -19,6 +19,8 @@ export interface Kustomization {
   document: SourcedObject;
   /** What the copy that is built does without. */
   leftOut: FieldPath[];
+  /** Where other kustomizations list it. */
+  listedIn: { owner: Kustomization; path: FieldPath }[];
 }
 
 export interface Overlay {
@@ -36,6 +38,9 @@ export interface Overlay {
   faults: SourceProblem[];
 }
 
+/** Links can make a loop in which no name repeats. */
+const DEEPEST = 30;
+
 class OverlayLoader {
   readonly found: Omit<Overlay, 'root'> = { kustomizations: [], resources: [], patches: [], data: new Set(), gaps: [], faults: [] };
   private readonly seen = new Map<string, Kustomization>();
@@ -49,7 +54,7 @@ class OverlayLoader {
     await this.texts.load(file);
     const [document] = this.texts.objects(file);
     if (!document) return void this.found.faults.push(this.texts.syntaxProblem(file) ?? renderFailed('A kustomization must be a mapping.', this.texts.top(file)));
-    const own: Kustomization = { file, document, leftOut: [] };
+    const own: Kustomization = { file, document, leftOut: [], listedIn: [] };
     this.seen.set(file, own);
     const references = referencesOf(file, document.value);
     const add = async (role: Reference['role']) => {
@@ -77,7 +82,8 @@ class OverlayLoader {
     const span = from.locate(reference.path, 'value');
     const fail = (message: string) => void this.found.faults.push(renderFailed(message, span));
     if (isRemote(written)) {
-      const message = `${written.replace(/\/\/[^/@]*@/, '//')} is remote, and Schedlint downloads nothing. Copy it into the repository, or pipe "kustomize build" into "schedlint check -".`;
+      const message = `${written.replace(/\/\/[^/@]*@/, '//')} is remote, and Schedlint downloads nothing, so it and what builds on it were not checked. `
+        + 'Copy it into the repository, or pipe "kustomize build" into "schedlint check -".';
       // Without a remote patch or component, the objects would not be the ones that are deployed.
       return role === 'resource' && reference.path[0] !== 'components' ? this.leaveOut(owner, reference.path, message) : fail(message);
     }
@@ -88,7 +94,7 @@ class OverlayLoader {
         const inner = await this.texts.files.find(target, KUSTOMIZATION_NAMES);
         if (!inner) return fail(`${written} has no kustomization.yaml.`);
         if (within.includes(inner) || within.length > DEEPEST) return fail(`${written} leads back to this kustomization.`);
-        await this.load(inner, within, role === 'plugin' ? owner : runsFor);
+        (await this.load(inner, within, role === 'plugin' ? owner : runsFor))?.listedIn.push({ owner, path: reference.path });
         return;
       }
       await this.texts.load(target);
@@ -137,8 +143,16 @@ class OverlayLoader {
   }
 }
 
-/** Links can make a loop in which no name repeats. */
-const DEEPEST = 30;
+/**
+ * Leaves out the kustomizations that have a gap, since their patches may have nothing to apply to. The gaps are then one level
+ * further out. Returns false if that changes nothing.
+ */
+export function widenGaps({ kustomizations }: Overlay): boolean {
+  const places = kustomizations.filter(({ leftOut }) => leftOut.length > 0).flatMap(({ listedIn }) => listedIn)
+    .filter(({ owner, path: at }) => (at[0] === 'resources' || at[0] === 'bases') && !owner.leftOut.includes(at));
+  for (const { owner, path: at } of places) owner.leftOut.push(at);
+  return places.length > 0;
+}
 
 export async function loadOverlay(file: string, texts: Texts, signal?: AbortSignal): Promise<Omit<Overlay, 'root'> & { root?: Kustomization }> {
   const loader = new OverlayLoader(texts, signal);

@@ -1,0 +1,8 @@
+- id: schedlint
+  name: Schedlint
+  description: Checks that Kubernetes workloads will get a node.
+  language: node
+  entry: schedlint check
+  files: \.(ya?ml|tpl)$
+  # One run sees every changed file, so a chart or overlay is rendered and reported once.
+  require_serial: true
