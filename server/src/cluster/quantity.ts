@@ -39,3 +39,12 @@ export function formatAmount(resource: string, amount: number): string {
   const power = Math.min(BINARY_UNITS.length, Math.floor(Math.log2(amount) / 10));
   return `${Math.floor((amount / 1024 ** power) * 100) / 100}${BINARY_UNITS[power - 1]}`;
 }
+
+/** A quantity that reads back as exactly these thousandths, in the largest unit that keeps it whole. */
+export function formatMillis(resource: string, millis: bigint): string {
+  if (millis % 1000n !== 0n) return `${millis}m`;
+  const whole = millis / 1000n;
+  const units = isMeasuredInBytes(resource) && whole > 0n ? ['Ti', 'Gi', 'G', 'Mi', 'M', 'Ki'] : [];
+  const unit = units.find((each) => millis % millisOf(`1${each}`) === 0n);
+  return unit ? `${millis / millisOf(`1${unit}`)}${unit}` : String(whole);
+}

@@ -13,7 +13,7 @@ export const admissionConflict: Rule = {
       const cause = refusal.kind === 'forbidden-toleration' ? `${refusal.by} does not allow this toleration`
         : refusal.given === undefined ? `only ${refusal.by} may set ${field}` : `${refusal.by} sets ${field} to ${showValue(refusal.given)}, and the pod sets it to something else`;
       const remove: Proposal = { title: `Remove ${field}`, edits: [{ op: 'remove', path }], changesIntent: true };
-      yield { path, part: 'entry', severity: 'error', message: `Admission refuses this pod: ${cause}.`, proposals: () => [remove] };
+      yield { path, part: 'entry', severity: 'error', blocking: true, message: `Admission refuses this pod: ${cause}.`, proposals: () => [remove] };
     }
   },
 };

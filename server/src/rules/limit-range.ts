@@ -1,56 +1,62 @@
-import { formatAmount, millisOf, toAmount } from '../cluster/quantity';
-import type { FieldPath } from '../cluster/workload';
+import { formatMillis, millisOf, toAmount } from '../cluster/quantity';
 import type { Proposal } from '../manifest/source';
 import { containersOf } from '../scheduler/admission/containers';
-import type { AdmissionRefusal, Side } from '../scheduler/admission/refusal';
+import type { AdmissionRefusal } from '../scheduler/admission/refusal';
 import type { ClusterContext, Fault, Rule } from './rule';
+import { allOf } from './shared/combine';
 import { lowerTo } from './shared/lower-requests';
 import { entryAt, largestQuantity } from './shared/places';
+import { NOUN, pairOf, setPair, withinLimits } from './shared/within-limits';
 import { inNamespace } from './wording';
 
 type Account = Pick<Fault, 'path' | 'part' | 'message' | 'proposals'>;
-const NOUN = { requests: 'request', limits: 'limit' };
-const onSide = (path: FieldPath, side: Side): FieldPath => path.with(-2, side);
+type Refusal<K> = Extract<AdmissionRefusal, { kind: K }>;
 
-function setQuantity(path: FieldPath, value: string, { inPod }: ClusterContext, changesIntent: boolean): Proposal {
-  return { title: `Set the ${path.at(-1)} ${NOUN[path.at(-2) as Side]} to ${value}`, edits: [{ op: 'set', path: inPod(...path), value }], changesIntent };
+function mendContainer({ path, resource }: Refusal<'bad-default' | 'limit-range'>, context: ClusterContext): Proposal[] {
+  const found = containersOf(context.judgement.pod.spec).find((each) => each.path[1] === path[1] && each.path[2] === path[2]);
+  if (!found) return [];
+  const has = pairOf(found.container, resource);
+  const smaller = has.limits !== undefined && (has.requests ?? 0n) > has.limits ? [{ ...has, requests: has.limits }] : [];
+  return [has, ...smaller].flatMap((pair) => setPair(found.path, resource, has, withinLimits(pair, resource, context), context));
 }
 
-function badDefault({ clash, resource, found, bound, path }: Extract<AdmissionRefusal, { kind: 'bad-default' }>, context: ClusterContext): Account {
+function mendPod({ rule, side, resource, found, bound }: Refusal<'limit-range'>, context: ClusterContext): Proposal[] {
+  const containers = containersOf(context.judgement.pod.spec).map(({ container, path }) => ({ path, has: pairOf(container, resource) }));
+  if (rule === 'max' && found !== undefined) return lowerTo(toAmount(resource, millisOf(bound)), resource, context, side);
+  if (rule === 'min') {
+    const requests = millisOf(bound);
+    return containers.slice(0, 1).flatMap(({ path, has }) => setPair(path, resource, has, withinLimits({ ...has, requests }, resource, context), context));
+  }
+  // Limits that equal the requests give the pod a limit, and meet any ratio.
+  return allOf(containers.flatMap(({ path, has }) => {
+    const { requests } = withinLimits(has, resource, context);
+    return setPair(path, resource, has, { requests, limits: requests }, context);
+  }));
+}
+
+function badDefault(refusal: Refusal<'bad-default'>, context: ClusterContext): Account {
+  const { clash, resource, found, bound, path } = refusal;
   const place = entryAt(context, path);
-  if (clash !== 'default-limit') {
-    const what = clash === 'pod-limit' ? `a container a ${resource} limit of ${found}` : `the containers ${resource} requests of ${found} in all`;
-    return { ...place, message: `gives ${what}, above the pod's ${bound}`, proposals: () => [setQuantity(path, found, context, true)] };
+  if (clash === 'default-limit') {
+    return { ...place, message: `gives this container a ${resource} limit of ${bound}, below its request of ${found}`, proposals: () => mendContainer(refusal, context) };
   }
-  const written = containersOf(context.workload.template.spec).find((each) => each.path[1] === path[1] && each.path[2] === path[2]);
-  const request = written?.container.resources?.requests?.[resource] ?? found;
-  return {
-    ...place,
-    message: `gives this container a ${resource} limit of ${bound}, below its request of ${found}`,
-    proposals: () => [setQuantity(onSide(path, 'limits'), request, context, false), setQuantity(path, bound, context, true)],
-  };
+  const what = clash === 'pod-limit' ? `a container a ${resource} limit of ${found}` : `the containers ${resource} requests of ${found} in all`;
+  const value = formatMillis(resource, millisOf(found));
+  const proposals: Proposal[] = [
+    { title: `Raise the pod's ${resource} ${clash === 'pod-limit' ? 'limit' : 'request'} to ${value}`, edits: [{ op: 'set', path: place.path, value }], changesIntent: true },
+    { title: "Remove the pod's own resources", edits: [{ op: 'remove', path: context.inPod('spec', 'resources') }], changesIntent: true },
+  ];
+  return { ...place, message: `gives ${what}, above the pod's ${bound}`, proposals: () => proposals };
 }
 
-function outOfBounds({ rule, side, scope, resource, found, bound, path }: Extract<AdmissionRefusal, { kind: 'limit-range' }>, context: ClusterContext): Account {
+function outOfBounds(refusal: Refusal<'limit-range'>, context: ClusterContext): Account {
+  const { rule, side, scope, resource, found, bound, path } = refusal;
   const demand = rule === 'ratio' ? `a ${resource} limit of at most ${bound} times its request` : `a ${resource} ${NOUN[side]} of at ${rule === 'min' ? 'least' : 'most'} ${bound}`;
-  const message = `wants each ${scope} to have ${demand}, and this one ${found === undefined ? `sets no ${NOUN[side]}` : `has a ${NOUN[side]} of ${found}`}`;
-  if (scope === 'pod') {
-    const proposals = (): Proposal[] => (rule === 'max' ? lowerTo(toAmount(resource, millisOf(bound)), resource, context, side) : []);
-    return { ...(largestQuantity(context, resource, side)?.place ?? entryAt(context, path)), message, proposals };
-  }
-  const { resources } = containersOf(context.judgement.pod.spec).find((each) => each.path[1] === path[1] && each.path[2] === path[2])?.container ?? {};
-  const proposals = (): Proposal[] => {
-    if (rule === 'ratio') {
-      const allowed = toAmount(resource, (millisOf(resources?.requests?.[resource]) * millisOf(bound)) / 1000n);
-      return allowed > 0 ? [setQuantity(onSide(path, 'limits'), formatAmount(resource, allowed), context, true)] : [];
-    }
-    // The other side has to follow if it would end up on the wrong side of this one.
-    const other = side === 'limits' ? 'requests' : 'limits';
-    const beyond = millisOf(resources?.[other]?.[resource] ?? bound) - millisOf(bound);
-    const own = setQuantity(path, bound, context, true);
-    return [(other === 'requests' ? beyond > 0n : beyond < 0n) ? { ...own, edits: [...own.edits, ...setQuantity(onSide(path, other), bound, context, true).edits] } : own];
+  return {
+    ...((scope === 'pod' && largestQuantity(context, resource, side)?.place) || entryAt(context, path)),
+    message: `wants each ${scope} to have ${demand}, and this one ${found === undefined ? `sets no ${NOUN[side]}` : `has a ${NOUN[side]} of ${found}`}`,
+    proposals: () => (scope === 'pod' ? mendPod(refusal, context) : mendContainer(refusal, context)),
   };
-  return { ...entryAt(context, path), message, proposals };
 }
 
 export const limitRange: Rule = {
@@ -64,7 +70,7 @@ export const limitRange: Rule = {
       if (reported.has(cause)) continue;
       reported.add(cause);
       const account = refusal.kind === 'bad-default' ? badDefault(refusal, context) : outOfBounds(refusal, context);
-      yield { ...account, cause, severity: 'error', message: `Admission refuses this pod: ${refusal.by} in ${inNamespace(context)} ${account.message}.` };
+      yield { ...account, cause, blocking: true, severity: 'error', message: `Admission refuses this pod: ${refusal.by} in ${inNamespace(context)} ${account.message}.` };
     }
   },
 };

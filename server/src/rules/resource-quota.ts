@@ -1,12 +1,15 @@
 import type { Container } from '../cluster/objects';
-import { formatAmount, millisOf } from '../cluster/quantity';
+import { formatAmount } from '../cluster/quantity';
+import type { FieldPath } from '../cluster/workload';
 import type { Proposal } from '../manifest/source';
 import { containersOf } from '../scheduler/admission/containers';
-import type { AdmissionRefusal, Side } from '../scheduler/admission/refusal';
+import type { AdmissionRefusal } from '../scheduler/admission/refusal';
 import type { QuotaLimit } from '../scheduler/admission/resource-quota';
 import type { ClusterContext, Fault, Rule } from './rule';
-import { lowerTo } from './shared/lower-requests';
+import { allOf } from './shared/combine';
+import { dropResource, lowerTo } from './shared/lower-requests';
 import { entryAt, largestQuantity, replicasPlace } from './shared/places';
+import { pairOf, setPair, withinLimits } from './shared/within-limits';
 import { inNamespace, listOf, plural } from './wording';
 
 type Usage = Pick<QuotaLimit, 'by' | 'entry' | 'resource' | 'side' | 'wanted' | 'left' | 'hard'>;
@@ -17,24 +20,19 @@ function describe({ by, entry, resource, wanted, left, hard }: Usage, context: C
 }
 
 function shrink({ resource, side, left }: Usage, context: ClusterContext): Proposal[] {
-  return resource === 'pods' ? [] : lowerTo(Math.floor(left / Math.max(1, context.judgement.replicas.wanted)), resource, context, side);
+  if (resource === 'pods') return [];
+  const lowered = [...new Set([Math.max(1, context.judgement.replicas.wanted), 1])].flatMap((pods) => lowerTo(Math.floor(left / pods), resource, context, side));
+  return lowered.length > 0 ? lowered : dropResource(resource, context);
 }
 
-/** The smallest value that a container running in the namespace has. */
-function usualValue(resource: string, side: Side, { view }: ClusterContext): string | undefined {
-  return view.cluster.podGroups.matching({}, view.namespace)
-    .flatMap(({ pattern }) => containersOf(pattern.spec).flatMap(({ container }) => container.resources?.[side]?.[resource] ?? []))
-    .filter((text) => millisOf(text) > 0n).sort((a, b) => Number(millisOf(a) - millisOf(b)))[0];
-}
-
-/** A limit is taken from the container's own request, and failing that from its neighbours. */
-function fillIn(missing: readonly Extract<AdmissionRefusal, { kind: 'quota-needs-value' }>[], container: Container, context: ClusterContext): Proposal[] {
-  const values = new Map(missing.map(({ resource, side, path }) => [
-    `${side}.${resource}`, { path: context.inPod(...path), value: container.resources?.requests?.[resource] ?? usualValue(resource, side, context) },
-  ]));
-  if ([...values.values()].some(({ value }) => value === undefined)) return [];
-  const title = `Set ${listOf([...values].map(([name, { value }]) => `${name} to ${value}`))}`;
-  return [{ title, edits: [...values.values()].map((edit) => ({ op: 'set', ...edit })), changesIntent: true }];
+/** A limit is taken from the container's own request, and a request from what other containers have. */
+function fillIn(missing: readonly Extract<AdmissionRefusal, { kind: 'quota-needs-value' }>[], container: Container, path: FieldPath, context: ClusterContext): Proposal[] {
+  return allOf([...new Set(missing.map(({ resource }) => resource))].flatMap((resource) => {
+    const has = pairOf(container, resource);
+    const { requests, limits } = withinLimits(has, resource, context);
+    const needsLimit = missing.some((each) => each.resource === resource && each.side === 'limits');
+    return setPair(path, resource, has, { requests, limits: limits ?? (needsLimit ? requests : undefined) }, context);
+  }));
 }
 
 /** One fault for each container. */
@@ -46,9 +44,10 @@ function* missingValues(refusals: readonly AdmissionRefusal[], context: ClusterC
     yield {
       ...entryAt(context, missing[0].path),
       cause: path.join('.'),
+      blocking: true,
       severity: 'error',
       message: `Admission refuses this pod: ${missing[0].by} in ${inNamespace(context)} makes every container set ${names}.`,
-      proposals: () => fillIn(missing, container, context),
+      proposals: () => fillIn(missing, container, path, context),
     };
   }
 }
@@ -63,6 +62,7 @@ export const resourceQuota: Rule = {
       yield {
         ...(largestQuantity(context, refusal.resource, refusal.side)?.place ?? replicasPlace(context)),
         cause: refusal.entry,
+        blocking: true,
         severity: refusal.wanted > refusal.hard ? 'error' : 'warning',
         message: `Admission refuses this pod: ${describe(refusal, context)}`,
         proposals: () => shrink(refusal, context),
@@ -74,6 +74,7 @@ export const resourceQuota: Rule = {
     yield {
       ...replicasPlace(context),
       cause: quotaLimit.entry,
+      blocking: true,
       severity: 'warning',
       message: `Only ${quotaLimit.room} of ${replicas.wanted} pods can be created: ${describe(quotaLimit, context)}`,
       proposals: () => [...fewer, ...shrink(quotaLimit, context)],

@@ -26,7 +26,7 @@ export interface Fault extends Place {
   related?: (Place & { message: string })[];
   /** The field to blame instead, if that object is among the same files. */
   elsewhere?: Place & ObjectName & { proposals?: () => Proposal[] };
-  /** It is one of the causes that keep the pod off its nearest nodes, so its first proposal is also tried together with theirs. */
+  /** It is one of the causes that keep the pod from being admitted or off its nearest nodes, so its first proposal is also tried together with theirs. */
   blocking?: boolean;
   /** Best first. Called only when someone asks for fixes. */
   proposals?: () => Proposal[];

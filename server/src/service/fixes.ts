@@ -1,8 +1,10 @@
 // Rules only propose. Here each proposal is made in a copy of the text, which is rendered and judged again.
 import type { FieldEdit, Proposal, Renderer, Rendering, SourcedObject, TextEdit } from '../manifest/source';
 import { invalidValue } from '../rules/invalid-value';
+import { missingClass } from '../rules/missing-class';
 import { removedApiVersion } from '../rules/removed-api-version';
 import type { Severity } from '../rules/rule';
+import { combine } from '../rules/shared/combine';
 import { stalledRollout } from '../rules/stalled-rollout';
 import { unknownField } from '../rules/unknown-field';
 import type { Verdict } from '../scheduler/judgement';
@@ -68,15 +70,9 @@ function mends(mended: RuleFault, before: JudgedWorkload, after: JudgedWorkload,
   const gain = STANDING[after.verdict] - STANDING[before.verdict];
   if (gain < 0 || count(after, identityOf(mended)) >= count(before, identityOf(mended))) return false;
   const fresh = after.faults.filter((each) => isLoud(each) && count(before, identityOf(each)) === 0);
-  // A field that could not be read was left out of the verdict, so putting it right may bring its own meaning to light.
-  if (isRefusal(mended) && !changesIntent) return !fresh.some(isRefusal);
+  // A field that could not be read, or a class that was not found, was left out of the verdict, so putting it right may bring its own meaning to light.
+  if ((isRefusal(mended) || mended.rule === missingClass.id) && !changesIntent) return !fresh.some(isRefusal);
   return fresh.every(({ fault }) => gain > 0 && GRAVITY[fault.severity] <= Math.min(GRAVITY.warning, GRAVITY[mended.fault.severity]));
-}
-
-function combine(proposals: readonly Proposal[]): Proposal {
-  const edits = new Map(proposals.flatMap((proposal) => proposal.edits).map((edit) => [JSON.stringify(edit), edit]));
-  const titles = [...new Set(proposals.map(({ title }) => title))].map((title, index) => (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1)));
-  return { title: titles.join('; '), edits: [...edits.values()], changesIntent: proposals.some(({ changesIntent }) => changesIntent) };
 }
 
 /** Where several causes block together, the first proposals mend them all. */
