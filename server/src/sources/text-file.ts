@@ -4,7 +4,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { fileError, SourceError } from './source-error';
 
 export const LARGEST_TEXT_FILE = 64 * 2 ** 20;
-const CHUNK_BYTES = 64 * 2 ** 10;
+const CHUNK_BYTES = 32 * 2 ** 10;
 const SNIFFED_BYTES = 4;
 
 function encodingOf([a, b, c, d]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {

@@ -30,7 +30,8 @@ export class Splitter {
   constructor(private readonly sink: Sink) {}
 
   push(more: string): void {
-    const text = this.unfinishedLine + this.withNewlines(more);
+    // `join` gives one flat string. With `+`, reading YAML is several times slower.
+    const text = [this.unfinishedLine, this.withNewlines(more)].join('');
     this.unfinishedLine = '';
     let at: number | undefined = 0;
     while (at !== undefined && at < text.length) at = this.json ? this.readJson(this.json, text, at) : this.readLine(text, at);
