@@ -71,7 +71,7 @@ async function confirm(stage: Stage, objects: readonly Json[], outcomes: Outcome
 async function reportDifference(stage: Stage, seed: number, objects: readonly Json[], found: Outcome): Promise<void> {
   const shrinker = new Shrinker(stage, objects, found, shrinkSeconds);
   if ((totals.failed += 1) <= MOST_SHRUNK && shrinkSeconds > 0) await shrinker.shrink().catch((error) => console.log(`Shrinking stopped: ${error.message}`));
-  const { subject: { name, text, previous }, differences } = shrinker.outcome;
+  const { subject: { name, text, previous }, differences, run } = shrinker.outcome;
   const file = `${OUTPUT}/${seed}-${name}`;
   fs.writeFileSync(`${file}.yaml`, text);
   fs.writeFileSync(`${file}.cluster.yaml`, toYaml(shrinker.objects));
@@ -79,6 +79,7 @@ async function reportDifference(stage: Stage, seed: number, objects: readonly Js
     `\nDIFFERENCE in ${name} of seed ${seed}. Replay: npm run test:conformance -- --seed ${seed} --only ${name.replace(/\D+$/, '')}`,
     ...(found.subject.fixes ?? []).map((title) => `  after the fix: ${title}`),
     ...differences.map(({ aspect, ours, real }) => `  ${aspect}\n    Schedlint:  ${JSON.stringify(ours)}\n    Kubernetes: ${JSON.stringify(real)}`),
+    ...(run?.messages ?? []).map((message) => `  left waiting: ${message}`),
     ...(previous ? [`# Running before:\n${previous}`] : []),
     `# ${file}.yaml\n${text}# ${file}.cluster.yaml holds ${shrinker.objects.length} objects`,
     ...(shrinker.objects.length <= 20 ? shrinker.objects.map((object) => JSON.stringify(object)) : []),

@@ -45,7 +45,7 @@ export class Tally {
       if (subject.fixes || !ours) continue;
       this.kinds.add([ours.kind]);
       this.verdicts.add([ours.verdict]);
-      this.filters.add([sighting.message, ...(run?.targets?.values() ?? [])].flatMap((message) => filtersIn(message ?? '')));
+      this.filters.add([sighting.message, ...(run?.messages ?? [])].flatMap((message) => filtersIn(message ?? '')));
       if (sighting.refusal) this.steps.add([stepOf(sighting.refusal)]);
       if (!isStuck(ours) || blamesVolume(report)) continue;
       this.stuck += 1;

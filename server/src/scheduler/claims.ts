@@ -32,6 +32,8 @@ export interface Claim extends ClaimUse {
   free: readonly PersistentVolume[];
   /** Where a new volume can be made: nowhere if absent, anywhere if empty. */
   provisionIn?: readonly NodeSelectorTerm[];
+  /** It gets its volume as soon as it is made, wherever the pod may want to run. */
+  immediate?: boolean;
   size: bigint;
 }
 
@@ -53,17 +55,33 @@ function defaultClass(view: ClusterView): StorageClass | undefined {
     .sort((a, b) => created(b).localeCompare(created(a)))[0];
 }
 
+/** Every replica of a StatefulSet asks the same of the volumes, which may be thousands, so the answers last as long as the view. */
+const searches = new WeakMap<ClusterView, { volumes: PersistentVolume[]; reserved: PersistentVolume[]; found: Map<string, PersistentVolume[]> }>();
+
+function searchIn(view: ClusterView): NonNullable<ReturnType<typeof searches.get>> {
+  let search = searches.get(view);
+  if (!search) {
+    const volumes = view.list('PersistentVolume');
+    searches.set(view, (search = { volumes, reserved: volumes.filter(({ spec }) => spec?.claimRef?.namespace === view.namespace), found: new Map() }));
+  }
+  return search;
+}
+
 function freeVolumesFor({ metadata, spec = {} }: PersistentVolumeClaim, className: string, view: ClusterView): PersistentVolume[] {
-  const suitable = view.list('PersistentVolume').filter((volume) => !volume.metadata.deletionTimestamp
-    && (classNameOf(volume) ?? '') === className
-    && sizeOf(volume) >= millisOf(spec.resources?.requests?.storage)
-    && (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem'));
-  const reserved = suitable.find(({ spec: { claimRef } = {} }) => claimRef?.name === metadata.name && claimRef.namespace === view.namespace);
-  if (reserved) return [reserved];
-  return suitable.filter((volume) => !volume.spec?.claimRef && (volume.status?.phase ?? 'Available') === 'Available'
-    && (!spec.selector || matchesSelector(spec.selector, volume.metadata.labels))
-    && (spec.accessModes ?? []).every((mode) => volume.spec?.accessModes?.includes(mode)))
-    .sort((a, b) => Number(sizeOf(a) - sizeOf(b)));
+  const { volumes, reserved, found } = searchIn(view);
+  const size = millisOf(spec.resources?.requests?.storage);
+  const suits = (volume: PersistentVolume): boolean => !volume.metadata.deletionTimestamp && (classNameOf(volume) ?? '') === className
+    && (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem') && sizeOf(volume) >= size;
+  const own = reserved.find((volume) => volume.spec?.claimRef?.name === metadata.name && suits(volume));
+  if (own) return [own];
+  const key = JSON.stringify([className, spec]);
+  const free = found.get(key) ?? volumes
+    .filter((volume) => !volume.spec?.claimRef && (volume.status?.phase ?? 'Available') === 'Available' && suits(volume)
+      && (!spec.selector || matchesSelector(spec.selector, volume.metadata.labels))
+      && (spec.accessModes ?? []).every((mode) => volume.spec?.accessModes?.includes(mode)))
+    .map((volume) => ({ volume, capacity: sizeOf(volume) })).sort((a, b) => Number(a.capacity - b.capacity)).map(({ volume }) => volume);
+  found.set(key, free);
+  return free;
 }
 
 function provisioningTerms(storageClass: StorageClass | undefined, selectedNode: string | undefined): NodeSelectorTerm[] | undefined {
@@ -120,10 +138,10 @@ class Resolver implements Claims {
 
     const selectedNode = annotations['volume.kubernetes.io/selected-node'];
     const provisionIn = provisioningTerms(storageClass, selectedNode);
-    if (!provisionIn && !view.knows('PersistentVolume') && view.list('PersistentVolume').length === 0) return skipBinding('PersistentVolume');
+    if (!provisionIn && !view.knows('PersistentVolume') && searchIn(view).volumes.length === 0) return skipBinding('PersistentVolume');
     const free = selectedNode !== undefined || provisionIn?.length === 0 ? [] : freeVolumesFor(found, className, view);
     if (!waitsForPod && !provisionIn && free.length === 0) return fail(whyUnbound, className);
-    add({ free, provisionIn });
+    add({ free, provisionIn, immediate: !waitsForPod });
   }
 }
 

@@ -14,8 +14,8 @@ export type FailureDetail =
   | { kind: 'label'; requirement: Requirement; from: 'nodeSelector' | 'matchExpressions' | 'matchFields' | 'emptyTerm' }
   | { kind: 'host-port'; port: ContainerPort }
   | { kind: 'resource'; resource: string; wanted: number }
-  /** `template` is the position in `volumeClaimTemplates`, for a claim made from one. */
-  | { kind: 'volume'; claim: string; template?: number; problem: 'in-use' | 'node-affinity' | 'zone' | 'no-volume' }
+  /** `template` is the position in `volumeClaimTemplates`, for a claim made from one. An `immediate` claim has its volume before the pod is scheduled. */
+  | { kind: 'volume'; claim: string; template?: number; problem: 'in-use' | 'node-affinity' | 'zone' | 'no-volume'; immediate?: boolean }
   | { kind: 'spread'; spread: SpreadConstraint; problem: 'no-label' | 'skew' }
   | { kind: 'pod-affinity'; term: PodAffinityTerm; problem: 'no-label' | 'no-pod' }
   | { kind: 'anti-affinity'; term: PodAffinityTerm }

@@ -17,7 +17,7 @@ function reasonFor(failure: Failure): string {
     case 'label': return "node(s) didn't match Pod's node affinity/selector";
     case 'host-port': return "node(s) didn't have free ports for the requested pod ports";
     case 'resource': return failure.resource === 'pods' ? 'Too many pods' : `Insufficient ${failure.resource}`;
-    case 'volume': return VOLUME_REASONS[failure.problem];
+    case 'volume': return VOLUME_REASONS[failure.problem === 'no-volume' && failure.immediate ? 'node-affinity' : failure.problem];
     case 'spread': return `node(s) didn't match pod topology spread constraints${failure.problem === 'no-label' ? ' (missing required label)' : ''}`;
     case 'pod-affinity': return "node(s) didn't match pod affinity rules";
     case 'anti-affinity': return "node(s) didn't match pod anti-affinity rules";

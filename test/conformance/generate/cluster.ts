@@ -28,21 +28,21 @@ function node(random: Random, index: number): Json {
 }
 
 function runningPod(random: Random, index: number, nodes: readonly Json[], lowShare: number): Json {
-  const namespace = random.pick(['shop', 'shop', ...NAMESPACES]);
+  const namespace = random.pick(['shop', 'shop', 'shop', 'shop', 'data', ...NAMESPACES]);
   const labels = { app: random.pick(APPS), version: random.maybe(0.8, () => random.pick(VERSIONS)) };
   const ports = (probability: number): Json => random.maybe(probability, () => [hostPort(random)]);
   const isBound = random.chance(0.95);
   return object('v1', 'Pod', { namespace, name: `running-${index}`, labels, deletionTimestamp: isBound ? random.maybe(0.1, () => 'soon') : undefined }, {
     spec: {
       ...(isBound ? { nodeName: random.pick(nodes).metadata.name } : { schedulerName: 'nobody' }),
-      containers: [container('main', { resources: random.maybe(0.85, () => resources(random, 4)), ports: ports(0.25) })],
+      containers: [container('main', { resources: random.maybe(0.85, () => resources(random, 4)), ports: ports(0.3) })],
       initContainers: random.maybe(0.2, () => [container('init', { resources: resources(random, 4), restartPolicy: random.maybe(0.5, () => 'Always'), ports: ports(0.4) })]),
       resources: random.maybe(0.04, () => ({ requests: { cpu: '3', memory: '3Gi' } })),
       runtimeClassName: random.maybe(0.08, () => 'sandbox'),
       priorityClassName: random.chance(lowShare) ? 'low' : random.maybe(0.15, () => 'high'),
       activeDeadlineSeconds: random.maybe(0.1, () => 86_400),
       affinity: random.maybe(0.12, () => ({ podAntiAffinity: required(random.times(1, 2, () => podTerm(random, appSelector(random, random.some(APPS, 1, 2))))) })),
-      volumes: STORAGE_NAMESPACES.includes(namespace) ? random.maybe(0.12, () => [{ name: 'data', persistentVolumeClaim: { claimName: SINGLE_POD_CLAIM } }]) : undefined,
+      volumes: STORAGE_NAMESPACES.includes(namespace) ? random.maybe(0.15, () => [{ name: 'data', persistentVolumeClaim: { claimName: SINGLE_POD_CLAIM } }]) : undefined,
     },
     status: { phase: isBound ? random.pick(['Succeeded', 'Failed', 'Pending', ...Array.from({ length: 12 }, () => 'Running')]) : 'Pending' },
   });
@@ -50,8 +50,8 @@ function runningPod(random: Random, index: number, nodes: readonly Json[], lowSh
 
 /** A `deletionTimestamp` asks for the object to be left terminating. */
 export function generateCluster(random: Random): Json[] {
-  const nodes = random.chance(0.1) ? random.times(11, 13, (index) => node(random, index)) : random.times(2, 7, (index) => node(random, index));
-  const lowShare = random.pick([0, 0, 0.3]);
+  const nodes = random.chance(0.1) ? random.times(11, 13, (index) => node(random, index)) : random.times(3, 7, (index) => node(random, index));
+  const lowShare = random.pick([0, 0.3]);
   return [
     ...NAMESPACES.map((name) => object('v1', 'Namespace', { name, labels: { team: random.maybe(0.7, () => random.pick(TEAMS)) } })),
     ...nodes,
@@ -59,7 +59,7 @@ export function generateCluster(random: Random): Json[] {
     ...storageClasses(random),
     ...freeVolumes(random, nodes),
     ...STORAGE_NAMESPACES.flatMap((namespace) => claimsOf(random, namespace, nodes)),
-    ...random.times(nodes.length, 2 * nodes.length + 4, (index) => runningPod(random, index, nodes, lowShare)),
+    ...random.times(nodes.length + 2, 2 * nodes.length + 6, (index) => runningPod(random, index, nodes, lowShare)),
     ...limitRanges(random, 'limited'),
     ...(random.maybe(0.5, () => limitRanges(random, 'metered').slice(0, 1)) ?? []),
     ...quotas(random, 'metered'),

@@ -42,10 +42,12 @@ export function addSpread({ random, spec }: Sketch, labelSelector: Json, topolog
   }];
 }
 
+const anyApp = { matchExpressions: [{ key: 'app', operator: 'Exists' }] };
+
 /** For counted replicas it never matches the pod itself. */
 function podSelector({ random, labels, name, counted }: Sketch): Json {
   if (counted) return appSelector(random, APPS.filter((app) => app !== labels.app));
-  if (random.chance(0.15)) return random.pick([undefined, {}, { matchLabels: { [OWNER_LABEL]: name } }, { matchExpressions: [{ key: 'app', operator: 'Exists' }] }]);
+  if (random.chance(0.25)) return random.pick([undefined, {}, { matchLabels: { [OWNER_LABEL]: name } }, anyApp, anyApp]);
   return appSelector(random, random.chance(0.5) ? [labels.app] : APPS);
 }
 
@@ -60,7 +62,7 @@ function nodeTerm(sketch: Sketch): Json {
   const { random, nodes } = sketch;
   const expression = (): Json => {
     const [key, operator] = [random.pick(LABEL_KEYS), random.pick(['In', 'In', 'In', 'NotIn', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'])];
-    if (operator === 'Gt' || operator === 'Lt') return { key: 'cores', operator, values: [random.pick(['4', '8', '16', '016', '64', '1.5'])] };
+    if (operator === 'Gt' || operator === 'Lt') return { key: 'cores', operator, values: [random.pick(['4', '8', '8', '16', '016', '64', '1.5'])] };
     return { key, operator, values: operator.endsWith('In') ? random.times(1, 2, () => labelValue(sketch, key)) : undefined };
   };
   const field = (): Json => ({ key: 'metadata.name', operator: random.pick(['In', 'In', 'NotIn']), values: [random.chance(0.9) ? random.pick(nodes).metadata.name : 'gone'] });
@@ -105,11 +107,13 @@ export const FEATURES: Record<string, (sketch: Sketch) => void> = {
     const list = (least: number, most: number): Json =>
       Object.fromEntries(random.some(['cpu', 'memory'], 1, 2).map((resource) => [resource, sizeOf(random, resource, random.between(least, most))]));
     const huge = random.maybe(0.15, () => ({ [HUGE_PAGES]: '128Mi' }));
+    // Mostly the containers leave the sizes to the pod, as larger ones of their own are refused.
+    if (random.chance(0.7)) for (const each of [...spec.containers, ...(spec.initContainers ?? [])]) each.resources = random.maybe(0.5, () => resources(random, 1));
     spec.resources = random.pick([{ requests: list(3, 7) }, { limits: { ...list(4, 8), ...huge } }, { requests: list(3, 6), limits: { ...list(7, 8), ...huge } }]);
   },
   ports({ random, spec }) {
     spec.hostNetwork = random.maybe(0.3, () => true);
-    spec.containers[0].ports = random.times(1, 2, () => ({ ...hostPort(random), ...(spec.hostNetwork && random.chance(0.7) && { hostPort: undefined }) }));
+    spec.containers[0].ports = random.times(1, random.pick([1, 1, 2]), () => ({ ...hostPort(random), ...(spec.hostNetwork && random.chance(0.7) && { hostPort: undefined }) }));
   },
   nodeSelector(sketch) {
     sketch.spec.nodeSelector = Object.fromEntries(sketch.random.some(LABEL_KEYS, 1, sketch.random.pick([1, 1, 2])).map((key) => [key, labelValue(sketch, key)]));
@@ -122,7 +126,7 @@ export const FEATURES: Record<string, (sketch: Sketch) => void> = {
     };
   },
   tolerations({ random, spec }) {
-    spec.tolerations = random.times(1, 3, () => toleration(random));
+    spec.tolerations = [...(spec.tolerations ?? []), ...random.times(1, 3, () => toleration(random))];
   },
   podAffinity(sketch) {
     sketch.random.times(1, sketch.random.pick([1, 1, 2]), () => addTerm(sketch, 'podAffinity', podTerm(sketch.random, podSelector(sketch))));
@@ -137,13 +141,13 @@ export const FEATURES: Record<string, (sketch: Sketch) => void> = {
     sketch.spec.volumes = sketch.random.times(1, sketch.random.pick([1, 2, 3]), (index) => volume(sketch, index));
   },
   runtimeClass({ random, spec }) {
-    spec.runtimeClassName = random.pick([...RUNTIME_CLASSES, 'sandbox', 'sandbox', 'sandbox', 'sandbx']);
-    if (random.chance(0.25)) spec.nodeSelector = { ...spec.nodeSelector, disk: random.pick(['ssd', 'hdd']) };
-    spec.overhead = random.maybe(0.1, () => ({ cpu: '250m' }));
+    spec.runtimeClassName = random.pick(random.chance(0.07) ? ['sandbx'] : [...RUNTIME_CLASSES, 'sandbox', 'sandbox']);
+    if (random.chance(0.15)) spec.nodeSelector = { ...spec.nodeSelector, disk: random.pick(['ssd', 'hdd']) };
+    spec.overhead = random.maybe(0.05, () => ({ cpu: '250m' }));
   },
   priority({ random, spec }) {
-    spec.priorityClassName = random.maybe(0.9, () => random.pick([...PRIORITY_CLASSES, 'high', 'system-node-critical', 'hihg']));
-    spec.priority = random.maybe(0.1, () => random.pick([0, 1000]));
-    spec.preemptionPolicy = random.maybe(0.1, () => random.pick(['Never', 'PreemptLowerPriority']));
+    spec.priorityClassName = random.maybe(0.9, () => random.pick(random.chance(0.07) ? ['hihg'] : [...PRIORITY_CLASSES, 'high', 'system-node-critical']));
+    spec.priority = random.maybe(0.06, () => random.pick([0, 1000]));
+    spec.preemptionPolicy = random.maybe(0.06, () => random.pick(['Never', 'PreemptLowerPriority']));
   },
 };

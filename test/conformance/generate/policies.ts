@@ -40,15 +40,14 @@ export function limitRanges(random: Random, namespace: string): Json[] {
     range('containers', limitItem(random, 'Container', { min: [1, 1], defaultRequest: [2, 2], default: [3, 4], max: [6, 7] })),
     random.maybe(0.4, () => range('pods', limitItem(random, 'Pod', { min: [1, 2], max: [6, 7] }))),
     random.maybe(0.4, () => range('ratios', { type: random.pick(['Container', 'Pod']), maxLimitRequestRatio: ratio() })),
-    random.maybe(0.3, () => range('claims', { type: 'PersistentVolumeClaim', min: { storage: '1Gi' }, max: { storage: '5Gi' } })),
   ].filter(Boolean);
 }
 
 const COMPUTE_QUOTAS = {
-  cpu: ['2', '4'], 'requests.cpu': ['1500m', '4'], 'limits.cpu': ['4', '8'], memory: ['4Gi'], 'requests.memory': ['2Gi', '8Gi'], 'limits.memory': ['8Gi'], pods: [2, 4, 7],
+  cpu: ['2', '4'], 'requests.cpu': ['1500m', '4'], 'limits.cpu': ['4', '8'], memory: ['4Gi'], 'requests.memory': ['2Gi', '8Gi'], 'limits.memory': ['8Gi'], pods: [3, 5, 7],
 };
 const OTHER_QUOTAS = {
-  'count/pods': [3, 6], [`requests.${GPU}`]: [0, 1], [HUGE_PAGES]: ['64Mi'], 'requests.ephemeral-storage': ['2Gi'], 'limits.ephemeral-storage': ['5Gi'],
+  'count/pods': [4, 6], [`requests.${GPU}`]: [0, 1], [HUGE_PAGES]: ['64Mi'], 'requests.ephemeral-storage': ['2Gi'], 'limits.ephemeral-storage': ['5Gi'],
 };
 
 export function quotas(random: Random, namespace: string): Json[] {
@@ -59,9 +58,9 @@ export function quotas(random: Random, namespace: string): Json[] {
       () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
       () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
       () => ({ hard: hard(COMPUTE_QUOTAS), scopes: [random.pick(['Terminating', 'NotTerminating', 'NotBestEffort'])] }),
-      () => ({ hard: { pods: random.between(0, 3) }, scopes: [random.pick(['BestEffort', 'CrossNamespacePodAffinity'])] }),
+      () => ({ hard: { pods: random.between(0, 5) }, scopes: [random.pick(['BestEffort', 'CrossNamespacePodAffinity'])] }),
       () => ({ hard: hard(COMPUTE_QUOTAS), scopeSelector: selecting('PriorityClass', random.pick(['In', 'NotIn']), random.some(PRIORITY_CLASSES, 1, 2)) }),
-      () => ({ hard: { pods: random.between(0, 3) }, scopeSelector: selecting('PriorityClass', random.pick(['Exists', 'DoesNotExist'])) }),
+      () => ({ hard: { pods: random.between(0, 5) }, scopeSelector: selecting('PriorityClass', random.pick(['Exists', 'DoesNotExist'])) }),
     ])(),
   }));
 }

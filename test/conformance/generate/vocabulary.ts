@@ -93,7 +93,7 @@ export function podTerm(random: Random, labelSelector: Json, topologyKey = rando
     topologyKey,
     namespaces: random.maybe(0.2, () => random.some([...NAMESPACES, 'absent'], 1, 2)),
     namespaceSelector: random.maybe(0.25, () => random.pick([
-      {}, { matchLabels: { team: random.pick(TEAMS) } }, { matchExpressions: [{ key: 'team', operator: 'DoesNotExist' }] },
+      {}, { matchLabels: { team: random.pick(TEAMS) } }, { matchExpressions: [{ key: 'team', ...random.pick([{ operator: 'DoesNotExist' }, { operator: 'Exists' }, { operator: 'NotIn', values: ['red'] }]) }] },
       { matchLabels: { 'kubernetes.io/metadata.name': random.pick(NAMESPACES) } },
     ])),
     ...(keys && { [keys]: [random.pick(['version', 'version', 'pod-template-hash', 'unset'])] }),

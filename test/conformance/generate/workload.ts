@@ -11,7 +11,7 @@ const KINDS = {
   run: ['Deployment', 'StatefulSet', 'StatefulSet', 'ReplicaSet', 'Job', 'DaemonSet', 'DaemonSet', 'DaemonSet'],
   update: ['Deployment'],
 };
-const UPDATE_FEATURES = ['resources', 'ports', 'nodeSelector', 'tolerations'];
+const UPDATE_FEATURES = ['resources', 'ports', 'nodeSelector', 'tolerations', 'ports'];
 
 /** Whether a pod of the same app runs in one of the key's domains, so that the first replica has no free choice of domain. */
 function hasCompany({ namespace, labels, nodes }: Sketch, key: string, cluster: readonly Json[]): boolean {
@@ -86,20 +86,21 @@ function update(sketch: Sketch, deployment: Json): Pick<Subject, 'previous' | 'i
 
 /** May add to `cluster` the claims that a StatefulSet left behind. */
 export function generateSubject(random: Random, name: string, cluster: Json[]): Subject {
-  const trial = random.chance(0.83) ? 'probe' : random.pick(['run', 'run', 'update'] as const);
+  const trial = random.chance(0.84) ? 'probe' : random.pick(['run', 'run', 'run', 'update', 'update'] as const);
   const kind = random.pick(KINDS[trial]);
-  const namespace = random.pick(['shop', 'shop', 'data', ...NAMESPACES]);
+  const namespace = random.pick(['shop', 'shop', 'shop', 'data', ...NAMESPACES]);
   const sketch: Sketch = {
     random, kind, name, namespace, counted: trial !== 'probe', declared: [], nodes: cluster.filter((each) => each.kind === 'Node'),
     labels: { [OWNER_LABEL]: name, app: random.pick(APPS), version: random.maybe(0.8, () => random.pick(VERSIONS)) },
-    spec: { containers: [container('main')] },
+    // Some pass every taint, so that the later filters get to see more nodes.
+    spec: { containers: [container('main')], tolerations: random.maybe(0.25, () => [{ operator: 'Exists' }]) },
   };
   const hasClaims = STORAGE_NAMESPACES.includes(namespace);
-  const choices = trial === 'update' ? UPDATE_FEATURES : [...Object.keys(FEATURES).filter((each) => each !== 'volumes'), ...(hasClaims ? ['volumes', 'volumes'] : [])];
-  const features = new Set([...(random.chance(hasClaims ? 0.4 : 0.8) ? ['resources'] : []), ...random.some(choices, 1, sketch.counted ? 2 : 4)]);
-  for (const feature of features) FEATURES[feature]!(sketch);
+  const choices = trial === 'update' ? UPDATE_FEATURES : [...Object.keys(FEATURES).filter((each) => each !== 'volumes'), 'spread', ...(hasClaims ? ['volumes', 'volumes', 'volumes'] : [])];
+  const features = new Set([...(random.chance(hasClaims ? 0.4 : 0.8) ? ['resources'] : []), ...random.some(choices, sketch.counted ? 0 : 1, sketch.counted ? 2 : random.pick([2, 3, 5]))]);
+  for (const [feature, add] of Object.entries(FEATURES)) if (features.has(feature)) add(sketch);
   if (sketch.counted) addCoupling(sketch, cluster);
-  else if (random.chance(0.08)) random.pick(MISTAKES)(sketch);
+  else if (random.chance(0.06)) random.pick(MISTAKES)(sketch);
   // With no kubelet to confirm that they have stopped, deleted pods must go at once.
   if (sketch.counted) sketch.spec.terminationGracePeriodSeconds = 0;
   if (['Pod', 'Job', 'CronJob'].includes(kind)) sketch.spec.activeDeadlineSeconds = random.maybe(0.25, () => 3600);

@@ -15,6 +15,8 @@ export interface Run {
   old: number;
   /** How many pods exist, with a node or without. */
   made: number;
+  /** What the scheduler says of those without. */
+  messages: string[];
   /** Whether evicting pods of lower priority would have made room for one that waits. */
   couldPreempt: boolean;
 }
@@ -47,7 +49,8 @@ class Runner {
       if (summary !== seen) [seen, since, turns] = [summary, Date.now(), 0];
       const { nodes, wanted, old } = outcomeOf(now, this.stage);
       if ((nodes.length === wanted && old === 0 && this.quietMs === 0) || (turns >= 2 && Date.now() - since >= this.quietMs)) return now;
-      turns += 1;
+      // The scheduler can miss the event that frees a pod, and then takes five minutes to try it again. A new one tries all at once.
+      if ((turns += 1) === 1 && this.quietMs > 0) await this.stage.plane.restartScheduler();
       // A new generation is the only way to see that the Deployment controller has looked again.
       if (workload.kind === 'Deployment') await this.stage.client.patch(workload, { spec: { revisionHistoryLimit: now.workload.spec.revisionHistoryLimit + 1 } });
       await this.stage.barrier.scheduler();
@@ -102,6 +105,7 @@ function outcomeOf({ workload, pods }: State, { plane }: Stage): Run {
     targets: workload.kind === 'DaemonSet' ? new Map(pods.map((pod) => [targetOf(pod), isRunning(pod) ? undefined : messageOf(pod)])) : undefined,
     old: pods.length - latest.length,
     made: pods.length,
+    messages: [...new Set(pods.filter(isStuck).map(messageOf))],
     couldPreempt: pods.some((pod) => !isRunning(pod) && plane.preemptible.has(pod.metadata.uid)),
   };
 }

@@ -27,14 +27,17 @@ function domainsOf(cluster: Cluster, topologyKey: string): Domains {
   return domains;
 }
 
-/** A number of pods for each value of a topology key. */
+const singleNodes = ({ nodes }: Cluster, { ofNode }: Domains): Domains => ({ ofNode: ofNode.map((domain, index) => (domain < 0 ? -1 : index)), count: nodes.length });
+
+/** A number of pods for each value of a topology key or, with `nodeByNode`, for each node that has the key. */
 export class DomainCounts {
   readonly counts: Int32Array;
   total = 0;
   private readonly ofNode: Int32Array;
 
-  constructor(cluster: Cluster, topologyKey: string) {
-    const { ofNode, count } = domainsOf(cluster, topologyKey);
+  constructor(cluster: Cluster, topologyKey: string, nodeByNode = false) {
+    const domains = domainsOf(cluster, topologyKey);
+    const { ofNode, count } = nodeByNode ? singleNodes(cluster, domains) : domains;
     this.ofNode = ofNode;
     this.counts = new Int32Array(count);
   }

@@ -9,6 +9,7 @@ import { DomainCounts } from './domains';
 import { countRunning, once, type Filter } from './filter';
 
 type Direction = 'podAffinity' | 'podAntiAffinity';
+type LabelledPod = { namespace: string; labels: Labels };
 
 export const requiredPodTerms = (spec: PodSpec, direction: Direction): PodAffinityTerm[] =>
   spec.affinity?.[direction]?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
@@ -17,11 +18,19 @@ export const podTermPath = (direction: Direction, index: number): FieldPath =>
   ['spec', 'affinity', direction, 'requiredDuringSchedulingIgnoredDuringExecution', index];
 
 /** Whether a term that a pod in `home` carries matches another pod. */
-export function termMatches(term: PodAffinityTerm, home: string, other: { namespace: string; labels: Labels }, view: ClusterView): boolean {
+function selects(term: PodAffinityTerm, home: string, other: LabelledPod, view: ClusterView): boolean {
   const { namespaces = [], namespaceSelector, labelSelector } = term;
   if (!matchesSelector(labelSelector, other.labels)) return false;
   if (namespaces.length === 0 && !namespaceSelector) return other.namespace === home;
   return namespaces.includes(other.namespace) || matchesSelector(namespaceSelector, view.namespaceLabels(other.namespace));
+}
+
+/**
+ * The same for a term of the pod that is being scheduled. kube-scheduler 1.34.3 also tries its namespace selector on no labels at all,
+ * so one made only of `NotIn` and `DoesNotExist` takes in every namespace.
+ */
+export function termMatches(term: PodAffinityTerm, home: string, other: LabelledPod, view: ClusterView): boolean {
+  return matchesSelector(term.namespaceSelector, undefined) ? matchesSelector(term.labelSelector, other.labels) : selects(term, home, other, view);
 }
 
 function mayMatch(term: PodAffinityTerm, view: ClusterView): PodGroup[] {
@@ -37,13 +46,14 @@ export function podAffinity(pod: AdmittedPod, view: ClusterView): Filter | undef
     return { term, pods: new DomainCounts(view.cluster, term.topologyKey), noLabel: failure('no-label', 'topologyKey'), noPod: failure('no-pod', 'labelSelector') };
   });
   if (!terms[0]) return undefined;
-  const matchesAll = once((other: { namespace: string; labels: Labels }) => terms.every(({ term }) => termMatches(term, pod.namespace, other, view)));
+  const matchesAll = once((other: LabelledPod) => terms.every(({ term }) => termMatches(term, pod.namespace, other, view)));
   const matchesItself = matchesAll(pod);
   return countRunning({
     constraints: terms.map(({ term, noPod }) => ({ id: noPod.constraint, label: `beside ${describePods(term)}`, path: noPod.path })),
     check(node, trail) {
       // The first of several pods that attract each other may go anywhere.
-      const isFirst = matchesItself && terms.every(({ pods }) => pods.total === 0);
+      let isFirst = matchesItself;
+      for (const { pods } of terms) isFirst &&= pods.total === 0;
       for (const { pods, noLabel, noPod } of terms) {
         if (pods.domainOf(node) < 0) trail = trail.with(noLabel);
         else if (!isFirst && pods.at(node) <= 0) trail = trail.with(noPod);
@@ -82,7 +92,7 @@ export function existingAntiAffinity(pod: AdmittedPod, view: ClusterView): Filte
   // Pods of one StatefulSet each form a group of their own, so equal terms share a count.
   const byTerm = new Map<string, { failure: Failure; pods: DomainCounts }>();
   const repellers: { failure: Failure; pods: DomainCounts }[] = [];
-  const repelling = once((by: PodGroup) => by.antiAffinity.filter((term) => termMatches(term, by.namespace, pod, view)).map((term) => {
+  const repelling = once((by: PodGroup) => by.antiAffinity.filter((term) => selects(term, by.namespace, pod, view)).map((term) => {
     const key = `${by.namespace} ${term.topologyKey} ${describePods(term)}`;
     let repeller = byTerm.get(key);
     if (!repeller) {

@@ -19,8 +19,9 @@ class Spread {
   private fewest = 0;
   private hasEnoughDomains = false;
 
-  constructor(private readonly cluster: Cluster, readonly constraint: SpreadConstraint) {
-    this.pods = new DomainCounts(cluster, constraint.topologyKey);
+  /** With `alone`, each node is the only one that takes part in its own check. */
+  constructor(private readonly cluster: Cluster, readonly constraint: SpreadConstraint, private readonly alone: boolean) {
+    this.pods = new DomainCounts(cluster, constraint.topologyKey, alone);
     this.takesPart = new Uint8Array(cluster.nodes.length);
   }
 
@@ -34,7 +35,7 @@ class Spread {
       seen[this.pods.domainOf(node)] = 1;
     }
     this.domainsWith.set(0, domains);
-    this.hasEnoughDomains = domains >= (this.constraint.minDomains ?? 1);
+    this.hasEnoughDomains = (this.alone ? 1 : domains) >= (this.constraint.minDomains ?? 1);
   }
 
   add(node: NodeInfo, pods: number): void {
@@ -48,11 +49,12 @@ class Spread {
   }
 
   skewAt(node: NodeInfo): number {
-    return this.pods.at(node) - (this.hasEnoughDomains ? this.fewest : 0);
+    if (!this.hasEnoughDomains) return this.pods.at(node);
+    return this.alone ? 0 : this.pods.at(node) - this.fewest;
   }
 }
 
-/** A DaemonSet's pod is `pinned` to its node by affinity, so its own domain is the only one that it is compared with. */
+/** A DaemonSet's pod is `pinned` to its node by affinity, so no other node takes part unless the constraint ignores affinity. */
 export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, cluster: Cluster, pinned: boolean): Filter | undefined {
   const hard = [...(spec.topologySpreadConstraints ?? []).entries()].filter(([, { whenUnsatisfiable }]) => whenUnsatisfiable === 'DoNotSchedule');
   if (hard.length === 0) return undefined;
@@ -63,20 +65,23 @@ export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, clus
     });
     const { labelSelector, maxSkew, nodeAffinityPolicy } = constraint;
     return {
-      spread: new Spread(cluster, constraint),
+      spread: new Spread(cluster, constraint, pinned && nodeAffinityPolicy !== 'Ignore'),
       // An empty selector matches the pod itself, yet upstream counts no running pod for it.
       counted: labelSelector && requirementsOf(labelSelector).length > 0 ? labelSelector : undefined,
-      allowed: pinned && nodeAffinityPolicy !== 'Ignore' ? Infinity : maxSkew - Number(matchesSelector(labelSelector, labels)),
+      allowed: maxSkew - Number(matchesSelector(labelSelector, labels)),
       noLabel: failure('no-label', 'topologyKey'),
       skewed: failure('skew', 'maxSkew'),
     };
   });
+  const hasEveryKey = (node: NodeInfo): boolean => {
+    for (const { spread } of spreads) if (spread.pods.domainOf(node) < 0) return false;
+    return true;
+  };
   const isTolerated = once((taints: readonly Taint[]) => untolerated(taints, spec.tolerations).length === 0);
   for (const { spread } of spreads) {
     const { nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
     spread.include((node) => (nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node))
-      && (nodeTaintsPolicy !== 'Honor' || isTolerated(node.taints))
-      && spreads.every((other) => other.spread.pods.domainOf(node) >= 0));
+      && (nodeTaintsPolicy !== 'Honor' || isTolerated(node.taints)) && hasEveryKey(node));
   }
   const counting = once((group: PodGroup) =>
     spreads.filter(({ counted }) => group.namespace === namespace && !group.terminating && matchesSelector(counted, group.labels)));

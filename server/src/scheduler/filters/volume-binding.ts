@@ -1,23 +1,27 @@
 import type { NodeInfo } from '../../cluster/nodes';
 import type { NodeSelectorTerm, PersistentVolume } from '../../cluster/objects';
-import { matchesNodeTerm, matchesRequirement } from '../../cluster/selectors';
+import { matchesNodeTerm } from '../../cluster/selectors';
 import type { Claim } from '../claims';
 import type { Constraint, Failure } from '../failure';
 import type { Demand } from '../supply';
 import type { Filter, Trail } from './filter';
+import { FreeVolumes, reaches, termsOf } from './free-volumes';
 import { volumeFailure } from './volume-restrictions';
 import { isInZones, zonesOf } from './volume-zone';
 
-const termsOf = (volume: PersistentVolume): NodeSelectorTerm[] | undefined => volume.spec?.nodeAffinity?.required?.nodeSelectorTerms;
-
-/** Upstream checks a volume's affinity against labels alone, so `matchFields` always holds. */
-function reaches(volume: PersistentVolume, node: NodeInfo): boolean {
-  return termsOf(volume)?.some(({ matchExpressions = [], matchFields = [] }) =>
-    matchExpressions.length + matchFields.length > 0 && matchExpressions.every((requirement) => matchesRequirement(requirement, node.labels))) ?? true;
+function canProvision({ provisionIn }: Claim, node: NodeInfo): boolean {
+  if (!provisionIn) return false;
+  for (const term of provisionIn) if (matchesNodeTerm(term, node)) return true;
+  return provisionIn.length === 0;
 }
 
-const canProvision = ({ provisionIn }: Claim, node: NodeInfo): boolean =>
-  provisionIn !== undefined && (provisionIn.length === 0 || provisionIn.some((term) => matchesNodeTerm(term, node)));
+const indexes = new WeakMap<Claim['free'], FreeVolumes>();
+
+function indexOf(free: Claim['free']): FreeVolumes {
+  let index = indexes.get(free);
+  if (!index) indexes.set(free, (index = new FreeVolumes(free)));
+  return index;
+}
 
 /** Where each claim lets a new node be, for the platforms. */
 export function volumeDemands(claims: readonly Claim[]): Demand['volumes'] {
@@ -33,7 +37,7 @@ export function volumeDemands(claims: readonly Claim[]): Demand['volumes'] {
 export class VolumeBinding implements Filter {
   readonly constraints: Constraint[];
   private bound: { volume: PersistentVolume; zones: ReturnType<typeof zonesOf>; unreachable: Failure; wrongZone: Failure }[] = [];
-  private unbound: { claim: Claim; failure: Failure }[] = [];
+  private unbound: { claim: Claim; failure: Failure; free: FreeVolumes; chosen: PersistentVolume | undefined }[] = [];
   private readonly taken = new Set<PersistentVolume>();
   private readonly sharedBindings = new Map<string, PersistentVolume>();
 
@@ -51,26 +55,27 @@ export class VolumeBinding implements Filter {
     for (const claim of new Map(claims.map((each) => [each.name, each])).values()) {
       const volume = claim.bound ?? this.sharedBindings.get(claim.name);
       if (volume) this.bound.push({ volume, zones: zonesOf(volume), unreachable: volumeFailure(claim, 'node-affinity'), wrongZone: volumeFailure(claim, 'zone') });
-      else this.unbound.push({ claim, failure: volumeFailure(claim, 'no-volume') });
+      else this.unbound.push({ claim, failure: volumeFailure(claim, 'no-volume'), free: indexOf(claim.free), chosen: undefined });
     }
     this.unbound.sort((a, b) => Number(a.claim.size - b.claim.size));
   }
 
   check(node: NodeInfo, trail: Trail): Trail {
     for (const { volume, unreachable } of this.bound) if (!reaches(volume, node)) trail = trail.with(unreachable);
-    const chosen = this.choose(node);
-    for (const { claim, failure } of this.unbound) if (!chosen?.has(claim) && !canProvision(claim, node)) trail = trail.with(failure);
+    this.choose(node);
+    for (const { claim, failure, chosen } of this.unbound) if (!chosen && !canProvision(claim, node)) trail = trail.with(failure);
     for (const { zones, wrongZone } of this.bound) if (!isInZones(zones, node)) trail = trail.with(wrongZone);
     return trail;
   }
 
   bind(node: NodeInfo): void {
-    const chosen = this.choose(node);
-    for (const [claim, volume] of chosen ?? []) {
-      this.taken.add(volume);
-      if (claim.shared) this.sharedBindings.set(claim.name, volume);
+    this.choose(node);
+    const shared = this.sharedBindings.size;
+    for (const { claim, chosen } of this.unbound) {
+      if (chosen) this.taken.add(chosen);
+      if (chosen && claim.shared) this.sharedBindings.set(claim.name, chosen);
     }
-    if (chosen) this.use(this.claims);
+    if (this.sharedBindings.size > shared) this.use(this.claims);
   }
 
   /** Frees the volumes of single replicas, as when their pods are replaced. */
@@ -79,12 +84,14 @@ export class VolumeBinding implements Filter {
     for (const volume of this.sharedBindings.values()) this.taken.add(volume);
   }
 
-  private choose(node: NodeInfo): Map<Claim, PersistentVolume> | undefined {
-    let chosen: Map<Claim, PersistentVolume> | undefined;
-    for (const { claim } of this.unbound) {
-      const volume = claim.free.find((free) => !this.taken.has(free) && reaches(free, node) && ![...(chosen?.values() ?? [])].includes(free));
-      if (volume) (chosen ??= new Map()).set(claim, volume);
-    }
-    return chosen;
+  /** Smaller claims choose first, and no two take the same volume. */
+  private choose(node: NodeInfo): void {
+    for (const entry of this.unbound) entry.chosen = undefined;
+    for (const entry of this.unbound) entry.chosen = entry.free.pick(node, this.isTaken);
   }
+
+  private readonly isTaken = (volume: PersistentVolume): boolean => {
+    for (const { chosen } of this.unbound) if (chosen === volume) return true;
+    return this.taken.has(volume);
+  };
 }

@@ -4,8 +4,8 @@ import type { Claim } from '../claims';
 import type { Failure } from '../failure';
 import { countRunning, once, type Filter } from './filter';
 
-export const volumeFailure = ({ name, path, template }: Claim, problem: Extract<Failure, { kind: 'volume' }>['problem']): Failure =>
-  ({ kind: 'volume', claim: name, template, problem, constraint: `volume:${template ?? name}`, path, lasting: problem !== 'in-use' });
+export const volumeFailure = ({ name, path, template, immediate }: Claim, problem: Extract<Failure, { kind: 'volume' }>['problem']): Failure =>
+  ({ kind: 'volume', claim: name, template, problem, immediate, constraint: `volume:${template ?? name}`, path, lasting: problem !== 'in-use' });
 
 /** A ReadWriteOncePod claim that any pod uses, on whichever node, keeps every other pod off all nodes. */
 export function volumeRestrictions(claims: readonly Claim[], { cluster, namespace }: ClusterView): Filter | undefined {
@@ -15,7 +15,10 @@ export function volumeRestrictions(claims: readonly Claim[], { cluster, namespac
     group.namespace === namespace && group.pattern.spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim.name)));
   return countRunning({
     constraints: [],
-    check: (_node, trail) => exclusive.reduce((result, { users, failure }) => (users > 0 ? result.with(failure) : result), trail),
+    check(_node, trail) {
+      for (const { users, failure } of exclusive) if (users > 0) trail = trail.with(failure);
+      return trail;
+    },
     count(group, _node, pods) {
       for (const entry of usedBy(group)) entry.users += pods;
     },

@@ -1,5 +1,5 @@
 import type { NodeInfo } from '../../cluster/nodes';
-import type { PersistentVolume } from '../../cluster/objects';
+import type { Labels, PersistentVolume } from '../../cluster/objects';
 import { labelOf } from '../../cluster/selectors';
 
 const TOPOLOGY_LABELS = ['zone', 'region'].flatMap((name) => [`topology.kubernetes.io/${name}`, `failure-domain.beta.kubernetes.io/${name}`]);
@@ -13,8 +13,15 @@ export function zonesOf({ metadata: { labels } }: PersistentVolume): { key: stri
   });
 }
 
+function hasTopology(labels: Labels): boolean {
+  for (const key of TOPOLOGY_LABELS) if (labelOf(labels, key) !== undefined) return true;
+  return false;
+}
+
 /** A node with no topology label at all is taken to be in every zone. */
 export function isInZones(zones: ReturnType<typeof zonesOf>, { labels }: NodeInfo): boolean {
-  return zones.every(({ key, currentKey, values }) => values.includes(labelOf(labels, key) ?? labelOf(labels, currentKey) ?? ''))
-    || TOPOLOGY_LABELS.every((key) => labelOf(labels, key) === undefined);
+  for (const { key, currentKey, values } of zones) {
+    if (!values.includes(labelOf(labels, key) ?? labelOf(labels, currentKey) ?? '')) return !hasTopology(labels);
+  }
+  return true;
 }
