@@ -1,13 +1,14 @@
 // Completion from the cluster, on half-typed YAML and JSON.
 import { ClusterView } from '../../cluster/view';
-import { fieldAt, type Cursor } from '../../manifest/cursor';
+import type { Cursor } from '../../manifest/cursor';
 import { formatScalar } from '../../manifest/scalars';
 import type { TextEdit } from '../../manifest/source';
 import { showValue } from '../../rules/wording';
 import { printable } from '../terminal-text';
 import type { Offer } from './completion/offers';
 import { siteAt, type Form } from './completion/sites';
-import { mayBeInPlacement, namespaceIn, throughPatch, type TextRequest } from './shared/typed-field';
+import { cursorIn } from './shared/excerpt';
+import { namespaceIn, throughPatch, type TextRequest } from './shared/typed-field';
 
 export interface Completion {
   label: string;
@@ -47,8 +48,9 @@ function shortlist(offers: Offer[], typed: string): Offer[] {
   return [...containing.filter(starts), ...containing.filter((offer) => !starts(offer))].slice(0, MOST_COMPLETIONS);
 }
 
-export function completionsAt({ file, text, offset, target, declarations }: TextRequest): Completion[] {
-  const cursor = target.cluster && mayBeInPlacement(text, offset) ? fieldAt(text, offset, target.kinds) : undefined;
+export function completionsAt(request: TextRequest): Completion[] {
+  const { file, text, offset, target, declarations } = request;
+  const cursor = target.cluster && cursorIn(request)?.cursor;
   if (!cursor || !target.cluster) return [];
   const { object, path, part, word, quote } = cursor;
   const view = new ClusterView(target.cluster, namespaceIn(object, target), declarations);

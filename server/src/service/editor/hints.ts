@@ -1,6 +1,8 @@
 // After each constraint, how many nodes it alone lets through.
-import type { Taint } from '../../cluster/objects';
-import { acceptsValue, formatRequirement, matchesRequirement } from '../../cluster/selectors';
+import type { Cluster } from '../../cluster/cluster';
+import { nodesByLabel } from '../../cluster/label-index';
+import type { Requirement, Taint } from '../../cluster/objects';
+import { acceptsValue, formatRequirement } from '../../cluster/selectors';
 import { formatTaint, tolerates } from '../../cluster/taints';
 import type { FieldPath } from '../../cluster/workload';
 import { startsWith } from '../../manifest/values';
@@ -38,13 +40,24 @@ function constraintHints(context: ClusterContext): FieldHint[] {
   });
 }
 
+/** From the index, since a file may hold hundreds of expressions. */
+function countLabelled(requirement: Requirement, cluster: Cluster): number {
+  const { key, operator, values = [] } = requirement;
+  const byValue = cluster.memo(nodesByLabel).get(key);
+  const acceptsNone = acceptsValue(requirement, undefined);
+  let exceptions = 0;
+  for (const value of operator === 'In' || operator === 'NotIn' ? new Set(values) : (byValue?.keys() ?? [])) {
+    if (acceptsValue(requirement, value) !== acceptsNone) exceptions += byValue?.get(value)?.length ?? 0;
+  }
+  return acceptsNone ? cluster.nodes.length - exceptions : exceptions;
+}
+
 /** The affinity's own hint says it all when it has one expression. */
 function expressionHints({ workload, view: { cluster }, inPod }: ClusterContext): FieldHint[] {
   const expressions = (requiredNodeTerms(workload.template.spec) ?? []).flatMap((term, position) => (['matchExpressions', 'matchFields'] as const)
     .flatMap((from) => (term[from] ?? []).map((requirement, index) => ({ requirement, from, path: [position, from, index, 'key'] }))));
   return expressions.length < 2 ? [] : expressions.map(({ requirement, from, path }) => {
-    let count = 0;
-    for (const { name, labels } of cluster.nodes) count += Number(from === 'matchFields' ? acceptsValue(requirement, name) : matchesRequirement(requirement, labels));
+    const count = from === 'matchFields' ? cluster.nodes.filter(({ name }) => acceptsValue(requirement, name)).length : countLabelled(requirement, cluster);
     const tooltip = `Taken alone, ${formatRequirement(requirement)} leaves ${count} of ${plural(cluster.nodes.length, 'node')}.`;
     return { field: inPod(...NODE_AFFINITY_PATH, 'nodeSelectorTerms', ...path), label: plural(count, 'node'), tooltip };
   });

@@ -1,18 +1,17 @@
 import { isRecord } from '../../cluster/projection';
 import type { FieldPath } from '../../cluster/workload';
-import { fieldAt } from '../../manifest/cursor';
 import type { Span } from '../../manifest/source';
-import { childOf, samePath, valueAt } from '../../manifest/values';
+import { childOf, samePath, valueAt, type Fields } from '../../manifest/values';
 import { readWorkloads } from '../../manifest/workloads';
 import { Unreadable } from '../../manifest/yaml/compose';
 import { parseTree } from '../../manifest/yaml/document';
-import { splitDocuments } from '../../manifest/yaml/split';
 import { judgeWorkload } from '../judge-workload';
 import type { JudgedWorkload, Report } from '../report';
 import { topicsOf, type Topic } from './hover/describe';
 import { bullets, code, prose, type Blocks } from './hover/markdown';
+import { cursorIn } from './shared/excerpt';
 import { clusterContextOf } from './shared/standings';
-import { isContainerResources, mayBeInPlacement, namespaceIn, throughPatch, type TextRequest } from './shared/typed-field';
+import { isContainerResources, namespaceIn, throughPatch, type TextRequest } from './shared/typed-field';
 
 export interface Hover {
   span: Span;
@@ -78,20 +77,31 @@ function expanded(value: unknown, [step, ...rest]: FieldPath): unknown {
   return isRecord(owner) ? { ...owner, [step]: child } : owner;
 }
 
+/** A pod with one of the map's fields, and those beside it that tell which nodes it is meant for. */
+function podAround(owner: Fields, field: string, namespace: string): Fields {
+  const spec = {
+    nodeSelector: owner.nodeSelector,
+    tolerations: owner.tolerations,
+    affinity: { nodeAffinity: childOf(owner.affinity, 'nodeAffinity') },
+    containers: [{ name: 'main', image: 'main', resources: owner.resources }],
+    ...(field !== 'resources' && { [field]: owner[field] }),
+  };
+  return { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'main', namespace }, spec };
+}
+
 /** On a placement field that no judged workload has: in a patch, in values that are not used, or in an unknown kind. */
-export function hoverInText({ file, text, offset, target, declarations }: TextRequest): Hover | undefined {
-  const cursor = target.cluster && mayBeInPlacement(text, offset) ? fieldAt(text, offset, target.kinds) : undefined;
-  const chunk = cursor?.word.text ? splitDocuments(text).findLast(({ start }) => start <= offset) : undefined;
-  if (!cursor || !chunk) return undefined;
-  const { root, path } = throughPatch({ root: expanded(parsed(text.slice(chunk.start, chunk.end)), cursor.path), path: cursor.path });
+export function hoverInText(request: TextRequest): Hover | undefined {
+  const { file, target, declarations } = request;
+  const found = target.cluster && cursorIn(request);
+  if (!found?.cursor.word.text) return undefined;
+  const { cursor, document } = found;
+  const { root, path } = throughPatch({ root: expanded(parsed(document), cursor.path), path: cursor.path });
   const depth = path.findIndex((step, index) => POD_FIELDS.includes(String(step)) || (step === 'resources' && typeof path[index + 1] !== 'number'
     && isContainerResources({ root, path: path.slice(0, index + 1) })));
   const owner = valueAt(root, path.slice(0, depth));
   if (depth < 0 || !isRecord(owner)) return undefined;
 
-  // The fields beside the cursor's are read as those of a pod.
-  const spec = { ...Object.fromEntries(Object.entries(owner).filter(([key]) => POD_FIELDS.includes(key))), containers: [{ name: 'main', image: 'main', resources: owner.resources }] };
-  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'main', namespace: namespaceIn(cursor.object, target) }, spec };
+  const pod = podAround(owner, String(path[depth]), namespaceIn(cursor.object, target));
   const [reading] = readWorkloads(pod);
   const assessment = reading && judgeWorkload({ ...reading, fragment: true, refusals: [] }, target, declarations);
   const context = assessment && clusterContextOf(assessment);

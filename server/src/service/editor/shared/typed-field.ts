@@ -50,24 +50,3 @@ export function namespaceIn(root: unknown, { namespace, contextNamespace }: Targ
   const written = [['spec', 'destination', 'namespace'], ['spec', 'targetNamespace'], ['metadata', 'namespace']].map((path) => valueAt(root, path));
   return written.find((name) => typeof name === 'string') ?? namespace ?? contextNamespace ?? 'default';
 }
-
-const PLACEMENT_WORD = /nodeSelector|ffinity|tolerations|topology|resources|nodeName|ClassName|storageClass|[cC]laim|\bvalue\b/;
-const SHORT_TEXT = 10_000;
-
-/** Spares a long file its parse when neither the cursor's line nor one that it is indented under names a placement field. */
-export function mayBeInPlacement(text: string, offset: number): boolean {
-  if (text.length < SHORT_TEXT) return true;
-  const lineEnd = text.indexOf('\n', offset);
-  const lines = text.slice(0, lineEnd < 0 ? undefined : lineEnd).split('\n');
-  let inner = Infinity;
-  for (let index = lines.length - 1; index >= 0 && inner > 0; index -= 1) {
-    const line = lines[index] ?? '';
-    const [, spaces = '', first] = /^([ \t]*)(\S)?/.exec(line) ?? [];
-    // A list may stand at its key's own indentation.
-    const depth = spaces.length + (first === '-' ? 0.5 : 0);
-    if (depth >= inner || (inner !== Infinity && (first === undefined || first === '#'))) continue;
-    if (PLACEMENT_WORD.test(line)) return true;
-    inner = depth;
-  }
-  return false;
-}
