@@ -112,7 +112,7 @@ describe('a kustomization', () => {
     [{ 'prod/kustomization.yaml': 'resources: [web.yaml]\nunknown: 1\n' }, 'error render-failed prod/kustomization.yaml:1 resources: [web.yaml]'],
     [{ 'prod/p.yaml': `${PATCH}\tbad: 1\n` }, 'error yaml-syntax prod/p.yaml:10 bad: 1'],
   ])('that fails has one message: %j', (files, expected) => {
-    const folder = folderWith({ ...OVERLAY, ...files });
+    const folder = folderWith({ ...OVERLAY, 'prod/p.yaml': PATCH.replace('generl', 'general'), ...files });
     expect(reported(folder, folder.check('prod'))).toEqual([expected]);
   });
 });

@@ -44,7 +44,7 @@ describe('explain', () => {
     expect(status).toBe(1);
     expect(stdout).toMatch(/^Deployment default\/web: Fits 0 of 2 nodes \(pending\)/);
     expect(stdout).toMatch(/All nodes +\[#{20}\] +2\n/);
-    expect(stdout).toMatch(/pool=batch +\[\.{20}\] +0 +1 +web.yaml:20\n/);
+    expect(stdout).toMatch(/pool=batch +\[#{10}\.{10}\] +1 +1 +web.yaml:20\n/);
     expect(stdout).toMatch(/no +batch-a +cpu \[\+{5}\.{5}\].*\n +\d\. .*dedicated=batch:NoSchedule/);
     expect(stdout).toContain('fix: Tolerate');
   });
@@ -57,7 +57,7 @@ describe('explain', () => {
 
   it('gives the same as JSON, with lines', () => {
     const { placements } = JSON.parse(folderWith({ 'web.yaml': onPool('batch') }).run(['explain', 'web.yaml', ...CLUSTER, '--format', 'json']).stdout);
-    expect(placements[0].funnel.at(-1)).toMatchObject({ left: 0, alone: 1, file: 'web.yaml', range: { start: { line: 19 } } });
+    expect(placements[0].funnel.find(({ label }) => label === 'pool=batch')).toMatchObject({ alone: 1, file: 'web.yaml', range: { start: { line: 19 } } });
   });
 });
 

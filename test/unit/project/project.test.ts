@@ -7,7 +7,7 @@ import { neighboursOf } from '../../../server/src/sources/project/neighbours';
 import { Project } from '../../../server/src/sources/project/project';
 import { folderWith, workload } from '../../support/command';
 
-const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replicas: 3\n';
+const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector: {pool: batch}\n';
 const CLASS = 'apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata:\n  name: high\nvalue: 1\n';
 const REPOSITORY = {
   'plain/web.yaml': workload(),
@@ -79,9 +79,16 @@ describe('a file is judged through what it belongs to', () => {
 describe('a folder', () => {
   it('gives each chart, outermost overlay and loose manifest once', async () => {
     expect(await projectWith(REPOSITORY).found('.', 'plain', 'prod/patch.yaml')).toEqual([
-      'chart chart/Chart.yaml', 'fragment envs/values-prod.yaml', 'fragment prod/unused.yaml',
+      'chart chart/Chart.yaml', 'fragment envs/values-prod.yaml',
       'kustomization prod/kustomization.yaml', 'kustomization staging/kustomization.yml', 'plain plain/web.yaml',
     ]);
+  });
+
+  it('lists the files that nothing uses', async () => {
+    const { project, root, short } = projectWith(REPOSITORY);
+    const skipped = async (...values) => (await discover(project, [root], { values, snapshots: [] })).skipped.map(({ file }) => short(file));
+    expect(await skipped()).toEqual(['chart/values-prod.yaml', 'prod/unused.yaml']);
+    expect(await skipped(path.join(root, 'chart/values-prod.yaml'))).toEqual(['prod/unused.yaml']);
   });
 
   it('leaves out what the configuration excludes', async () => {

@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_NAMES } from '../config/config';
-import { KUSTOMIZATION_NAMES, unitKey, type Unit } from '../render/unit';
+import { KUSTOMIZATION_NAMES, unitKey, type ChartUnit, type Unit } from '../render/unit';
 import { SourceError } from '../source-error';
 import { decodeText } from '../text-file';
 import { isInside, isManifestName, statOf } from './files';
 import { OverlayIndex } from './overlays';
+import { looksLikeValues } from './partial';
 import { isSkippedFolder, type Job, type Project } from './project';
 import { looksLikeKubernetes, looksLikeSnapshot } from './sniff';
 
@@ -45,6 +46,8 @@ async function isLargeSnapshot(file: string): Promise<boolean> {
 class Discoverer {
   readonly jobs = new Map<string, Job>();
   readonly skipped: Skipped[] = [];
+  /** Why a file is skipped, unless something else leads to it. */
+  readonly unused = new Map<string, string>();
 
   constructor(private readonly project: Project, private readonly options: DiscoverOptions) {}
 
@@ -70,7 +73,7 @@ class Discoverer {
     const enter = async (folder: string) => {
       if (folder !== root && (isSkippedFolder(folder) || (await this.isExcluded(folder)))) return false;
       const chart = await this.project.chartIn(folder);
-      if (chart) await this.addUnit(chart);
+      if (chart) await this.addChart(chart);
       return !chart;
     };
     for await (const file of files.walk(root, { enter, onUnreadable: (name, reason) => this.skipped.push({ file: name, reason }) })) {
@@ -86,6 +89,14 @@ class Discoverer {
     for (const file of candidates) if (!overlays.isUsed(file)) await this.addFound(file);
   }
 
+  private async addChart(chart: ChartUnit): Promise<void> {
+    await this.addUnit(chart);
+    for (const name of await fs.promises.readdir(chart.folder).catch(() => [])) {
+      const isVariant = /values.*\.ya?ml$/.test(name) && name !== 'values.yaml' && !name.startsWith('.');
+      if (isVariant) this.unused.set(path.join(chart.folder, name), 'no target uses these values, and --values does not name them');
+    }
+  }
+
   /** A file that nobody named, and that no kustomization in the folder uses. */
   private async addFound(file: string): Promise<void> {
     if (this.options.snapshots.includes(file) || this.options.values.includes(file)) return;
@@ -94,7 +105,13 @@ class Discoverer {
       if (await isLargeSnapshot(file)) return;
       const text = await this.project.files.read(file);
       if (looksLikeSnapshot(text)) return;
-      for (const job of await this.project.jobsFor(file)) if (job.unit.type !== 'plain' || looksLikeKubernetes(text)) this.add(job);
+      const isBesideKustomization = await this.project.files.find(path.dirname(file), KUSTOMIZATION_NAMES);
+      for (const job of await this.project.jobsFor(file)) {
+        const { type } = job.unit;
+        const isUnlisted = (type === 'plain' || type === 'fragment') && (isBesideKustomization || (type === 'fragment' && !looksLikeValues(file, text)));
+        if (isUnlisted && looksLikeKubernetes(text) && /\b(containers|nodeSelector)\b/.test(text)) this.unused.set(file, 'no kustomization lists it');
+        else if (!isUnlisted && (type !== 'plain' || looksLikeKubernetes(text))) this.add(job);
+      }
     } catch (error) {
       this.skipped.push({ file, reason: error instanceof SourceError ? error.message : ((error as NodeJS.ErrnoException).code ?? String(error)) });
     }
@@ -123,5 +140,8 @@ class Discoverer {
 export async function discover(project: Project, paths: readonly string[], options: DiscoverOptions): Promise<Discovery> {
   const discoverer = new Discoverer(project, options);
   for (const target of paths) await discoverer.addPath(target);
-  return { jobs: [...discoverer.jobs.values()], skipped: discoverer.skipped };
+  const jobs = [...discoverer.jobs.values()];
+  const used = new Set(jobs.flatMap(({ unit }) => (unit.type === 'chart' ? unit.values : [unit.file])));
+  const unused = [...discoverer.unused].filter(([file]) => !used.has(file)).map(([file, reason]) => ({ file, reason }));
+  return { jobs, skipped: [...discoverer.skipped, ...unused] };
 }

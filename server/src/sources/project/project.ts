@@ -5,7 +5,7 @@ import { parseConfig } from '../config/parse-config';
 import { CHART_NAMES, KUSTOMIZATION_NAMES, type ChartUnit, type Unit } from '../render/unit';
 import { Files, foldersUp, isInside, isManifestName } from './files';
 import { OverlayIndex } from './overlays';
-import { looksLikePatch, looksLikeValues } from './partial';
+import { looksLikePatch, looksLikeValues, mayBePatch } from './partial';
 import { looksLikeKubernetes } from './sniff';
 
 /** One unit against one target. A file that no target takes has a job without one. */
@@ -73,7 +73,7 @@ export class Project {
   }
 
   /** How a file is judged that belongs to no chart or kustomization. */
-  async looseUnit(file: string, text: string): Promise<Unit> {
+  private async looseUnit(file: string, text: string): Promise<Unit> {
     if (looksLikeValues(file, text)) return { type: 'fragment', file };
     for (const folder of foldersUp(path.dirname(file))) {
       if (await this.files.find(folder, KUSTOMIZATION_NAMES)) return { type: looksLikePatch(file, text) ? 'fragment' : 'plain', file };
@@ -82,26 +82,26 @@ export class Project {
     return { type: 'plain', file };
   }
 
-  /** The kustomizations around a file. */
-  async overlaysAround(file: string): Promise<OverlayIndex> {
+  /** The kustomizations that may use a file. Unless `farOff`, they are looked for only if one is in or above its folder. */
+  async overlaysAround(file: string, farOff = false): Promise<OverlayIndex> {
     let top: string | undefined;
     for (const folder of foldersUp(path.dirname(file))) {
       if (await this.files.find(folder, KUSTOMIZATION_NAMES)) top = folder;
-      if (this.roots.includes(folder) || (await this.isRepository(folder))) return this.overlaysIn(top && (await this.repositoryOf(folder)));
+      if (this.roots.includes(folder) || (await this.isRepository(folder))) return this.overlaysIn(top || farOff ? await this.repositoryOf(folder) : undefined);
     }
     return this.overlaysIn(top);
   }
 
   private async unitsOf(file: string): Promise<Unit[]> {
-    const overlays = await this.overlaysAround(file);
+    const text = (await this.files.tryRead(file)) ?? '';
+    const chart = await this.chartAround(file);
+    const overlays = await this.overlaysAround(file, !chart && mayBePatch(text));
     const isKustomization = KUSTOMIZATION_NAMES.includes(path.basename(file));
     if (isKustomization) await overlays.add(file);
-    const chart = await this.chartAround(file);
     if (isKustomization || (!chart && overlays.isUsed(file))) {
       const roots = overlays.rootsOf(file);
       if (roots.length > 0 || isKustomization) return roots.map((root) => ({ type: 'kustomization', file: root }));
     }
-    const text = (await this.files.tryRead(file)) ?? '';
     if (!chart) return [await this.looseUnit(file, text)];
     const [first] = path.relative(chart.folder, file).split(path.sep);
     if (!isManifestName(file) || /^(templates|charts|crds|Chart\.yaml|requirements\.yaml|values\.yaml|values\.schema\.json)$/.test(first ?? '')) return [chart];

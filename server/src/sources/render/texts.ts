@@ -87,7 +87,7 @@ export class Texts {
     for (const { start, end } of splitDocuments(text)) {
       const tree = parseTree(text.slice(start, end));
       if (!(tree instanceof Unreadable) || tree.reason === 'limit') continue;
-      const before = text.slice(0, start + tree.start + 1).trimEnd().length;
+      const before = text.slice(0, lineEnd(text, start + tree.start)).trimEnd().length;
       const span = this.lineSpan(file, this.lines(file).positionAt(before).line);
       return { rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${tree.message.replace(/^./, (first) => first.toUpperCase())}.`, span };
     }

@@ -1,7 +1,7 @@
 import { isRecord } from '../../../cluster/projection';
 import { applyFieldEdits } from '../../../manifest/edit/steps';
 import { ManifestParser } from '../../../manifest/parse';
-import type { Rendering, SourcedObject, SourceProblem, TextEdit } from '../../../manifest/source';
+import type { Rendering, SourcedObject, SourceProblem, Span, TextEdit } from '../../../manifest/source';
 import { readWorkloads } from '../../../manifest/workloads';
 import { isInside } from '../../project/files';
 import { messageOf, SourceError } from '../../source-error';
@@ -11,7 +11,7 @@ import { renderFailed, Texts, untrusted } from '../texts';
 import { inScratch, together, ToolError, type Staged } from '../tool';
 import type { ChartUnit } from '../unit';
 import { addOnsAskedFor, capabilitiesOf, withoutRemovedVersions } from './capabilities';
-import { chartsIn, loadChart, originOf, type ChartFiles } from './chart';
+import { chartsIn, loadChart, originOf, type ChartFiles, type TemplateOrigin } from './chart';
 import { Helm, type HelmDocument, type Install } from './helm';
 import { HelmObject } from './helm-object';
 import { MarkerMaker } from './markers';
@@ -78,7 +78,8 @@ export class HelmRenderer implements UnitRenderer {
         const { trace } = this;
         const objects = trace ? documents.flatMap((document) => this.objectsIn(document, trace)) : [];
         const severity = objects.some(({ value }) => this.isWorkload(value)) ? 'warning' : 'error';
-        return { objects, problems: missingDependencies(files.missing.filter(isNeeded), 'The rest of the chart was checked.', severity), textOf };
+        const missing = missingDependencies(files.missing.filter(isNeeded), 'The rest of the chart was checked.', severity);
+        return { objects, problems: [...missing, ...documents.flatMap((document) => this.problemsIn(document, files))], textOf };
       } catch (error) {
         if (!(error instanceof ToolError)) throw error;
         return failed(...explainFailure(error, scratch, files, this.unit, texts));
@@ -140,7 +141,7 @@ export class HelmRenderer implements UnitRenderer {
 
   private objectsIn({ key, source, text }: HelmDocument, { files, values, tagged, feeds }: Trace): SourcedObject[] {
     const origin = originOf(files.chart, source);
-    const span = origin.file ? this.texts.top(origin.file) : (origin.dependency?.span ?? this.texts.top(this.unit.file));
+    const span = this.spanOf(origin);
     const tracer = new LineTracer(this.texts, [...files.templates.values()], origin.file, tagged.get(key));
     return this.parse(key, text).objects.map((rendered, index) => {
       // With no namespace chosen, `.Release.Namespace` is helm's guess, and Schedlint has a better one.
@@ -149,6 +150,16 @@ export class HelmRenderer implements UnitRenderer {
       const template = new TemplateView(rendered, text, tracer, this.texts);
       return new HelmObject(value, rendered.duplicateKeys, { origin, span, template, values, feeds: (index === 0 && feeds.get(key)) || [] });
     });
+  }
+
+  /** What helm accepts and kubectl would not, or what is past a limit. */
+  private problemsIn({ key, source, text }: HelmDocument, { chart }: ChartFiles): SourceProblem[] {
+    const span = this.spanOf(originOf(chart, source));
+    return this.parse(key, text).problems.map((problem) => ({ ...problem, span, message: `${problem.message} This is about the text that the template renders.` }));
+  }
+
+  private spanOf({ file, dependency }: TemplateOrigin): Span {
+    return file ? this.texts.top(file) : (dependency?.span ?? this.texts.top(this.unit.file));
   }
 
   private isWritten(template: string | undefined, text: string): boolean {
