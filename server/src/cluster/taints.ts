@@ -22,6 +22,9 @@ export const isTemporaryTaint = ({ key }: Taint): boolean => TEMPORARY_KEYS.has(
 
 export const isFargateTaint = ({ key, value }: Taint): boolean => key === FARGATE_TAINT_KEY && value === 'fargate';
 
+/** A taint that reserves a node for the control plane or the cluster's own add-ons. */
+export const isSystemTaint = ({ key }: Taint): boolean => key.startsWith('node-role.kubernetes.io/') || key === 'CriticalAddonsOnly';
+
 export const blocksScheduling = ({ effect }: Taint): boolean => effect === 'NoSchedule' || effect === 'NoExecute';
 
 export function tolerates({ key, operator, value = '', effect }: Toleration, taint: Taint): boolean {

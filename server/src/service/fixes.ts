@@ -9,6 +9,7 @@ import { stalledRollout } from '../rules/stalled-rollout';
 import { unknownField } from '../rules/unknown-field';
 import type { Verdict } from '../scheduler/judgement';
 import { Declarations } from './declarations';
+import { detours } from './detours';
 import { judgeObject } from './judge';
 import { readingsOf } from './readings';
 import type { Finding, Fix, JudgedWorkload, Report } from './report';
@@ -29,6 +30,7 @@ const STANDING: Record<Verdict, number> = { rejected: 0, pending: 1, partial: 2,
 
 const identityOf = ({ rule, fault }: RuleFault): string => `${rule} ${fault.cause ?? fault.path.join('.')}`;
 const isRefusal = ({ rule }: RuleFault): boolean => [unknownField.id, invalidValue.id, removedApiVersion.id].includes(rule);
+const getsNode = ({ verdict }: JudgedWorkload): boolean => STANDING[verdict] > STANDING.pending;
 const isLoud = ({ fault }: RuleFault): boolean => fault.severity !== 'info';
 
 function outcomeOf({ verdict, headline, context }: JudgedWorkload): string {
@@ -91,20 +93,25 @@ function proposalsFor({ rule, fault }: RuleFault, { faults }: JudgedWorkload): P
 export async function fixesFor(report: Report, { rule, origin }: Finding, renderer: Renderer, signal?: AbortSignal): Promise<Fix[]> {
   if (!origin) return [];
   const { workload, fault, other } = origin;
-  const proposals = other ? (fault.elsewhere?.proposals?.() ?? []) : proposalsFor({ rule, fault }, workload);
   const tried: { fix: Fix; after: JudgedWorkload }[] = [];
-  for (const { title, edits, changesIntent = false } of proposals) {
-    for await (const trial of trials(report, workload, other ?? workload.object, edits, renderer, signal)) {
-      if (!mends({ rule, fault }, workload, trial.after, changesIntent)) continue;
+  const attempt = async ({ title, edits, changesIntent = false }: Proposal): Promise<void> => {
+    for await (const { after, ...trial } of trials(report, workload, other ?? workload.object, edits, renderer, signal)) {
+      if (!mends({ rule, fault }, workload, after, changesIntent)) continue;
       const outcome = rule === stalledRollout.id ? 'then the update completes' : trial.outcome;
-      tried.push({ fix: { title: `${title} (${outcome})`, edits: trial.edits, changesIntent }, after: trial.after });
-      break;
+      tried.push({ fix: { title: `${title} (${outcome})`, edits: trial.edits, changesIntent }, after });
+      return;
     }
-    if (tried.length === MOST_FIXES) break;
+  };
+  for (const proposal of other ? (fault.elsewhere?.proposals?.() ?? []) : proposalsFor({ rule, fault }, workload)) {
+    if (tried.length < MOST_FIXES) await attempt(proposal);
   }
-  const getsNode = ({ verdict }: JudgedWorkload): number => Number(STANDING[verdict] > STANDING.pending);
-  return tried.sort((a, b) => getsNode(b.after) - getsNode(a.after)
+  const isSolved = (): boolean => tried.some(({ after }) => getsNode(after));
+  if (fault.blocking && !other && workload.verdict === 'pending' && 'judgement' in workload.context && !isSolved()) {
+    for (const proposal of detours(workload.context)) if (!isSolved()) await attempt(proposal);
+  }
+  return tried.sort((a, b) => Number(getsNode(b.after)) - Number(getsNode(a.after))
     || Number(a.fix.changesIntent) - Number(b.fix.changesIntent)
     || STANDING[b.after.verdict] - STANDING[a.after.verdict]
-    || a.after.faults.filter(isLoud).length - b.after.faults.filter(isLoud).length).map(({ fix }) => fix);
+    || a.after.faults.filter(isLoud).length - b.after.faults.filter(isLoud).length)
+    .map(({ fix }) => fix).filter((fix, index, all) => all.findIndex(({ title }) => title === fix.title) === index);
 }

@@ -2,7 +2,7 @@
 import type { Requirement } from '../../cluster/objects';
 import { isExtendedResource } from '../../cluster/requests';
 import { acceptsValue, matchesRequirement, OS_LABEL } from '../../cluster/selectors';
-import { FARGATE_TAINT_KEY, isFargateTaint } from '../../cluster/taints';
+import { FARGATE_TAINT_KEY, isFargateTaint, isSystemTaint } from '../../cluster/taints';
 import type { Proposal } from '../../manifest/source';
 import type { Candidate, Failure } from '../../scheduler/failure';
 import { once } from '../../scheduler/filters/filter';
@@ -52,7 +52,7 @@ function costOf(failure: Failure, candidate: Candidate, context: ClusterContext,
     case 'taint':
       if (!failure.lasting) return COST.unwell;
       if (nearToleration(failure.taint, context)) return COST.taken;
-      return /^node-role\.|^CriticalAddonsOnly$/.test(failure.taint.key) ? COST.systemTaint : COST.taint;
+      return isSystemTaint(failure.taint) ? COST.systemTaint : COST.taint;
     case 'resource':
       if (!failure.lasting) return COST.full;
       return isExtendedResource(failure.resource) && largestOn(candidate, failure.resource) === 0 ? COST.label : COST.tooLarge;
