@@ -29,13 +29,13 @@ interface ParsedDocument {
 function itemsOf(tree: Tree, node: YamlNode, prefix: FieldPath, extent: Chunk, inherited?: object): Item[] {
   const { value } = node;
   if (!isRecord(value)) return [];
-  const items = entryOf(node, 'items')?.node;
-  const list = items && resolve(items);
-  if (typeof value.kind === 'string' && value.kind.endsWith('List') && list?.kind === 'list') {
+  const items = entryOf(node, 'items');
+  const list = items && resolve(items.node);
+  if (typeof value.kind === 'string' && value.kind.endsWith('List') && items && list?.kind === 'list') {
     // The API server leaves the kind out of the items of a typed list.
     const type = value.kind === 'List' ? undefined : { apiVersion: value.apiVersion, kind: value.kind.slice(0, -'List'.length) };
     return list.entries.flatMap((entry, i) => {
-      const start = list.entries[i - 1] ? Math.min(lineEnd(tree.text, list.entries[i - 1]!.end), entry.start) : entry.start;
+      const start = Math.min(lineEnd(tree.text, list.entries[i - 1]?.end ?? items.afterMark), entry.start);
       const end = Math.min(lineEnd(tree.text, entry.end), list.entries[i + 1]?.start ?? Infinity);
       return itemsOf(tree, entry.node, [...prefix, 'items', i], { start, end }, type);
     });

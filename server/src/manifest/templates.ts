@@ -1,7 +1,7 @@
 // Text that a templating tool has yet to fill in.
 
 const PLACEHOLDER = /\{\{|\$[{(A-Za-z_]/;
-const ACTION = /\{\{(?:(?!\{\{)[^]){0,2000}?\}\}|\$\{\{?[^{}\n]{0,500}\}\}?/g;
+const ACTION = /\{\{(?:(?!\{\{)[^]){0,2000}?\}\}|\$\{[^{}\n]{0,500}\}/g;
 const COMMENT_ACTION = /^\{\{-?\s*\/\*/;
 const CONTROL_LINE = /^[ \t]*(?:\{\{-?\s*(?:if|else|end|range|with|define|block)\b|\{%|%\{|<%)/m;
 

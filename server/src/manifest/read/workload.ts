@@ -11,7 +11,7 @@ import { Decoder } from './decode';
 import type { Kind } from './kinds';
 import { Notes } from './notes';
 import { cutAtDoubt, dropIfDoubted, relaxPod } from './relax';
-import { labels as plainSelector, typeAt } from './schema';
+import { labels as plainSelector, PREFERRED, typeAt } from './schema';
 import { settleStrays } from './strays';
 
 type OperatorSpec = PodSpec & { podMetadata?: PodTemplate['metadata']; resources?: ResourceRequirements; shards?: number; mode?: string };
@@ -58,10 +58,11 @@ function bearsOnPlacement(path: FieldPath, kind: Kind): boolean {
   return parent !== 'labels' || !RELEASE_LABEL.test(String(last));
 }
 
-/** Fills in the fields whose declared type requires them, for the kinds and the half-typed items that validation let pass. */
+/** Fills in the fields whose declared type requires them, which validation lets pass. */
 function complete(template: Field<PodTemplate>): PodTemplate {
   const { metadata, spec = {} } = template.value ?? ({} as Partial<PodTemplate>);
   for (const item of [...(spec.volumes ?? []), ...(spec.schedulingGates ?? []), ...(spec.resourceClaims ?? [])]) item.name ??= '';
+  for (const term of spec.affinity?.nodeAffinity?.[PREFERRED] ?? []) term.preference ??= {};
   const { labels, annotations } = metadata ?? {};
   return { metadata: { ...(labels && { labels }), ...(annotations && { annotations }) }, spec };
 }
