@@ -5,6 +5,8 @@ export const LIMITS = {
   depth: 200,
   /** Values that aliases and merge keys add to one document. */
   aliasedValues: 200_000,
+  /** Refusals reported for one workload, and repeated keys for one document. Nobody mends more at a sitting. */
+  mistakes: 200,
   /** As many pods as Kubernetes supports in one cluster. */
   replicas: 150_000,
 } as const;

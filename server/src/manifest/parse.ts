@@ -5,6 +5,7 @@ import { LIMITS } from './limits';
 import type { DuplicateKey, FieldEdit, FieldPart, Location, Renderer, Rendering, SourcedObject, SourceProblem, Span, TextEdit } from './source';
 import { applyEdits, lineEnd, lineEndingOf, lineStart } from './text';
 import { startsWith, valueAt } from './values';
+import { excessReplicas } from './workloads';
 import { Unreadable } from './yaml/compose';
 import { parseTree } from './yaml/document';
 import { locateIn } from './yaml/locate';
@@ -19,11 +20,13 @@ interface Item extends Chunk {
   duplicateKeys: DuplicateKey[];
 }
 
+type Problem = Omit<SourceProblem, 'span'> & Chunk;
+
 interface ParsedDocument {
   text: string;
   tree?: Tree;
   items: Item[];
-  problem?: Omit<SourceProblem, 'span'> & Chunk;
+  problems: Problem[];
 }
 
 function itemsOf(tree: Tree, node: YamlNode, prefix: FieldPath, extent: Chunk, inherited?: object): Item[] {
@@ -66,7 +69,7 @@ function narrow(text: string, { start, end }: Chunk): Chunk {
   return { start: from, end: from + (isRange ? text.slice(from, Math.min(end, at + rest.length)).trimEnd() : rest.trim()).length };
 }
 
-function problemOf(text: string, error: Unreadable): ParsedDocument['problem'] {
+function problemOf(text: string, error: Unreadable): Problem | undefined {
   if (!looksLikeKubernetes(text)) return undefined;
   const range = narrow(text, error);
   if (error.reason === 'syntax') return { ...range, rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${error.message}.` };
@@ -78,8 +81,18 @@ function parseDocument(slice: string): ParsedDocument {
   // A slice keeps the whole file's text alive, and a cached document outlives many versions of that.
   const text = structuredClone(slice);
   const tree = parseTree(text);
-  if (tree instanceof Unreadable) return { text, items: [], problem: problemOf(text, tree) };
-  return { text, tree, items: tree.root ? itemsOf(tree, tree.root, [], { start: 0, end: text.length }) : [] };
+  if (tree instanceof Unreadable) return { text, items: [], problems: [problemOf(text, tree) ?? []].flat() };
+  const document: ParsedDocument = { text, tree, items: [], problems: [] };
+  for (const item of tree.root ? itemsOf(tree, tree.root, [], { start: 0, end: text.length }) : []) {
+    const excess = excessReplicas(item.value);
+    if (!excess) {
+      document.items.push(item);
+      continue;
+    }
+    const message = `This workload was not checked: it asks for more than ${LIMITS.replicas.toLocaleString('en')} pods, the most that a cluster supports.`;
+    document.problems.push({ ...locateIn(tree, [...item.prefix, ...excess], 'entry'), rule: 'not-checked', severity: 'error', message });
+  }
+  return document;
 }
 
 class DocumentObject implements SourcedObject {
@@ -147,10 +160,10 @@ export class ManifestParser {
       const slice = text.slice(offset, end);
       const document = seen.get(slice) ?? this.documents.get(slice) ?? parseDocument(slice);
       seen.set(document.text, document);
-      const { tree, items, problem } = document;
+      const { tree, items } = document;
       const origin = { file, offset, lineEnding };
       if (tree) for (const item of items) objects.push(new DocumentObject(item, tree, origin));
-      if (problem) {
+      for (const problem of document.problems) {
         const { rule, severity, message } = problem;
         problems.push({ rule, severity, message, span: { file, start: problem.start + offset, end: problem.end + offset } });
       }

@@ -1,4 +1,6 @@
 import { isRecord } from '../cluster/projection';
+import type { FieldPath } from '../cluster/workload';
+import { LIMITS } from './limits';
 import { fragmentsIn, readInlineValues } from './read/fragments';
 import { kindsOf } from './read/kinds';
 import { readWorkload } from './read/workload';
@@ -20,6 +22,15 @@ export function readWorkloads(value: unknown, kinds?: readonly CustomKind[]): Wo
   const layouts = kindsOf(apiVersion, name, kinds);
   if (layouts.length === 0) return readInlineValues(value, apiVersion, name);
   return layouts.flatMap((kind) => readWorkload(value, apiVersion, name, kind) ?? []);
+}
+
+/** Where a workload asks for more pods than the limit, in a number that the API server would take. */
+export function excessReplicas(value: unknown): FieldPath | undefined {
+  const [apiVersion, name] = [valueAt(value, ['apiVersion']), valueAt(value, ['kind'])];
+  const [kind] = typeof apiVersion === 'string' && typeof name === 'string' ? kindsOf(apiVersion, name) : [];
+  const replicas = kind?.replicas && valueAt(value, kind.replicas);
+  if (typeof replicas !== 'number' || replicas <= LIMITS.replicas) return undefined;
+  return readWorkloads(value).some(({ workload }) => workload.replicas > LIMITS.replicas) ? kind?.replicas : undefined;
 }
 
 /** The placement blocks in Helm values whose chart is not at hand. Each is named after its path. */

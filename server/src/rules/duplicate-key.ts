@@ -52,14 +52,11 @@ function proposalsFor({ path, discarded, kept }: DuplicateKey, beside: Duplicate
   return beside.length > 0 ? proposals : [...proposals, { title: 'Keep only the earlier one', edits: [setTo(path, discarded)], changesIntent: true }];
 }
 
-/** Each is compared with each. */
-const MOST_DUPLICATES = 200;
-
 export const duplicateKey: Rule = {
   id: 'duplicate-key',
   summary: 'A key is written twice, and kubectl silently drops the constraint under the first.',
   *checkManifest(context): Iterable<Fault> {
-    const duplicates = context.duplicateKeys.slice(0, MOST_DUPLICATES);
+    const duplicates = context.duplicateKeys;
     const startsItem = ({ path }: DuplicateKey): boolean => typeof path.at(-2) === 'number' && ITEM_STARTS.has(path.at(-1));
     // The outermost first, since what is inside a dropped key is gone with it.
     const losses = duplicates.filter((duplicate) => losesConstraint(duplicate, context))

@@ -103,6 +103,12 @@ describe('problems', () => {
   });
 });
 
+test('refuses a workload past the limit on replicas, and reads one at the limit', () => {
+  const deployment = (replicas) => `apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: ${replicas}\n  template: {spec: {}}\n`;
+  const text = `${deployment(LIMITS.replicas + 1)}---\n${deployment(LIMITS.replicas)}`;
+  expect([problemsOf(text), valuesOf(text).length]).toEqual([['error not-checked replicas: 150001'], 1]);
+});
+
 describe('locate', () => {
   const text = '# 🚀\nbase: &b\n  k: v # why\nspec:\n  alias: *b\n  merged: {<<: *b}\n  list:\n  - a: 1\n    b: 2\n  - {c: 3}\n  empty:\n  block: |\n    inner:\n      x: z\n';
   const [object] = parseManifest('f', text).objects;

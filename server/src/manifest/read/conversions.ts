@@ -17,7 +17,7 @@ export function describeValue(value: unknown): string {
 
 /** `a=b,c=d`, or `a:b` with the space forgotten. */
 function parsePairs(text: string): Fields | undefined {
-  const pairs = text.trim().split(/\s*,\s*|(?<![=:\s])\s+(?![=:\s])/).map((pair) => /^([^\s=:]+)\s*(?:==?|:)\s*["']?([^\s=:"']*)["']?$/.exec(pair));
+  const pairs = text.trim().replace(/\s+/g, ' ').split(/ ?, ?|(?<![=:]) (?![=:])/).map((pair) => /^([^\s=:]+)\s*(?:==?|:)\s*["']?([^\s=:"']*)["']?$/.exec(pair));
   return pairs.every((pair) => pair !== null) ? Object.fromEntries(pairs.map(([, key, value]) => [key, value])) : undefined;
 }
 
@@ -69,7 +69,7 @@ export function convert(value: unknown, type: Type, spelling: string): unknown {
 
 /** The quantities that a malformed one may stand for, likeliest first. */
 export function respellQuantity(text: string, resource: string): string[] {
-  const [, number, unit = ''] = /^\s*(\d+(?:[.,]\d+)?|\.\d+)\s*([a-z]*)\s*$/i.exec(text) ?? [];
+  const [, number, unit = ''] = /^(\d+(?:[.,]\d+)?|\.\d+)\s*([a-z]*)$/i.exec(text.trim()) ?? [];
   if (number === undefined) return [];
   const digits = /^\d+,\d{3}$/.test(number) ? number.replace(',', '') : number.replace(',', '.');
   const prefix = /^([kmgtpe])(?:i|b|ib)?$/i.exec(unit)?.[1]?.toUpperCase();

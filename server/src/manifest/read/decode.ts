@@ -191,9 +191,10 @@ export class Decoder {
     }
     // The entries of a map that was written as a list keep their own lines.
     if (Array.isArray(value) && type.is === 'map') {
-      for (const key of Object.keys(converted as Fields)) {
-        const index = value.findIndex((entry) => childOf(entry, key) !== undefined);
-        this.notes.setOrigin([...meant, key], index < 0 ? written : [...written, index, key]);
+      for (const [index, entry] of [...value.entries()].toReversed()) {
+        for (const key of Object.keys(convert([entry], type, '') as Fields)) {
+          this.notes.setOrigin([...meant, key], childOf(entry, key) === undefined ? [...written, index] : [...written, index, key]);
+        }
       }
     }
     return this.decode(converted, type, place, into);

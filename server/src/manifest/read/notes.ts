@@ -1,4 +1,5 @@
 import type { FieldPath } from '../../cluster/workload';
+import { LIMITS } from '../limits';
 import type { Refusal } from '../reading';
 import type { FieldEdit, Proposal } from '../source';
 import { isCollection, startsWith, valueAt } from '../values';
@@ -52,7 +53,7 @@ export class Notes {
   /** The refusals, with those of one anchored text joined into one whose repairs mend it for all its users. */
   distinctRefusals(): Refusal[] {
     const byOwner = new Map<unknown, Map<string, Refusal>>();
-    return this.refusals.filter((refusal) => {
+    return this.refusals.slice(0, LIMITS.mistakes).filter((refusal) => {
       const owner = valueAt(this.object, refusal.path.slice(0, -1));
       if (!isCollection(owner)) return true;
       const [seen, key] = [byOwner.get(owner) ?? new Map<string, Refusal>(), keyOf([...refusal.path.slice(-1), refusal.message])];

@@ -1,6 +1,7 @@
 // Reports the fields that the decoder did not know, and reads those whose place is plain.
 import { isRecord } from '../../cluster/projection';
 import type { FieldPath } from '../../cluster/workload';
+import { LIMITS } from '../limits';
 import type { Refusal } from '../reading';
 import type { FieldEdit, Proposal } from '../source';
 import { formatPath, isCollection, samePath, valueAt } from '../values';
@@ -9,9 +10,6 @@ import type { Decoder, Stray } from './decode';
 import { distinctiveName, homesOf, looseSpelling, plainSpelling } from './homes';
 import { oneOf, propose, removal, show } from './notes';
 import { typeAt, type Struct, type Type } from './schema';
-
-/** Each costs a search, and nobody mends more at a sitting. */
-const MOST_STRAYS = 200;
 
 /** A path as far as it helps to tell places apart. */
 const shortPath = (path: FieldPath): string => (path.length === 0 ? 'the top level' : formatPath(path.slice(path.length > 5 ? path.findLastIndex((step) => typeof step === 'string') : 0)));
@@ -128,5 +126,5 @@ class Settler {
 export function settleStrays(decoder: Decoder): void {
   const settler = new Settler(decoder);
   // Reading a stray may turn up more.
-  for (let i = 0; i < Math.min(decoder.strays.length, MOST_STRAYS); i++) settler.settle(decoder.strays[i]!);
+  for (let i = 0; i < Math.min(decoder.strays.length, LIMITS.mistakes); i++) settler.settle(decoder.strays[i]!);
 }

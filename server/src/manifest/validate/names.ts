@@ -20,7 +20,7 @@ export function keyFault(key: string): string | undefined {
   return NAME_PART.test(name) ? undefined : `its name must consist of ${CHARACTERS}`;
 }
 
-const tidy = (text: string): string => text.replace(/[^-\w.]+/g, '-').slice(0, 63).replace(/^[-_.]+|[-_.]+$/g, '');
+const tidy = (text: string): string => text.slice(0, 253).replace(/[^-\w.]+/g, '-').slice(0, 63).replace(/^[-_.]+|[-_.]+$/g, '');
 
 function tidyKey(key: string): string {
   const [prefix = '', ...rest] = key.trim().split('/');

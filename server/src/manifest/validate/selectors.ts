@@ -19,7 +19,7 @@ function checkOperator(requirement: Field<Requirement>, allowed: string[], synon
 
 function checkValues(values: Field<string[]>): void {
   const written = values.value ?? [];
-  const split = written.flatMap((value) => value.split(/\s*,\s*|\s+/));
+  const split = written.flatMap((value) => value.split(/[\s,]+/));
   if (!values.holdsDoubt && split.length > written.length && split.every((value) => value && isLabelValue(value))) {
     const index = written.findIndex((value) => !isLabelValue(value));
     const message = `${quote(written[index]!)} is not a valid label value. Give each value an item of its own.`;

@@ -104,6 +104,7 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
   function map(source: YAMLMap.Parsed): CollectionNode {
     const [start, end] = source.range;
     const value: Fields = {};
+    const written = new Map<string, Entry>();
     const entries: Entry[] = [];
     for (const item of source.items) {
       const entry = pair(item, skipTrivia(parsed, entries.at(-1)?.end ?? start));
@@ -111,8 +112,9 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
       if (entry.merges) {
         for (const merged of entry.merges.toReversed()) for (const [key, field] of Object.entries(merged.value as Fields)) setField(value, key, field);
       } else {
-        const earlier = Object.hasOwn(value, name) && entries.findLast((other) => other.name === name);
-        if (earlier) tree.shadowed.push({ path: [...path, name], entry: earlier });
+        const earlier = written.get(name);
+        written.set(name, entry);
+        if (earlier && tree.shadowed.length < LIMITS.mistakes) tree.shadowed.push({ path: [...path, name], entry: earlier });
         setField(value, name, entry.node.value);
         keepSpelling(value, entry);
       }
