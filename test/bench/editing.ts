@@ -27,7 +27,7 @@ export async function startServer(folder, initializationOptions) {
 }
 
 /** One time for each edit after the warm-up. `pause` is the time between two keystrokes. */
-export async function timeEdits(client, count, { replicas = undefined, around = (text) => text, pause = 0 } = {}) {
+export async function timeEdits(client, count, { replicas = 10, around = (text) => text, pause = 0 } = {}) {
   const samples = [];
   for (let round = 0; round < WARM_UP + count; round += 1) {
     edits += 1;

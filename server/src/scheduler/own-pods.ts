@@ -22,3 +22,10 @@ export function ownPodsOf(workload: Workload, cluster: Cluster, namespace: strin
   if (single) return [{ group: single, node: cluster.node(single.pods.get(workload.name) ?? '') }];
   return ownGroups(workload, cluster, namespace).flatMap((group) => [...group.pods.values()].map((node) => ({ group, node: cluster.node(node) })));
 }
+
+/** What these pods hold of a resource on a node. */
+export function heldBy(ownPods: readonly OwnPod[]): (node: NodeInfo, resource: string) => number {
+  const byNode = new Map<NodeInfo | undefined, OwnPod[]>();
+  for (const pod of ownPods) byNode.set(pod.node, [...(byNode.get(pod.node) ?? []), pod]);
+  return (node, resource) => byNode.get(node)?.reduce((sum, { group }) => sum + (group.requests.get(resource) ?? 0), 0) ?? 0;
+}

@@ -16,8 +16,13 @@ export interface Evidence {
   takesOne: boolean;
   doubts: readonly Doubt[];
   /** Costly, so asked only when nothing else helps. */
-  preemption: () => Doubt[];
+  evictionHelps: () => boolean;
 }
+
+const PREEMPTION: Doubt = {
+  path: ['spec', 'priorityClassName'],
+  message: 'There is no room now, but the scheduler could make some by evicting pods of lower priority.',
+};
 
 /** The preferred pool, if the pools together have room for this many pods. */
 export function supplierFor({ pools, claimed }: Supply, pods: number): PoolFit | undefined {
@@ -48,7 +53,7 @@ export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'outlook
   if (supplier && ceiling && placed + allowed > ceiling.replicas) return ceiling.doubt ? conclude('unknown', [ceiling.doubt]) : conclude('partial');
   if (supplier) return conclude(allowed < missing ? 'partial' : isUnsure ? 'unknown' : 'on-demand', [], supplier);
 
-  const unseen = supply.doubts.length > 0 ? supply.doubts : evidence.preemption();
+  const unseen = supply.doubts.length > 0 ? supply.doubts : evidence.evictionHelps() ? [PREEMPTION] : [];
   if (unseen.length > 0 || mayBeTolerated(evidence)) return conclude('unknown', unseen);
   if (doubts.length > 0 && !supply.claimed) return conclude('unknown');
   return conclude(placed > 0 || supplierFor(supply, 1) ? 'partial' : 'pending');
