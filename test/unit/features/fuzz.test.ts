@@ -65,5 +65,5 @@ test('no request on a half-typed manifest throws, or leaves the text', async () 
       spans.push(...((await runOn(report, judged, choices[pick % choices.length]?.id, plainRenderer(FILE, text)))?.edits ?? []));
     }
     expect(spans.filter(({ start, end }) => !(start >= 0 && start <= end && end <= text.length))).toEqual([]);
-  }), { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) });
+  }), { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 80) });
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { placementReport } from '../../../server/src/service/editor/placement';
 import { check } from '../../support/marked';
 import { node, object, pod, taint, workload } from '../../support/objects';
-import { CLUSTER, fargateProfile, manyNodes, nodePool } from './support';
+import { CLUSTER, fargateProfile, manyNodes, nodePool, ZONE } from './support';
 
 function placement(text, objects = CLUSTER, options = {}) {
   const { report, workload: judged } = check(text, objects);
@@ -54,6 +54,16 @@ test.each([
   const { length } = check(text, objects).workload.feasibleNodes;
   expect(funnel.at(-1).left).toBe(length);
   expect(pools.filter(({ onDemand }) => !onDemand).reduce((sum, { fitCount }) => sum + fitCount, 0)).toBe(length);
+});
+
+test('a claim template is one step for nodes and pools alike, and leads to its line', () => {
+  const text = workload('StatefulSet', 1, '', '\n  volumeClaimTemplates:\n  - metadata: {name: store}\n    spec: {storageClassName: zonal, resources: {requests: {storage: 1Gi}}}');
+  const zonal = object('StorageClass', 'zonal', {
+    provisioner: 'csi', volumeBindingMode: 'WaitForFirstConsumer', allowedTopologies: [{ matchLabelExpressions: [{ key: ZONE, values: ['b'] }] }],
+  });
+  const objects = [...CLUSTER, zonal, nodePool('elsewhere', { labels: { [ZONE]: 'c' } })];
+  expect(steps(text, objects).at(-1)).toEqual(['claim store-web-0', 1, 1, 'name: store']);
+  expect(placement(text, objects).pools.map(({ failing }) => failing['volume:store-web-0'])).toEqual([1, 1, 1]);
 });
 
 test('rows and pools are cut short, and the counts still add up', () => {

@@ -27,7 +27,8 @@ function tolerationText({ toleration = {} }: Offer, form: Form, { flow, json, in
   const scalar = (value: string | number): string => formatScalar(value, json ? '"' : undefined);
   const fields = Object.entries(toleration).map(([key, value]: [string, string | number]) => `${scalar(key)}: ${scalar(value)}`);
   const block = (column: number): string => fields.join(lineEnding + ' '.repeat(column));
-  if (flow) return form === 'fields' ? fields.join(', ') : form === 'item' ? `{${fields.join(', ')}}` : `[{${fields.join(', ')}}]`;
+  if (form === 'item') return `{${fields.join(', ')}}`;
+  if (flow) return form === 'fields' ? fields.join(', ') : `[{${fields.join(', ')}}]`;
   if (form === 'list') return `${lineEnding}${' '.repeat(indent + 2)}- ${block(indent + 4)}`;
   return form === 'fields' ? block(indent) : `${form === 'line' ? '- ' : ''}${block(indent + 2)}`;
 }

@@ -7,7 +7,7 @@ import { formatTaint, tolerates } from '../../cluster/taints';
 import type { FieldPath } from '../../cluster/workload';
 import { startsWith } from '../../manifest/values';
 import type { ClusterContext } from '../../rules/rule';
-import { listOf, plural, poolName } from '../../rules/wording';
+import { listOf, plural, poolName, sentences } from '../../rules/wording';
 import { once } from '../../scheduler/filters/filter';
 import { NODE_AFFINITY_PATH, requiredNodeTerms } from '../../scheduler/filters/node-affinity';
 import type { JudgedWorkload, Report } from '../report';
@@ -25,6 +25,8 @@ export interface InlayHint {
 
 type FieldHint = Omit<InlayHint, 'offset'> & { field: FieldPath };
 
+const leaves = (constraint: string, count: number, { nodes }: Cluster): string => `Taken alone, ${constraint} leaves ${count} of ${plural(nodes.length, 'node')}.`;
+
 function constraintHints(context: ClusterContext): FieldHint[] {
   const { constraints, nodes, pools } = standingsOf(context);
   return constraints.flatMap((constraint) => {
@@ -35,7 +37,7 @@ function constraintHints(context: ClusterContext): FieldHint[] {
     return [{
       field,
       label: `${constraint.id.startsWith('resource:') ? 'room on ' : ''}${plural(count, 'node')}${onDemand.length > 0 ? ` + ${plural(onDemand.length, 'pool')}` : ''}`,
-      tooltip: `Taken alone, ${constraint.label} leaves ${count} of ${plural(countNodes(nodes), 'node')}.${onDemand.length > 0 ? ` On demand: ${listOf(onDemand)}.` : ''}`,
+      tooltip: sentences(leaves(constraint.label, count, context.view.cluster), onDemand.length > 0 && `On demand: ${listOf(onDemand)}.`),
     }];
   });
 }
@@ -58,7 +60,7 @@ function expressionHints({ workload, view: { cluster }, inPod }: ClusterContext)
     .flatMap((from) => (term[from] ?? []).map((requirement, index) => ({ requirement, from, path: [position, from, index, 'key'] }))));
   return expressions.length < 2 ? [] : expressions.map(({ requirement, from, path }) => {
     const count = from === 'matchFields' ? cluster.nodes.filter(({ name }) => acceptsValue(requirement, name)).length : countLabelled(requirement, cluster);
-    const tooltip = `Taken alone, ${formatRequirement(requirement)} leaves ${count} of ${plural(cluster.nodes.length, 'node')}.`;
+    const tooltip = leaves(formatRequirement(requirement), count, cluster);
     return { field: inPod(...NODE_AFFINITY_PATH, 'nodeSelectorTerms', ...path), label: plural(count, 'node'), tooltip };
   });
 }

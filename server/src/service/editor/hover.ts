@@ -59,7 +59,7 @@ export function hoverAt(report: Report, file: string, offset: number): Hover | u
   const listed = sharers.slice(0, MOST_SHARERS).map((hit) => `${nameOf(hit)}: ${prose(hit.workload.headline)}`);
   return toHover(first.span, first.topic.describe(), [
     first.workload.context.reading.fragment && PART_ONLY,
-    sharers.length > 0 && `This is for ${nameOf(first)}. The line also applies to:\n${bullets(sharers.length > listed.length ? [...listed, `${sharers.length - listed.length} more`] : listed)}`,
+    sharers.length > 0 && `This is for ${nameOf(first)}. The line also applies to:\n${bullets(listed, sharers.length, 'workload')}`,
   ]);
 }
 

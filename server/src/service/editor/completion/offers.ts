@@ -28,7 +28,8 @@ const TOPOLOGY_KEYS = [ZONE_LABEL, HOSTNAME_LABEL, 'topology.kubernetes.io/regio
 
 const poolsOf = (view: ClusterView): Pool[] => growingPools(view).map(({ pool }) => pool);
 const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('; ');
-const heldBy = ({ nodeCount, pools }: Holders): string => joined(nodeCount > 0 && plural(nodeCount, 'node'), pools.length > 0 && `on demand: ${listOf(pools.map(poolName), 2)}`);
+const heldBy = ({ nodeCount, pools }: Holders): string =>
+  joined(nodeCount > 0 && plural(nodeCount, 'node'), pools.length > 0 && `on demand: ${listOf(pools.map(poolName), 2)}`);
 
 /** Sums up the holders of equal texts, and puts the commonest first. */
 function tally(entries: Iterable<readonly [text: string, holders: Holders]>): [string, Holders][] {
@@ -102,7 +103,11 @@ function lastingTaints(view: ClusterView): TaintUse[] {
 
 export const wholeTolerations = (view: ClusterView, written: readonly Toleration[]): Offer[] => lastingTaints(view)
   .filter(({ taint }) => !written.some((toleration) => tolerates(toleration, taint)))
-  .map((use) => ({ text: formatTaint(use.taint), detail: () => `Tolerate the taint of ${heldBy(use)}`, toleration: tolerationFor(use.taint) }));
+  .map(({ taint, nodeCount, pools }) => ({
+    text: formatTaint(taint),
+    detail: () => `Tolerate the taint of ${listOf([...(nodeCount > 0 ? [plural(nodeCount, 'node')] : []), ...pools.map(poolName)])}`,
+    toleration: tolerationFor(taint),
+  }));
 
 /** One field of the taints that have this key. */
 export const taintField = (view: ClusterView, field: keyof Taint, key: string | undefined): Offer[] => counted(lastingTaints(view)
@@ -126,7 +131,8 @@ export function extendedResources(view: ClusterView): Offer[] {
     ...[...(largest ?? [])].filter(([, amount]) => amount > 0).map(([resource]) => resource),
     ...Object.keys((kind === 'NodePool' && view.get(kind, name)?.spec?.limits) || {}),
   ].filter(isExtendedResource);
-  return tally([...[...devices].map(([name, { nodeCount }]) => onNodes(name, nodeCount)), ...poolsOf(view).flatMap((pool) => namesOf(pool).map((name) => inPool(name, pool)))])
+  const inPools = poolsOf(view).flatMap((pool) => namesOf(pool).map((name) => inPool(name, pool)));
+  return tally([...[...devices].map(([name, { nodeCount }]) => onNodes(name, nodeCount)), ...inPools])
     .map(([text, holders]) => ({ text, detail: () => joined(heldBy(holders), devices.has(text) && `up to ${formatAmount(text, devices.get(text)?.most ?? 0)} on one`) }));
 }
 
@@ -147,7 +153,8 @@ export const runtimeClasses = (view: ClusterView): Offer[] => named(view, 'Runti
 
 export const priorityClasses = (view: ClusterView): Offer[] => [
   ...named(view, 'PriorityClass', ({ value = 0, globalDefault }) => joined(`priority ${value}`, globalDefault && 'default')),
-  ...SYSTEM_PRIORITY_CLASSES.filter(({ metadata }) => !view.get('PriorityClass', metadata.name)).map(({ metadata, value }) => ({ text: metadata.name, detail: () => `priority ${value}` })),
+  ...SYSTEM_PRIORITY_CLASSES.filter(({ metadata }) => !view.get('PriorityClass', metadata.name))
+    .map(({ metadata, value }) => ({ text: metadata.name, detail: () => `priority ${value}` })),
 ];
 
 export const storageClasses = (view: ClusterView): Offer[] => named(view, 'StorageClass', ({ metadata, provisioner }) =>

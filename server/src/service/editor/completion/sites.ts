@@ -15,7 +15,7 @@ export type Form =
   | 'list-of-value'
   /** A toleration's fields, in an item that has been opened. */
   | 'fields'
-  /** A toleration, where an item of a flow list goes. */
+  /** A toleration, where a value goes: in a flow list, or after a JSON patch's `value:`. */
   | 'item'
   /** A toleration, on a line of its own that has no dash. */
   | 'line'

@@ -1,13 +1,13 @@
 // Which placement fields a workload has, and what to say about each.
 import type { Container, ResourceRequirements } from '../../../cluster/objects';
 import { isRecord } from '../../../cluster/projection';
-import type { FieldPath, Workload } from '../../../cluster/workload';
+import type { FieldPath } from '../../../cluster/workload';
 import { startsWith, valueAt } from '../../../manifest/values';
 import { COMPUTE_TYPE, PROFILE_LABEL } from '../../../platforms/fargate';
 import type { ClusterContext } from '../../../rules/rule';
 import { containersOf } from '../../../scheduler/admission/containers';
 import type { Assessment } from '../../judge-workload';
-import { itemAround } from '../shared/fields';
+import { firstClaimOf, firstPodOf, itemAround } from '../shared/fields';
 import type { Blocks } from './markdown';
 import { describePodAffinity, describeSpread } from './neighbours';
 import { describeReplicas, describeWorkload } from './overview';
@@ -48,8 +48,6 @@ function containerBlocks({ resources }: Pick<Container, 'resources'>, path: Fiel
   ];
 }
 
-const firstPodOf = ({ controller, name, firstOrdinal = 0 }: Workload): string => (controller === 'Pod' ? name : `${name}-${firstOrdinal}`);
-
 function podBlocks(overview: () => Blocks, context: ClusterContext): Block[] {
   const { spec } = context.workload.template;
   const named = (path: FieldPath, describe: (name: string, context: ClusterContext) => Blocks): Block => [path, () => {
@@ -88,7 +86,8 @@ function guarded(path: FieldPath, { reading: { templated, refusals } }: ClusterC
   return !blocks.some(Boolean) ? [] : [
     ...blocks,
     templated.some(touches) && 'The templated part of this is not counted.',
-    refusals.some((refusal) => refusal.path.length > 0 && touches(refusal.path)) && 'The API server refuses this as it is written. What is shown is how it was probably meant.',
+    refusals.some((refusal) => refusal.path.length > 0 && touches(refusal.path))
+      && 'The API server refuses this as it is written. What is shown is how it was probably meant.',
   ];
 }
 
@@ -102,9 +101,9 @@ export function topicsOf(assessment: Assessment, context: ClusterContext, object
     ...(replicasPath && valueAt(object, replicasPath) !== undefined ? [topic(replicasPath, () => describeReplicas(assessment, context))] : []),
     ...podBlocks(overview, context).flatMap(([path, describe]) =>
       pathsIn(valueAt(workload.template, path)).map((rest) => topic(inPod(...path, ...rest), () => describe(rest)))),
-    ...(workload.claimTemplates ?? []).flatMap(({ metadata: { name }, spec = {} }, index) => {
+    ...(workload.claimTemplates ?? []).flatMap((template, index) => {
       const path = ['spec', 'volumeClaimTemplates', index];
-      return pathsIn(valueAt(object, path), path).map((each) => topic(each, () => describeClaim(`${name}-${firstPodOf(workload)}`, spec, context)));
+      return pathsIn(valueAt(object, path), path).map((each) => topic(each, () => describeClaim(firstClaimOf(template, workload), template.spec ?? {}, context)));
     }),
   ];
 }

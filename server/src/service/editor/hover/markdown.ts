@@ -1,4 +1,5 @@
 // Names, labels and messages are other people's text. In a code span they mean nothing to Markdown, and still read well where it is not rendered.
+import { plural } from '../../../rules/wording';
 import { printable } from '../../terminal-text';
 
 const LONGEST_SPAN = 400;
@@ -24,7 +25,9 @@ function word(text: string, literals: readonly string[]): string {
 export const prose = (text: string, literals: readonly string[] = []): string => [...printable(text).matchAll(/`([^`]+)`([,.;:)]*)(?= |$)|[^ ]+/g)]
   .map(([all, quoted, tail]) => (quoted ? `${code(quoted)}${tail}` : word(all, literals))).join(' ');
 
-export const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join('\n');
+/** A last line counts those of `total` that have no line. */
+export const bullets = (lines: readonly string[], total = lines.length, noun = 'item'): string =>
+  [...lines, ...(total > lines.length ? [plural(total - lines.length, `more ${noun}`)] : [])].map((line) => `- ${line}`).join('\n');
 
 /** A hover's paragraphs. Those that are false are left out. */
 export type Blocks = (string | false | undefined)[];

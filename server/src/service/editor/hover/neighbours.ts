@@ -1,6 +1,5 @@
 // Hovers on pod affinity and topology spread, which count other pods by the domains of a node label.
 import { nodesByLabel } from '../../../cluster/label-index';
-import type { NodeInfo } from '../../../cluster/nodes';
 import type { LabelSelector, PodAffinityTerm } from '../../../cluster/objects';
 import type { PodGroup } from '../../../cluster/pods';
 import { formatSelector, labelOf } from '../../../cluster/selectors';
@@ -9,7 +8,7 @@ import type { ClusterContext } from '../../../rules/rule';
 import { inNamespace, listOf, plural, sentences } from '../../../rules/wording';
 import { requiredPodTerms, termMatches } from '../../../scheduler/filters/inter-pod-affinity';
 import { ownGroups } from '../../../scheduler/own-pods';
-import { standingsOf } from '../shared/standings';
+import { fits, standingsOf } from '../shared/standings';
 import { code, prose, type Blocks } from './markdown';
 import { codes, meeting, nodeList, share } from './node-list';
 
@@ -34,8 +33,7 @@ function census(term: PodAffinityTerm, context: ClusterContext): string {
   let [total, replaced] = [0, 0];
   for (const group of groups) {
     for (const name of group.pods.values()) {
-      const node: NodeInfo | undefined = cluster.node(name);
-      const domain = labelOf(node?.labels, term.topologyKey);
+      const domain = labelOf(cluster.node(name)?.labels, term.topologyKey);
       if (domain === undefined) continue;
       counts.set(domain, (counts.get(domain) ?? 0) + 1);
       total += 1;
@@ -62,7 +60,7 @@ function describeCounting(opening: string, term: PodAffinityTerm, id: string | u
     sentences(opening, effect),
     census(term, context),
     id?.startsWith('pod-affinity') && companions.length > 0 && `It counts on the pods of ${codes(companions.map(({ name }) => name))}, which your files declare.`,
-    ...(met?.lists ?? (id === undefined && !context.reading.fragment ? nodeList(standingsOf(context).nodes.filter(({ failures }) => failures.length === 0), context) : [])),
+    ...(met?.lists ?? (id === undefined && !context.reading.fragment ? nodeList(standingsOf(context).nodes.filter(fits), context) : [])),
   ];
 }
 
@@ -72,10 +70,13 @@ export function describePodAffinity(direction: 'podAffinity' | 'podAntiAffinity'
   const prefix = direction === 'podAffinity' ? 'pod-affinity' : 'anti-affinity';
   const terms = [
     ...requiredPodTerms(spec, direction).map((term, position) => ({ term, position, id: `${prefix}:${position}` })),
-    ...(spec.affinity?.[direction]?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ podAffinityTerm: term }, position) => ({ term, position, id: undefined })),
-  ].filter(({ term, position, id }) => term && (strength === undefined || String(strength).startsWith(id ? 'required' : 'preferred')) && (index ?? position) === position);
+    ...(spec.affinity?.[direction]?.preferredDuringSchedulingIgnoredDuringExecution ?? [])
+      .map(({ podAffinityTerm: term }, position) => ({ term, position, id: undefined })),
+  ].filter(({ term, position, id }) =>
+    term && (strength === undefined || String(strength).startsWith(id ? 'required' : 'preferred')) && (index ?? position) === position);
   return terms.slice(0, MOST_TERMS).flatMap(({ term, id }) => {
-    const opening = `${id ? 'Must' : 'Prefers to'} ${direction === 'podAffinity' ? 'run beside' : 'keep away from'} ${podsWith(term.labelSelector)}, by ${code(term.topologyKey ?? '')}.`;
+    const wish = `${id ? 'Must' : 'Prefers to'} ${direction === 'podAffinity' ? 'run beside' : 'keep away from'}`;
+    const opening = `${wish} ${podsWith(term.labelSelector)}, by ${code(term.topologyKey ?? '')}.`;
     return describeCounting(opening, term, id, isBrief || terms.length > 1, context);
   });
 }
@@ -83,8 +84,8 @@ export function describePodAffinity(direction: 'podAffinity' | 'podAntiAffinity'
 /** `path` starts in `topologySpreadConstraints`. */
 export function describeSpread([index]: FieldPath, context: ClusterContext): Blocks {
   const spreads = [...(context.workload.template.spec.topologySpreadConstraints ?? []).entries()].filter(([position]) => (index ?? position) === position);
-  return spreads.slice(0, MOST_TERMS).flatMap(([position, { labelSelector, topologyKey = '', maxSkew = 1, whenUnsatisfiable }]) => describeCounting(
-    `Spreads ${podsWith(labelSelector)} over ${code(topologyKey)}, with a skew of at most ${Number(maxSkew)}.`,
+  return spreads.slice(0, MOST_TERMS).flatMap(([position, { labelSelector, topologyKey, maxSkew, whenUnsatisfiable }]) => describeCounting(
+    `Spreads ${podsWith(labelSelector)} over ${code(topologyKey ?? '')}, with a skew of at most ${maxSkew ?? 1}.`,
     { labelSelector, topologyKey },
     whenUnsatisfiable === 'DoNotSchedule' ? `spread:${position}` : undefined,
     spreads.length > 1,

@@ -26,7 +26,8 @@ export const share = (candidates: readonly Candidate[], context: ClusterContext)
 function standing(candidate: Candidate, context: ClusterContext, extent = ''): string {
   const reasons = reasonsOf(candidate, context);
   const more = reasons.length > MOST_REASONS ? `; and ${reasons.length - MOST_REASONS} more` : '';
-  const labels = candidate.failures.flatMap((failure) => (failure.kind === 'label' ? [failure.requirement.key, ...valuesOn(candidate, failure.requirement.key).slice(0, 3)] : []));
+  const labels = candidate.failures.flatMap((failure) =>
+    (failure.kind === 'label' ? [failure.requirement.key, ...valuesOn(candidate, failure.requirement.key).slice(0, 3)] : []));
   if (reasons.length > 0) return `**kept off${extent}:** ${reasons.slice(0, MOST_REASONS).map((reason) => prose(reason, labels)).join('; ')}${more}`;
   return context.reading.fragment ? '' : '**fits**';
 }
@@ -70,7 +71,9 @@ function poolLine({ name, label, candidates, nodes, fitCount }: NodePool, contex
 
 function poolBlock({ name, label, candidates, nodes }: NodePool, isAlone: boolean, namesAll: boolean, context: ClusterContext): string {
   const shared = sharedTaints(nodes);
-  const parts = namesAll ? candidates.flatMap(({ failures, nodes: alike }) => alike.map((node) => ({ failures, nodes: [node] }))) : candidates.slice(0, MOST_LINES_IN_POOL);
+  const parts = namesAll
+    ? candidates.flatMap(({ failures, nodes: alike }) => alike.map((node) => ({ failures, nodes: [node] })))
+    : candidates.slice(0, MOST_LINES_IN_POOL);
   const rest = nodes.length - countNodes(parts);
   const title = label ? `Pool ${code(name)}` : isAlone ? '' : 'In no pool';
   const heading = [title && `**${title}**`, plural(nodes.length, 'node'), shared.length > 0 && `tainted ${codes(shared)}`].filter(Boolean).join(', ');
@@ -100,7 +103,7 @@ export function onDemandList(candidates: Standings['pools'], context: ClusterCon
     const facts = [zones(labels.get(ZONE_LABEL) ?? []), taints.length > 0 && `tainted ${codes(taints.map(formatTaint))}`];
     return line(`${prose(kind)} ${code(name)}`, facts, [verdict, note && prose(note)].filter(Boolean).join('; '));
   });
-  return [lines.length > 0 && `**On demand**\n${bullets([...lines, ...(candidates.length > lines.length ? [plural(candidates.length - lines.length, 'more pool')] : [])])}`];
+  return [lines.length > 0 && `**On demand**\n${bullets(lines, candidates.length, 'pool')}`];
 }
 
 /** The nodes and pools that meet one constraint. */

@@ -31,7 +31,8 @@ export function describeReplicas({ verdict }: Assessment, context: ClusterContex
   const isShort = placed < wanted;
   return [
     sentences(
-      `${verdict === 'rejected' ? 'Once it is accepted, ' : ''}**${placed} of ${plural(wanted, 'replica')}** ${placed === 1 || wanted === 1 ? 'gets' : 'get'} an existing node.`,
+      verdict === 'rejected' && 'Once it is accepted,',
+      `**${placed} of ${plural(wanted, 'replica')}** ${placed === 1 || wanted === 1 ? 'gets' : 'get'} an existing node.`,
       isShort && supplier && `${prose(poolName(supplier.pool))} would supply nodes for ${placed > 0 ? 'the rest' : wanted > 1 ? 'them' : 'it'}.`,
       quotaLimit && `A ResourceQuota lets only ${quotaLimit.room} be created.`,
       rollout && `An update from the running pods ${rollout.outcome}.`,

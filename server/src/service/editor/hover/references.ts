@@ -4,7 +4,7 @@ import { formatRequirement, OS_LABEL, requirementsOf } from '../../../cluster/se
 import type { FieldPath } from '../../../cluster/workload';
 import { startsWith } from '../../../manifest/values';
 import type { ClusterContext } from '../../../rules/rule';
-import { inNamespace, sentences } from '../../../rules/wording';
+import { capitalise, inNamespace, listOf, sentences } from '../../../rules/wording';
 import { SYSTEM_PRIORITY_CLASSES } from '../../../scheduler/admission/classes';
 import { countNodes, meets, narrowed, standingsOf } from '../shared/standings';
 import { code, prose, type Blocks } from './markdown';
@@ -28,7 +28,8 @@ export function describeNodeName(name: string, context: ClusterContext): Blocks 
 
 export function describeOs(name: string, context: ClusterContext): Blocks {
   const nodes = narrowed(standingsOf(context).nodes, ({ labels }) => labels[OS_LABEL] === name);
-  return [`**${share(nodes, context)}** run ${code(name)}. The scheduler ignores this field, and the kubelet of another OS refuses the pod.`, ...nodeList(nodes, context)];
+  const effect = 'The scheduler ignores this field, and the kubelet of another OS refuses the pod.';
+  return [`${code(name)} runs on **${share(nodes, context)}**. ${effect}`, ...nodeList(nodes, context)];
 }
 
 export function describeRuntimeClass(name: string, context: ClusterContext): Blocks {
@@ -71,7 +72,8 @@ export function describeClaim(name: string, blueprint: ClaimSpec | undefined, co
   if (!spec) return [absent('PersistentVolumeClaim', name, context)];
   const id = `volume:${name}`;
   const met = !reading.fragment && standingsOf(context).constraints.some((constraint) => constraint.id === id) ? meeting(id, context) : undefined;
-  const state = spec.volumeName ? `is bound to the volume ${code(spec.volumeName)}` : view.isNew('PersistentVolumeClaim', name) ? 'is still to be made' : 'is not bound yet';
+  const state = spec.volumeName ? `is bound to the volume ${code(spec.volumeName)}`
+    : view.isNew('PersistentVolumeClaim', name) ? 'is still to be made' : 'is not bound yet';
   const { volumeName, storageClassName: className } = spec;
   const problem = context.judgement.claimProblems.find((each) => each.name === name)?.problem;
   return [
@@ -92,7 +94,7 @@ export function describePorts(path: FieldPath, context: ClusterContext): Blocks 
   const { cluster, namespace } = context.view;
   return [
     sentences(
-      `${prose(ports.map(({ label }, index) => (index > 0 ? label.replace('host port ', '') : label.replace('h', 'H'))).join(', '))}: free on **${share(nodes, context)}**.`,
+      `${prose(capitalise(listOf(ports.map(({ label }) => label))))}: free on **${share(nodes, context)}**.`,
       taken.length > 0 && `Taken on ${codes(taken)}.`,
       countNodes(nodes) > 0 && 'A node takes only one such pod.',
       !cluster.coverage.covers('Pod', namespace) && 'Running pods were not read.',

@@ -33,7 +33,8 @@ function whatExists(requirement: Requirement, context: ClusterContext): string |
   if (values.some((value) => acceptsValue(requirement, value)) || acceptsValue(requirement, undefined)) return false;
   if (values.length === 0) {
     const [correction] = correctionsFor(requirement, context);
-    return sentences(`No node ${context.judgement.supply.pools.length > 0 ? 'or pool ' : ''}has the label ${code(key)}.`, correction && prose(correction.hint, [correction.key]));
+    const subject = context.judgement.supply.pools.length > 0 ? 'No node or pool' : 'No node';
+    return sentences(`${subject} has the label ${code(key)}.`, correction && prose(correction.hint, [correction.key]));
   }
   const onNodes = context.view.cluster.memo(nodesByLabel).get(key);
   const counted = values.map((value) => ({ value, count: onNodes?.get(value)?.length ?? 0 })).sort((a, b) => b.count - a.count)
@@ -64,7 +65,8 @@ export function describeNodeSelector([key]: FieldPath, context: ClusterContext):
   const requirements = requirementsOf({ matchLabels: context.workload.template.spec.nodeSelector }).filter((each) => key === undefined || each.key === key);
   if (requirements.length === 0) return key === undefined ? ['An empty node selector matches every node.', ...nodeList(standingsOf(context).nodes, context)] : [];
   const injected = key === undefined ? [...context.judgement.pod.injectedSelectors] : [];
-  const remark = injected.slice(0, 3).map(([added, { by }]) => `${prose(capitalise(by))} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`).join(' ');
+  const remark = injected.slice(0, 3)
+    .map(([added, { by }]) => `${prose(capitalise(by))} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`).join(' ');
   return matching(codes(requirements.map(formatRequirement)), [{ matchExpressions: requirements }], true, context, remark);
 }
 

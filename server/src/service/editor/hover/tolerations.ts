@@ -16,7 +16,7 @@ function taintList(title: string, uses: readonly TaintUse[]): string | false {
     const holders = [...(nodeCount > 0 ? [plural(nodeCount, 'node')] : []), ...pools.map(({ kind, name }) => `${prose(kind)} ${code(name)}`)];
     return `${code(formatTaint(taint))} on ${listOf(holders)}`;
   });
-  return uses.length > 0 && `${title}\n${bullets(uses.length > lines.length ? [...lines, plural(uses.length - lines.length, 'more taint')] : lines)}`;
+  return uses.length > 0 && `${title}\n${bullets(lines, uses.length, 'taint')}`;
 }
 
 /** `path` starts in `tolerations`. */

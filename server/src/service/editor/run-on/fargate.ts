@@ -50,8 +50,9 @@ export function fargateDestinations(context: ClusterContext): Destination[] {
     const [match] = matchSelectors(profile, identityOf(judgement.pod)).filter(isWithinReach)
       .sort((a, b) => Number(b.inNamespace) - Number(a.inNamespace) || a.missing.length - b.missing.length);
     if (!match) return [];
-    const labels = labelsFor(match).map((label) => label.join('='));
+    const labels = labelsFor(match).map((pair) => pair.join('='));
     const detail = ['On demand', !match.inNamespace && `moves it to namespace ${match.namespace}`, labels.length > 0 && `labels the pod ${listOf(labels)}`];
-    return [{ id: `fargate:${match.profile}`, label: `${FARGATE_POOL_KIND} ${match.profile}`, detail: detail.filter(Boolean).join('; '), plan: () => planFor(match, context) }];
+    const label = `${FARGATE_POOL_KIND} ${match.profile}`;
+    return [{ id: `fargate:${match.profile}`, label, detail: detail.filter(Boolean).join('; '), plan: () => planFor(match, context) }];
   });
 }

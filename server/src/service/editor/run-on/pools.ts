@@ -71,7 +71,8 @@ function conflictsWithNodes(spec: PodSpec, nodes: readonly NodeInfo[]): FieldPat
     });
     return { left, unmet };
   };
-  const selected = sift(nodes, Object.entries(spec.nodeSelector ?? {}).map(([key, value]) => [['spec', 'nodeSelector', key], ({ labels }) => labelOf(labels, key) === value]));
+  const selected = sift(nodes, Object.entries(spec.nodeSelector ?? {})
+    .map(([key, value]) => [['spec', 'nodeSelector', key], ({ labels }) => labelOf(labels, key) === value]));
   const terms = (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [], matchFields = [] }, term) => {
     const path = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms', term];
     return matchExpressions.length + matchFields.length === 0 ? [path] : sift(selected.left, [
@@ -142,7 +143,8 @@ export function poolDestinations(context: ClusterContext): Destination[] {
   const destination = (home: Home, taints: readonly Taint[], id: string, label: string): Destination => {
     const { selector, nodes, onDemand } = home;
     const size = [nodes.length > 0 && plural(nodes.length, 'node'), onDemand && (nodes.length > 0 ? 'more on demand' : 'On demand')].filter(Boolean).join(', ');
-    const detail = [size, idOf(selector), osOf(home) === 'windows' && 'Windows', taints.length > 0 && `tainted ${listOf(taints.map(formatTaint))}`].filter(Boolean).join('; ');
+    const detail = [size, idOf(selector), osOf(home) === 'windows' && 'Windows', taints.length > 0 && `tainted ${listOf(taints.map(formatTaint))}`]
+      .filter(Boolean).join('; ');
     return { id: `${id}:${idOf(selector)}`, label, detail, plan: () => planFor(home, taints, context) };
   };
   return homesOf(context).flatMap((home) => {

@@ -3,13 +3,14 @@ import type { NodeInfo } from '../../../cluster/nodes';
 import type { Taint } from '../../../cluster/objects';
 import { formatSelector } from '../../../cluster/selectors';
 import { CORDON_TAINT, formatTaint, isFargateTaint } from '../../../cluster/taints';
-import type { FieldPath } from '../../../cluster/workload';
+import type { FieldPath, Workload } from '../../../cluster/workload';
 import type { ClusterContext } from '../../../rules/rule';
 import { describeFailure, poolName } from '../../../rules/wording';
 import type { ClaimProblem } from '../../../scheduler/claims';
 import type { Candidate, Constraint, Failure } from '../../../scheduler/failure';
 import type { Pool } from '../../../scheduler/supply';
 import type { JudgedWorkload } from '../../report';
+import { firstClaimOf } from './fields';
 
 export interface Standings {
   constraints: readonly Constraint[];
@@ -45,9 +46,18 @@ export const clusterContextOf = ({ context }: Pick<JudgedWorkload, 'context'>): 
 const bar = (constraint: string, label: string, path: FieldPath, why: string): Failure & Constraint =>
   ({ kind: 'pool', why, constraint, id: constraint, label, path, lasting: true });
 
-/** To call Fargate's taint untolerated would invite a toleration, which does not help. */
-const reworded = (failure: Failure): Failure => (failure.kind === 'taint' && isFargateTaint(failure.taint)
-  ? bar(failure.constraint, '', failure.path, 'a Fargate node runs only the pod that it was made for') : failure);
+function reworded(failure: Failure): Failure {
+  if (failure.kind === 'volume') return { ...failure, constraint: `volume:${failure.claim}` };
+  // To call Fargate's taint untolerated would invite a toleration, which does not help.
+  const isFargate = failure.kind === 'taint' && isFargateTaint(failure.taint);
+  return isFargate ? bar(failure.constraint, '', failure.path, 'a Fargate node runs only the pod that it was made for') : failure;
+}
+
+/** The filters know a claim template by its position, and everything else by the first claim that is made from it. */
+function byClaimName(constraint: Constraint, workload: Workload): Constraint {
+  const template = workload.claimTemplates?.find((_, index) => constraint.id === `volume:${index}`);
+  return template ? { ...constraint, id: `volume:${firstClaimOf(template, workload)}` } : constraint;
+}
 
 /** A failed selector says that other nodes were meant, and a full node only needs patience. */
 export const distanceOf = ({ failures }: Pick<Candidate, 'failures'>): number =>
@@ -78,7 +88,8 @@ function findStandings({ judgement, workload, reading }: ClusterContext): Standi
     .flatMap((candidate) => (running ? asDaemon(candidate, running, skipped) : [candidate]));
   const pools = candidates.flatMap((candidate) => (candidate.pool ? [{ ...barred(candidate, unusable), pool: candidate.pool }] : []));
   // What the author aims at comes first, so that the constraint at which the last nodes drop out is the one that a finding blames.
-  const constraints = [...claimed, ...judgement.constraints.toSorted((a, b) => Number(picksNodes(b)) - Number(picksNodes(a))), ...unusable, ...(running ? [skipped] : [])];
+  const filters = judgement.constraints.map((each) => byClaimName(each, workload)).sort((a, b) => Number(picksNodes(b)) - Number(picksNodes(a)));
+  const constraints = [...claimed, ...filters, ...unusable, ...(running ? [skipped] : [])];
   const nearestFirst = (a: Candidate, b: Candidate): number => distanceOf(a) - distanceOf(b);
   return { constraints: [...new Map(constraints.map((each) => [each.id, each])).values()], nodes: nodes.sort(nearestFirst), pools: pools.sort(nearestFirst) };
 }
@@ -102,12 +113,14 @@ export const narrowed = (candidates: readonly Candidate[], keeps: (node: NodeInf
 /** A cordon also shows as a taint, and the anti-affinity between replicas shows from both sides. */
 function repeats(failure: Failure, other: Failure): boolean {
   if (failure.kind === 'taint') return other.kind === 'cordoned' && failure.taint.key === CORDON_TAINT.key;
-  return failure.kind === 'repelled' && other.kind === 'anti-affinity' && formatSelector(failure.term.labelSelector ?? {}) === formatSelector(other.term.labelSelector ?? {});
+  return failure.kind === 'repelled' && other.kind === 'anti-affinity'
+    && formatSelector(failure.term.labelSelector ?? {}) === formatSelector(other.term.labelSelector ?? {});
 }
 
 export function reasonsOf(candidate: Candidate, context: ClusterContext): string[] {
   const { failures } = candidate;
-  return [...new Set(failures.filter((failure) => !failures.some((other) => repeats(failure, other))).map((failure) => describeFailure(failure, candidate, context)))];
+  const distinct = failures.filter((failure) => !failures.some((other) => repeats(failure, other)));
+  return [...new Set(distinct.map((failure) => describeFailure(failure, candidate, context)))];
 }
 
 /** Each taint once. */
