@@ -21,11 +21,12 @@ const { values: options } = parseArgs({
     seed: { type: 'string', default: '1' },
     only: { type: 'string' },
     jobs: { type: 'string', default: '2' },
+    minutes: { type: 'string', default: '1440' },
     'shrink-seconds': { type: 'string', default: '90' },
   },
 });
 
-function wholeNumber(name: 'workloads' | 'seed' | 'jobs' | 'shrink-seconds', least: number): number {
+function wholeNumber(name: keyof typeof options, least: number): number {
   const value = Number(options[name]);
   if (Number.isSafeInteger(value) && value >= least) return value;
   console.error(`--${name} takes a whole number from ${least} up.`);
@@ -35,6 +36,7 @@ function wholeNumber(name: 'workloads' | 'seed' | 'jobs' | 'shrink-seconds', lea
 const firstSeed = wholeNumber('seed', 0);
 const clusters = options.only ? 1 : Math.ceil(wholeNumber('workloads', 1) / WORKLOADS_PER_CLUSTER);
 const shrinkSeconds = wholeNumber('shrink-seconds', 0);
+const deadline = Date.now() + wholeNumber('minutes', 1) * 60_000;
 const tally = new Tally();
 const totals = { passed: 0, failed: 0, unconfirmed: 0 };
 
@@ -63,7 +65,7 @@ async function confirm(stage: Stage, objects: readonly Json[], outcomes: Outcome
       outcomes[outcomes.indexOf(suspect)] = again[index]!;
       if (again[index]!.differences.length > 0) continue;
       totals.unconfirmed += 1;
-      console.log(`${suspect.subject.name} differed only at first: ${JSON.stringify(suspect.differences)}`);
+      console.log(`${suspect.subject.name} differed only at first: ${JSON.stringify([...suspect.differences, ...(suspect.run?.messages ?? [])])}`);
     }
   }
 }
@@ -115,7 +117,7 @@ async function work(seeds: number[]): Promise<void> {
       if ((failures += 1) < 3) continue;
       totals.failed += 1;
     }
-    [failures, seed] = [0, seeds.shift()];
+    [failures, seed] = [0, Date.now() < deadline ? seeds.shift() : undefined];
   }
   stage?.plane.stop();
 }
@@ -139,6 +141,7 @@ tally.print();
 saveUnfixed();
 const shortcomings = clusters * WORKLOADS_PER_CLUSTER >= LEAST_FOR_COVERAGE ? tally.shortcomings() : [];
 console.log([`Differences that went away when examined again: ${totals.unconfirmed}.`, ...shortcomings].join('\n'));
+if (seeds.length > 0) console.log(`Time ran out before seed ${seeds[0]}.`);
 totals.failed += shortcomings.length;
 console.log(`${totals.passed} passed, ${totals.failed} failed`);
 process.exit(totals.failed > 0 ? 1 : 0);

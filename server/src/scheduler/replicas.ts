@@ -3,7 +3,7 @@ import { isFargateTaint, untolerated } from '../cluster/taints';
 import type { ClusterView } from '../cluster/view';
 import type { Workload } from '../cluster/workload';
 import { daemonTolerations } from './admission/defaults';
-import { resolveClaims, type Claim, type ClaimProblem } from './claims';
+import { resolveClaims, type Claim, type ClaimProblem, type Claims } from './claims';
 import type { Candidate, Failure } from './failure';
 import { once } from './filters/filter';
 import { matchesNodeAffinity } from './filters/node-affinity';
@@ -20,6 +20,9 @@ export interface Placement {
   claimProblems?: ClaimProblem[];
 }
 
+/** Bounds the work for a StatefulSet with an absurd number of replicas. */
+const MOST_WAITING = 100;
+
 const mayPass = ({ kind, lasting }: Failure): boolean => kind === 'volume' || (!lasting && kind !== 'cordoned' && kind !== 'taint');
 
 /** The nodes that could take some replica, if not the first. */
@@ -32,16 +35,31 @@ export function usableNodes(candidates: readonly Candidate[], simulation: Simula
 export function placeReplicas(workload: Workload, most: number, simulation: Simulation, usable: readonly NodeInfo[], view: ClusterView): Placement {
   const placement: Placement = { wanted: workload.replicas, nodes: [] };
   const hasOwnClaims = Boolean(workload.claimTemplates?.length);
-  for (let replica = 0; replica < Math.min(workload.replicas, most); replica += 1) {
-    const { claims, problems = [] } = hasOwnClaims && replica > 0 ? resolveClaims(workload, replica, view) : {};
+  // Without claims of their own the rest would fail alike, and an ordered StatefulSet does not even create them.
+  const goesOn = hasOwnClaims && workload.podManagementPolicy === 'Parallel';
+  const place = ({ claims, problems = [] }: Partial<Claims>): boolean => {
     if (claims) simulation.volumes.use(claims);
     const node = problems.length === 0 ? simulation.place(usable) : undefined;
     if (node) placement.nodes.push(node);
-    else if (!placement.leftOver) Object.assign(placement, { leftOver: simulation.survey(), claims, claimProblems: problems });
-    // Without claims of their own the rest would fail alike, and an ordered StatefulSet does not even create them.
-    if (!node && !(hasOwnClaims && workload.podManagementPolicy === 'Parallel')) break;
+    return node !== undefined;
+  };
+
+  let waiting: (Partial<Claims> & { replica: number })[] = [];
+  for (let replica = 0; replica < Math.min(workload.replicas, most); replica += 1) {
+    const own = hasOwnClaims ? resolveClaims(workload, replica, view) : {};
+    if (place(own)) continue;
+    if (waiting.push({ ...own, replica }) === MOST_WAITING || !goesOn) break;
   }
-  return placement;
+  // One whose volume is in a crowded zone may fit once the others have evened out the spread.
+  for (let before = 0; goesOn && waiting.length > 0 && placement.nodes.length > before;) {
+    before = placement.nodes.length;
+    waiting = waiting.filter((own) => !place(own));
+  }
+
+  if (!waiting[0]) return placement;
+  const { replica, claims, problems = [] } = waiting[0];
+  if (claims) simulation.volumes.use(claims);
+  return { ...placement, leftOver: simulation.survey(), claims: replica > 0 ? claims : undefined, claimProblems: problems };
 }
 
 /** The controller picks its nodes from the template as written, before admission adds to it. */

@@ -26,7 +26,7 @@ export function classes(random: Random): Json[] {
 function limitItem(random: Random, type: string, steps: Record<string, [number, number]>): Json {
   const item: Json = { type };
   for (const [field, [least, most]] of Object.entries(steps)) {
-    const resources = ['cpu', 'memory'].filter(() => random.chance(field.startsWith('default') ? 0.6 : 0.3));
+    const resources = ['cpu', 'memory', 'ephemeral-storage'].filter((_, index) => random.chance((field.startsWith('default') ? 0.6 : 0.3) / (index < 2 ? 1 : 4)));
     item[field] = unlessEmpty(Object.fromEntries(resources.map((resource) => [resource, sizeOf(random, resource, random.between(least, most))])));
   }
   return item;

@@ -3,7 +3,7 @@ import { STORAGE_NAMESPACES } from './cluster';
 import { addSpread, addTerm, FEATURES, newClaimSpec, type Sketch } from './features';
 import { MISTAKES } from './mistakes';
 import type { Random } from './random';
-import { boundClaim } from './storage';
+import { BOUND_CLAIMS, boundClaim, SINGLE_POD_CLAIM } from './storage';
 import { APPS, container, HOSTNAME, NAMESPACES, object, podTerm, TOPOLOGY_KEYS, VERSIONS } from './vocabulary';
 
 const KINDS = {
@@ -99,6 +99,9 @@ export function generateSubject(random: Random, name: string, cluster: Json[]): 
   const choices = trial === 'update' ? UPDATE_FEATURES : [...Object.keys(FEATURES).filter((each) => each !== 'volumes'), 'spread', ...(hasClaims ? ['volumes', 'volumes', 'volumes'] : [])];
   const features = new Set([...(random.chance(hasClaims ? 0.4 : 0.8) ? ['resources'] : []), ...random.some(choices, sketch.counted ? 0 : 1, sketch.counted ? 2 : random.pick([2, 3, 5]))]);
   for (const [feature, add] of Object.entries(FEATURES)) if (features.has(feature)) add(sketch);
+  if (trial === 'update' && hasClaims && random.chance(0.2)) {
+    sketch.spec.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: random.pick([SINGLE_POD_CLAIM, SINGLE_POD_CLAIM, ...BOUND_CLAIMS]) } }];
+  }
   if (sketch.counted) addCoupling(sketch, cluster);
   else if (random.chance(0.06)) random.pick(MISTAKES)(sketch);
   // With no kubelet to confirm that they have stopped, deleted pods must go at once.

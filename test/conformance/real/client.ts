@@ -43,7 +43,7 @@ export function refusalIn(error: Json): string {
 }
 
 export async function waitFor<T>(what: string, attempt: () => Promise<T | false | undefined>): Promise<T> {
-  for (let pause = 10, end = Date.now() + DEADLINE_MS; Date.now() < end; pause = Math.min(150, pause * 1.4)) {
+  for (let pause = 20, end = Date.now() + DEADLINE_MS; Date.now() < end; pause = Math.min(200, pause * 1.5)) {
     const value = await attempt();
     if (value) return value;
     await sleep(pause);

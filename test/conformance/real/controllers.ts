@@ -2,7 +2,7 @@
 import { documentsOf, OWNER_LABEL, type Json, type Subject } from '../subject';
 import { ignoring, refusalIn, waitFor } from './client';
 import { firstPodOf, messageOf, schedulingOf } from './probe';
-import type { Stage } from './stage';
+import { VOLUME_KINDS, type Stage } from './stage';
 import { serveClaims } from './volumes';
 
 export interface Run {
@@ -118,6 +118,7 @@ export async function start(stage: Stage, subject: Subject, quietMs: number): Pr
   if (isMetered(stage, workload)) await stage.awaitQuotas(stage.snapshot);
   await stage.barrier.scheduler();
   stage.running = subject.name;
+  stage.touch(workload.kind, workload.kind === 'Deployment' ? 'ReplicaSet' : 'ControllerRevision', ...(/volumeClaimTemplate/.test(text) ? VOLUME_KINDS : []));
   await stage.client.create(workload, { text });
   return new Runner(stage, subject, quietMs).settle(workload);
 }

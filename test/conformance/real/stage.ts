@@ -6,10 +6,10 @@ import { Client, ignoring, keyOf, waitFor } from './client';
 
 const CONTROLLERS = ['deployment', 'replicaset', 'statefulset', 'daemonset', 'job', 'resourcequota', 'ephemeral-volume'];
 const OWNER_KINDS = ['Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job', 'ControllerRevision'];
-/** What placing a workload can add to or change. */
-const CHANGING_KINDS = ['Pod', 'PersistentVolumeClaim', 'PersistentVolume'];
+export const VOLUME_KINDS = ['PersistentVolumeClaim', 'PersistentVolume'];
+const KINDS_WITH_PHASE = ['Pod', ...VOLUME_KINDS];
 const CLASS_KINDS = ['PriorityClass', 'RuntimeClass', 'StorageClass'];
-export const CLUSTER_KINDS = ['Namespace', 'Node', ...CLASS_KINDS, ...CHANGING_KINDS, 'LimitRange', 'ResourceQuota'];
+export const CLUSTER_KINDS = ['Namespace', 'Node', ...CLASS_KINDS, ...KINDS_WITH_PHASE, 'LimitRange', 'ResourceQuota'];
 
 const isBuiltIn = (object: Json): boolean => isBarrier(object) || object.metadata.name.startsWith('system-');
 const isDefaultClass = ({ kind, metadata }: Json): boolean => kind === 'StorageClass' && Object.values(metadata.annotations ?? {}).includes('true');
@@ -25,6 +25,7 @@ export class Stage {
   barrier!: Barrier;
   private objects: readonly Json[] = [];
   private readonly versions = new Map<string, string>();
+  private readonly touched = new Set<string>();
 
   async start(): Promise<void> {
     this.plane = await startControlPlane({
@@ -37,8 +38,8 @@ export class Stage {
     await this.barrier.install();
   }
 
-  async read(kinds = CLUSTER_KINDS): Promise<Json[]> {
-    return (await Promise.all(kinds.map((kind) => this.client.list(kind)))).flat().filter((object) => !isBarrier(object));
+  async read(kinds = CLUSTER_KINDS, labelSelector?: string): Promise<Json[]> {
+    return (await Promise.all(kinds.map((kind) => this.client.list(kind, undefined, labelSelector)))).flat().filter((object) => !isBarrier(object));
   }
 
   /** Whether the object is one of the cluster's own, and unchanged. */
@@ -50,24 +51,34 @@ export class Stage {
   async load(objects: readonly Json[]): Promise<void> {
     await this.plane.stopScheduler();
     this.objects = objects;
+    this.running = undefined;
     this.versions.clear();
+    this.touched.clear();
     await this.clear(OWNER_KINDS);
     await this.clear(CLUSTER_KINDS.slice(1));
     await this.add('Namespace', 'Node', ...CLASS_KINDS);
     await this.barrier.admission();
     await this.barrier.defaultStorageClass(objects.find(isDefaultClass)?.metadata.name);
-    await this.add(...CHANGING_KINDS);
+    await this.add(...KINDS_WITH_PHASE);
     await this.add('LimitRange', 'ResourceQuota');
     await this.awaitQuotas();
     this.snapshot = await this.read();
   }
 
+  /** Notes that objects of these kinds may have been added or changed. */
+  touch(...kinds: string[]): void {
+    for (const kind of kinds) this.touched.add(kind);
+  }
+
   /** Removes what workloads added, and undoes their bindings. */
   async restore(): Promise<void> {
     this.running = undefined;
-    await this.clear(OWNER_KINDS);
-    await this.clear(CHANGING_KINDS);
-    await this.add(...CHANGING_KINDS);
+    const touched = (kinds: string[]): string[] => kinds.filter((kind) => this.touched.has(kind));
+    await this.clear(touched(OWNER_KINDS));
+    await this.clear(['Pod'], OWNER_LABEL);
+    await this.clear(touched(VOLUME_KINDS));
+    await this.add(...VOLUME_KINDS);
+    this.touched.clear();
   }
 
   /** Runs `work` with no quota in force, so that pods which are only there to be looked at do not count against each other. */
@@ -75,6 +86,7 @@ export class Stage {
     for (const quota of this.snapshot.filter(({ kind }) => kind === 'ResourceQuota')) this.versions.delete(keyOf(quota));
     await this.clear(['ResourceQuota']);
     await this.barrier.admission();
+    this.touch(...VOLUME_KINDS);
     const result = await work();
     await this.restore();
     await this.add('ResourceQuota');
@@ -89,9 +101,9 @@ export class Stage {
   }
 
   /** Repeats until nothing is left, since a controller may still be making pods for an owner that is gone. */
-  private async clear(kinds: string[]): Promise<void> {
+  private async clear(kinds: string[], labelSelector?: string): Promise<void> {
     await waitFor(`${kinds.join(', ')} to go`, async () => {
-      const extra = (await this.read(kinds)).filter((object) => !isBuiltIn(object) && !this.isOriginal(object));
+      const extra = (await this.read(kinds, labelSelector)).filter((object) => !isBuiltIn(object) && !this.isOriginal(object));
       for (const kind of kinds) await Promise.all(extra.filter((object) => object.kind === kind).map((object) => this.client.remove(object)));
       for (const object of extra) this.versions.delete(keyOf(object));
       return extra.length === 0;
@@ -109,7 +121,7 @@ export class Stage {
     // Nothing here would finalize a namespace, so they stay and only their labels change.
     if (object.kind === 'Namespace') return (await client.create(object).catch(ignoring(409))) ?? client.replace(object);
     let stored = await client.create(object);
-    if (CHANGING_KINDS.includes(object.kind) && object.status && object.status.phase !== 'Pending') stored = await client.setStatus(object, object.status);
+    if (KINDS_WITH_PHASE.includes(object.kind) && object.status && object.status.phase !== 'Pending') stored = await client.setStatus(object, object.status);
     return deletionTimestamp && !['Succeeded', 'Failed'].includes(object.status?.phase) ? client.terminate(object) : stored;
   }
 }

@@ -1,8 +1,10 @@
-import type { LabelSelector, Labels, PodAffinity, PodSpec, Requirement, Toleration } from '../../cluster/objects';
+import type { LabelSelector, Labels, PodAffinity, PodSpec, Requirement, ResourceList, Toleration } from '../../cluster/objects';
 import { containerTotals, isPodLevelResource } from '../../cluster/requests';
 import { labelOf } from '../../cluster/selectors';
 import { mapContainers } from './containers';
+import type { Side } from './refusal';
 
+const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
 const exists = (effect: string) => (condition: string): Toleration => ({ key: `node.kubernetes.io/${condition}`, operator: 'Exists', effect });
 const UNWELL_NODE_TOLERATIONS = ['not-ready', 'unreachable'].map(exists('NoExecute'));
 
@@ -13,12 +15,14 @@ export function withPodDefaults(written: PodSpec): PodSpec {
     resources: { ...resources, requests: { ...resources?.limits, ...resources?.requests } },
     ports: written.hostNetwork ? ports?.map((port) => ({ ...port, hostPort: port.hostPort || port.containerPort })) : ports,
   }));
-  const { limits = {}, requests } = spec.resources ?? {};
+  const { requests = {} } = spec.resources ?? {};
+  if (Object.keys({ ...requests, ...spec.resources?.limits }).length === 0) return spec;
+  const totals = (side: Side, isWanted: (name: string) => boolean): ResourceList =>
+    Object.fromEntries([...containerTotals(spec, side)].filter(([name]) => isWanted(name)).map(([name, millis]) => [name, `${millis}m`]));
+  // The containers' huge pages become a limit of the pod, and any limit makes the pod's requests be filled in.
+  const limits = { ...totals('limits', (name) => isHugePages(name) && !(name in requests)), ...spec.resources?.limits };
   if (Object.keys(limits).length === 0) return spec;
-  const fromContainers = [...containerTotals(spec, 'requests')]
-    .filter(([name]) => isPodLevelResource(name) && !name.startsWith('hugepages-'))
-    .map(([name, millis]) => [name, `${millis}m`] as const);
-  return { ...spec, resources: { limits, requests: { ...limits, ...Object.fromEntries(fromContainers), ...requests } } };
+  return { ...spec, resources: { limits, requests: { ...limits, ...totals('requests', (name) => isPodLevelResource(name) && !isHugePages(name)), ...requests } } };
 }
 
 export function defaultTolerations(written: readonly Toleration[]): Toleration[] {
