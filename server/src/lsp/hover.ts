@@ -1,5 +1,5 @@
 import { MarkupKind, type Hover, type HoverParams } from 'vscode-languageserver';
-import { hoverAt } from '../service/editor/hover';
+import { hoverAt, hoverInText } from '../service/editor/hover';
 import { code } from '../service/editor/hover/markdown';
 import { distinctAnswers, MOST_ANSWERS } from './answers';
 import { fileOf } from './documents';
@@ -10,8 +10,11 @@ export async function hover(workspace: Workspace, { textDocument: { uri }, posit
   const all = await workspace.judged(file);
   const document = workspace.documents.get(file);
   if (!document) return undefined;
-  const answers = all.flatMap(({ check, report }) => {
-    const found = check.binding.obstacle() ? undefined : hoverAt(report, file, document.offsetAt(position));
+  const offset = document.offsetAt(position);
+  const answers = all.filter(({ check }) => !check.binding.obstacle()).flatMap(({ check, report }) => {
+    const { target, declarations } = report;
+    // A value that no template reads, or a patch that a later one overrides, is in no workload.
+    const found = hoverAt(report, file, offset) ?? hoverInText({ file, text: document.getText(), offset, target, declarations });
     return found ? [{ check, text: found.markdown, span: found.span }] : [];
   });
   const span = answers[0]?.span;

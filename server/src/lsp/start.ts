@@ -9,7 +9,8 @@ import type { Session } from './session';
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
-  completionProvider: { triggerCharacters: [' ', '/'] },
+  // Not ':', or the Enter after a key would accept an item.
+  completionProvider: { triggerCharacters: [' ', '/', '"', '['] },
   codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, CodeActionKind.Source] },
   codeLensProvider: { resolveProvider: false },
   inlayHintProvider: true,

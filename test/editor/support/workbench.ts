@@ -35,6 +35,10 @@ export class Workbench {
       .sort((a, b) => a.offsetTop - b.offsetTop).map(({ textContent }) => textContent.replaceAll('\u00a0', ' ')).join('\n'));
   }
 
+  async cursorLine(): Promise<number> {
+    return Number(await this.page.locator('.editor-instance .active-line-number').first().innerText());
+  }
+
   /** Makes the gesture until `result` shows. */
   async repeat(gesture, result) {
     for (const deadline = Date.now() + 2 * PATIENCE_MS; ; await this.page.keyboard.press('Escape')) {

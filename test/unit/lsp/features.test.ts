@@ -23,6 +23,13 @@ describe('language features', () => {
     expect(await client.ask('hover', 'web.yaml', { position: client.positionOf('web.yaml', 'nginx') })).toBeNull();
   });
 
+  test('values with no chart get hovers too', async () => {
+    const client = await serveWeb();
+    await client.open('values.yaml', 'web:\n  tolerations:\n    - key: dedicated\n      operator: Exists\n');
+    const { contents } = await client.ask('hover', 'values.yaml', { position: client.positionOf('values.yaml', 'dedicated') });
+    expect(contents.value).toContain('dedicated=ml:NoSchedule');
+  });
+
   test('a completion on half-typed text gives a manifest that fits', async () => {
     const client = await serveWeb();
     await client.change('web.yaml', deployment('wo').replace(' # where it runs', ''));
