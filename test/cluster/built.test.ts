@@ -58,7 +58,8 @@ function checkBothWays(user) {
 }
 
 test('live and saved results are equal', () => {
-  expect(checkBothWays('admin').verdicts).toEqual({ small: 'fits', crowded: 'partial', untolerated: 'pending', batch: 'on-demand', stored: 'fits', classless: 'rejected' });
+  expect(checkBothWays('admin').verdicts)
+    .toEqual({ small: 'fits', crowded: 'partial', untolerated: 'pending', batch: 'on-demand', stored: 'fits', classless: 'rejected' });
 });
 
 test('a nodes-only role still finds a taint, and does not call unseen objects missing', () => {
@@ -96,7 +97,8 @@ test('removing a taint clears the squiggle, and a restart of the API server does
   const client = await LspClient.start(folder, { args: [CLI, 'lsp', '--stdio'], initializationOptions: { context: 'local', kubeconfig: plane.kubeconfig } });
   onTestFinished(() => client.stop());
   const setTaints = (taints) => plane.api('PATCH', '/api/v1/nodes/gpu-1', { spec: { taints } });
-  const squiggle = (wanted) => client.diagnostics('gpu.yaml', (found) => (wanted ? found.some(({ code }) => code === 'untolerated-taint') : found.length === 0));
+  const squiggle = (wanted) => client.diagnostics('gpu.yaml',
+    (found) => (wanted ? found.some(({ code }) => code === 'untolerated-taint') : found.length === 0));
 
   await client.open('gpu.yaml', JSON.stringify(deployment('gpu', { nodeSelector: { pool: 'gpu' } }), undefined, 2));
   await squiggle(true);

@@ -40,7 +40,8 @@ beforeAll(async () => {
   beforeInstalling = await open({ live: admin });
   createSampleCluster(plane);
   kubectl(plane, ['apply', '-f', path.join(import.meta.dirname, '../../docs/cluster-role.yaml')]);
-  kubectl(plane, ['create', 'clusterrolebinding', 'schedlint', '--clusterrole=schedlint', '--user=documented', '--user=certified', '--user=pager', '--group=readers']);
+  kubectl(plane, ['create', 'clusterrolebinding', 'schedlint', '--clusterrole=schedlint', '--user=documented', '--user=certified', '--user=pager',
+    '--group=readers']);
   grant('nodes-only', ['--verb=list,watch', '--resource=nodes']);
   grant('list-only', ['--verb=list', '--resource=nodes']);
   grant('one-namespace', ['--verb=list,watch', '--resource=nodes']);
@@ -91,13 +92,15 @@ describe('reading', () => {
   });
 
   test('reads in pages, with progress', async () => {
-    await Promise.all(Array.from({ length: 1100 }, (_, index) => plane.api('POST', '/api/v1/namespaces/kube-node-lease/pods', pod(`p${index}`, 'elsewhere', 'kube-node-lease'))));
+    await Promise.all(Array.from({ length: 1100 },
+      (_, index) => plane.api('POST', '/api/v1/namespaces/kube-node-lease/pods', pod(`p${index}`, 'elsewhere', 'kube-node-lease'))));
     const progress = [];
     const { cluster } = await open({ live: as('pager'), onProgress: (message) => progress.push(message) });
     await plane.api('DELETE', '/api/v1/namespaces/kube-node-lease/pods?gracePeriodSeconds=0');
     expect(cluster.list('Pod')).toHaveLength(1104);
     expect(progress.filter((message) => message.includes('pods'))).toEqual([500, 1000, 1104].map((count) => `Reading pods of test: ${count}`));
-    expect(audited('pager').filter(({ objectRef }) => objectRef?.resource === 'pods').map(({ requestURI }) => requestURI.includes('continue='))).toEqual([false, true, true]);
+    expect(audited('pager').filter(({ objectRef }) => objectRef?.resource === 'pods').map(({ requestURI }) => requestURI.includes('continue=')))
+      .toEqual([false, true, true]);
   });
 });
 
@@ -214,7 +217,8 @@ describe('watching', () => {
     await eventually(() => expect(labelIn(live)).toBe('before'));
     const state = objectsOf(live);
     await plane.restartApiServer(async () => {
-      await eventually(() => expect(live.status()).toMatchObject({ connected: false, problem: expect.stringMatching(/^Cannot reach/), asOf: expect.stringMatching(/^\d{4}-/) }));
+      await eventually(() => expect(live.status()).toMatchObject({ connected: false, problem: expect.stringMatching(/^Cannot reach/),
+        asOf: expect.stringMatching(/^\d{4}-/) }));
       expect(objectsOf(live)).toEqual(state);
     });
     await label('after');

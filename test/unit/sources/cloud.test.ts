@@ -8,14 +8,16 @@ test('reads an eksctl ClusterConfig, with both spellings of taints', async () =>
   const opened = await openTexts(fixtureText('eksctl.yaml'));
   const labels = (name) => ({ 'alpha.eksctl.io/cluster-name': 'demo', 'alpha.eksctl.io/nodegroup-name': name, pool: 'batch', generation: '5' });
   expect(kindsRead(opened)).toEqual(['Node', 'FargateProfile', 'NodeGroup']);
-  expect(specs(opened, 'FargateProfile')).toEqual({ apps: { selectors: [{ namespace: 'shop-*', labels: { compute: 'serverless' } }, { namespace: 'default' }] } });
+  expect(specs(opened, 'FargateProfile'))
+    .toEqual({ apps: { selectors: [{ namespace: 'shop-*', labels: { compute: 'serverless' } }, { namespace: 'default' }] } });
   expect(specs(opened, 'NodeGroup')).toEqual({
     batch: {
       managed: true, labels: labels('batch'), taints: [{ key: 'dedicated', value: 'batch', effect: 'NoSchedule' }],
       instanceTypes: ['c5.2xlarge', 'c5a.2xlarge'], zones: ['eu-west-2a', 'eu-west-2b'], spot: true, maxSize: 6,
     },
     windows: {
-      managed: false, labels: labels('windows'), instanceTypes: ['m5.large'], zones: ['eu-west-2a'], image: 'WindowsServer2022CoreContainer', spot: false, maxSize: 3,
+      managed: false, labels: labels('windows'), instanceTypes: ['m5.large'], zones: ['eu-west-2a'], image: 'WindowsServer2022CoreContainer',
+      spot: false, maxSize: 3,
       taints: [{ key: 'bare', effect: 'NoExecute' }, { key: 'os', value: 'windows', effect: 'NoSchedule' }, { key: 'soft', effect: 'PreferNoSchedule' }],
     },
   });
@@ -25,7 +27,8 @@ const profile = (name, status = 'ACTIVE') => ({ fargateProfile: { fargateProfile
 const described = [profile('a'), profile('b'), profile('leaving', 'DELETING'), {
   nodegroup: {
     nodegroupName: 'arm', status: 'ACTIVE', capacityType: 'SPOT', amiType: 'AL2023_ARM_64_STANDARD', instanceTypes: ['m7g.large'], labels: { pool: 'arm' },
-    scalingConfig: { minSize: 0, maxSize: 4, desiredSize: 0 }, taints: [{ key: 'arm', effect: 'NO_EXECUTE' }, { key: 'a', value: 'b', effect: 'PREFER_NO_SCHEDULE' }],
+    scalingConfig: { minSize: 0, maxSize: 4, desiredSize: 0 },
+    taints: [{ key: 'arm', effect: 'NO_EXECUTE' }, { key: 'a', value: 'b', effect: 'PREFER_NO_SCHEDULE' }],
   },
 }];
 
@@ -52,7 +55,8 @@ const root = {
     child_modules: [{
       resources: [
         resource('aws_iam_role', { name: 'unrelated' }),
-        resource('aws_eks_node_group', { node_group_name: 'plain', scaling_config: [{ max_size: '2' }], taint: [{ key: 'k', value: '', effect: 'NO_SCHEDULE' }] }),
+        resource('aws_eks_node_group',
+          { node_group_name: 'plain', scaling_config: [{ max_size: '2' }], taint: [{ key: 'k', value: '', effect: 'NO_SCHEDULE' }] }),
         resource('aws_eks_node_group', { node_group_name_prefix: 'templated-', launch_template: [{}], instance_types: [], labels: { pool: 't' } }),
       ],
     }],
@@ -61,7 +65,8 @@ const root = {
 
 test.each([
   ['state', { format_version: '1.0', values: { root_module: root } }],
-  ['plan', { format_version: '1.2', planned_values: { root_module: root }, prior_state: { values: { root_module: { resources: [resource('aws_eks_node_group', {})] } } } }],
+  ['plan', { format_version: '1.2', planned_values: { root_module: root },
+    prior_state: { values: { root_module: { resources: [resource('aws_eks_node_group', {})] } } } }],
 ])('reads a Terraform %s', async (_form, document) => {
   const opened = await openTexts(document);
   expect(specs(opened, 'FargateProfile')).toEqual({ apps: { selectors: [{ namespace: 'shop' }, { namespace: '*', labels: { a: 'b' } }] } });

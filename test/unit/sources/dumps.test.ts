@@ -21,7 +21,8 @@ describe('forms', () => {
   test('reads what kubectl get -o yaml prints', async () => {
     const opened = await openTexts(YAML);
     expect(nodeNames(opened)).toEqual(['general-1', 'gpu-1', 'old-1']);
-    expect(opened.cluster.node('gpu-1').taints).toEqual([{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }, { key: 'nvidia.com/gpu', effect: 'NoSchedule' }]);
+    expect(opened.cluster.node('gpu-1').taints)
+      .toEqual([{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }, { key: 'nvidia.com/gpu', effect: 'NoSchedule' }]);
     expect(Object.fromEntries(opened.cluster.node('general-1').load.requested)).toEqual({ cpu: 1000, memory: 2 * 2 ** 30, pods: 2 });
     expect(opened.kubeVersion).toBe('v1.33.10-eks-113cf36');
     expect(opened.status()).toMatchObject({ live: false, connected: false, unread: [], asOf: expect.stringMatching(/^\d{4}-/) });
@@ -33,7 +34,8 @@ describe('forms', () => {
     ['JSON indented with tabs', JSON.stringify(dump, undefined, '\t')],
     ['raw lists, whose items have no kind', lines([raw('Node'), raw('Pod')])],
     ['raw lists with sorted keys', [raw('Node'), raw('Pod')].map((value) => yaml.dump(value, { sortKeys: true })).join('---\n')],
-    ['a raw list in pages', lines([{ ...raw('Node'), metadata: { continue: 'x' }, items: bare('Node').slice(0, 1) }, { ...raw('Node'), items: bare('Node').slice(1) }, raw('Pod')])],
+    ['a raw list in pages', lines([{ ...raw('Node'), metadata: { continue: 'x' }, items: bare('Node').slice(0, 1) },
+      { ...raw('Node'), items: bare('Node').slice(1) }, raw('Pod')])],
     ['jq .items', JSON.stringify(items, undefined, 2)],
     ['jq .items of raw lists', lines([bare('Node'), bare('Pod')])],
     ["jq -c '.items[]'", lines(items)],
@@ -140,7 +142,8 @@ describe('refusals', () => {
     ['JSON without its start', JSON_TEXT.split('\n').slice(30).join('\n'), /cut short/],
     ['YAML without its start', YAML.slice(YAML.indexOf('- apiVersion', 100)), 'cut short'],
     ['a cut dump before a whole one', YAML.slice(0, YAML.indexOf('- apiVersion', 100)) + YAML, 'cut short'],
-    ['a node that stops before its status', items.slice(0, 2).map((item) => yaml.dump(item)).join('---\n').replace(/\nstatus:(?![^]*\nstatus:)[^]*/, '\n'), 'cut short'],
+    ['a node that stops before its status',
+      items.slice(0, 2).map((item) => yaml.dump(item)).join('---\n').replace(/\nstatus:(?![^]*\nstatus:)[^]*/, '\n'), 'cut short'],
     ['a raw list that stops within a node', yaml.dump(raw('Node')).replace(/ +status:(?![^]* status:)[^]*/, ''), 'cut short'],
     ['a misspelt kind', YAML.replace('kind: Node', 'kind: node'), 'a misspelling of Node'],
     ['broken JSON', JSON_TEXT.replace('"hunter2-variable"', 'hunter2-variable'), /not valid JSON between lines \d+ and \d+/],
@@ -167,7 +170,8 @@ describe('refusals', () => {
     expect(await refusal(openTexts(content))).toMatch(problem);
   });
 
-  test.each([['{"a": "', 'x', 64], ['[{"a": "', 'x', 16], ['a: |\n', `  ${'x'.repeat(99)}\n`, 16]])('an object that starts %j has a size limit', async (start, filler, megabytes) => {
+  test.each([['{"a": "', 'x', 64], ['[{"a": "', 'x', 16], ['a: |\n', `  ${'x'.repeat(99)}\n`, 16]])('an object that starts %j has a size limit',
+    async (start, filler, megabytes) => {
     const file = write(start);
     fs.appendFileSync(file, Buffer.alloc(megabytes * 2 ** 20, filler));
     expect(await refusal(open({ snapshots: [file] }))).toMatch(`an object larger than the limit of ${megabytes} MB`);

@@ -57,7 +57,8 @@ describe('connecting', () => {
     expect(nodeNames(await open({ live: mock.live({}, {}, { user: undefined }) }))).toEqual(['a', 'b']);
     const other = { 'certificate-authority-data': base64((await certificate('other')).cert) };
     expect(await refusal(open({ live: mock.live(undefined, other) }))).toMatch('not signed by a trusted authority');
-    expect(nodeNames(await open({ live: mock.live(undefined, { 'certificate-authority-data': undefined, 'insecure-skip-tls-verify': true }) }))).toEqual(['a', 'b']);
+    expect(nodeNames(await open({ live: mock.live(undefined, { 'certificate-authority-data': undefined, 'insecure-skip-tls-verify': true }) })))
+      .toEqual(['a', 'b']);
   });
 
   test('reads a plain HTTP server such as kubectl proxy, and sends it no credentials', async () => {
@@ -91,7 +92,8 @@ describe('connecting', () => {
   test('lets a SOCKS proxy look up the name', async () => {
     const mock = await startMock();
     const proxy = await startSocksProxy(mock.port);
-    expect(nodeNames(await open({ live: mock.live(undefined, { server: 'https://api.cluster.test', 'proxy-url': `socks5://127.0.0.1:${proxy.port}` }) }))).toEqual(['a', 'b']);
+    expect(nodeNames(await open({ live: mock.live(undefined,
+      { server: 'https://api.cluster.test', 'proxy-url': `socks5://127.0.0.1:${proxy.port}` }) }))).toEqual(['a', 'b']);
     expect(proxy.hosts[0]).toBe('api.cluster.test');
   });
 
@@ -136,7 +138,8 @@ describe('connecting', () => {
 describe('listing', () => {
   test('waits as long as a 429 asks, and survives a reset and a server error', async () => {
     const mock = await startMock();
-    failFirst(mock, listingNodes, (response) => answer(response, 429, {}, { 'retry-after': '1' }), (response) => response.destroy(), (response) => answer(response, 503));
+    failFirst(mock, listingNodes, (response) => answer(response, 429, {}, { 'retry-after': '1' }), (response) => response.destroy(),
+      (response) => answer(response, 503));
     expect(nodeNames(await open({ live: mock.live() }))).toEqual(['a', 'b']);
     const [first, second] = mock.requestsFor('nodes', false);
     expect(second.at - first.at).toBeGreaterThan(950);
@@ -224,7 +227,8 @@ describe('watching', () => {
     const opened = await watched(mock, { snapshots: [file] });
     write(list(node('refiled'), node('a', { stale: 'yes' })), file);
     await eventually(() => expect(nodeNames(opened)).toEqual(['a', 'b', 'refiled']));
-    expect([opened.cluster.node('a').labels, opened.cluster.node('a').load.requested.get('cpu'), opened.cluster.coverage.covers('Pod')]).toEqual([{}, 500, true]);
+    expect([opened.cluster.node('a').labels, opened.cluster.node('a').load.requested.get('cpu'), opened.cluster.coverage.covers('Pod')])
+      .toEqual([{}, 500, true]);
     mock.emit('nodes', 'DELETED', node('b'));
     await eventually(() => expect(nodeNames(opened)).toEqual(['a', 'refiled']));
     expect(mock.requestsFor('nodes', false)).toHaveLength(1);

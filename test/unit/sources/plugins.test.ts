@@ -99,7 +99,8 @@ test('finds a relative command beside the kubeconfig', async () => {
 });
 
 test.each([
-  ['is not installed', '', { command: 'no-such-login-tool', installHint: 'Install it\n with brew.' }, 'The credential plugin no-such-login-tool was not found. Install it with brew.'],
+  ['is not installed', '', { command: 'no-such-login-tool', installHint: 'Install it\n with brew.' },
+    'The credential plugin no-such-login-tool was not found. Install it with brew.'],
   ['needs a terminal', '', { interactiveMode: 'Always' }, 'needs a terminal'],
   ['prints something else', "console.log('token: hunter2')", {}, 'printed no ExecCredential'],
   ['prompts for ever', "setInterval(() => console.error('Password: '.repeat(10_000)), 1)", {}, 'printed without end'],

@@ -29,7 +29,8 @@ test('opens a version 1 file whole', async () => {
   }
   expect(new Set(expected.map(({ kind }) => kind)).size).toBe(16);
   expect(kindsRead(opened).sort()).toEqual(VERSION_1.read);
-  expect([opened.contextNamespace, opened.kubeVersion, opened.apiVersions, opened.status().asOf]).toEqual(['shop', 'v1.34.3', VERSION_1.apiVersions, VERSION_1.takenAt]);
+  expect([opened.contextNamespace, opened.kubeVersion, opened.apiVersions, opened.status().asOf])
+    .toEqual(['shop', 'v1.34.3', VERSION_1.apiVersions, VERSION_1.takenAt]);
 });
 
 test('saving a saved snapshot changes nothing', async () => {

@@ -24,6 +24,8 @@ const LARGEST_ANSWER = 64 * 2 ** 20;
 const LONGEST_RETRY_AFTER_MS = 60_000;
 const TCP_KEEP_ALIVE_MS = 15_000;
 
+const usualWaitMs = (): number => deadline('SCHEDLINT_REQUEST_TIMEOUT', 60);
+
 /** Doubles from a quarter of a second to 8 s, spread so that many editors do not come back at once. */
 export const backOffMs = (failures: number): number => 250 * 2 ** Math.min(failures, 5) * (0.75 + Math.random() / 4);
 
@@ -79,7 +81,7 @@ export class Api {
     for (let isSecondTry = false; ; isSecondTry = true) {
       const pass = await this.credentials.get();
       const response = await this.send(request, pass);
-      const body = this.piecesOf(response, request.silenceMs ?? deadline('SCHEDLINT_REQUEST_TIMEOUT', 60));
+      const body = this.piecesOf(response, request.silenceMs ?? usualWaitMs());
       const status = response.statusCode ?? 0;
       if (status !== 401) this.credentials.accepted(pass);
       if (status === 200) return body;
@@ -92,7 +94,8 @@ export class Api {
   httpError(status: number, message: string, retryAfter?: string): HttpError {
     const said = message.replace(/\s+/g, ' ').slice(0, 300).replace(/\.$/, '');
     const answer = `${status} ${http.STATUS_CODES[status] ?? ''}`.trim();
-    return new HttpError(`Cannot read ${this.where}: it answered ${answer}${said ? ` (${said})` : ''}.`, status, Math.min(1000 * (Number(retryAfter) || 0), LONGEST_RETRY_AFTER_MS));
+    const retryAfterMs = Math.min(1000 * (Number(retryAfter) || 0), LONGEST_RETRY_AFTER_MS);
+    return new HttpError(`Cannot read ${this.where}: it answered ${answer}${said ? ` (${said})` : ''}.`, status, retryAfterMs);
   }
 
   notKubernetes(): SourceError {
@@ -108,7 +111,7 @@ export class Api {
     return error instanceof SourceError ? error : networkError(this.where, error);
   }
 
-  private send({ path, query = {}, accept = 'application/json', patienceMs = deadline('SCHEDLINT_REQUEST_TIMEOUT', 60) }: Request, pass: Pass): Promise<IncomingMessage> {
+  private send({ path, query = {}, accept = 'application/json', patienceMs = usualWaitMs() }: Request, pass: Pass): Promise<IncomingMessage> {
     const { server } = this.credentials;
     const url = new URL(server.origin + server.pathname.replace(/\/$/, '') + path);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);

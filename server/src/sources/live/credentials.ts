@@ -100,7 +100,9 @@ export class Credentials {
     const keyData = await dataOrFile(user['client-key-data'], user['client-key']);
     const { username, password = '' } = user;
     const ownToken = (await this.tokenFromFile()) ?? user.token ?? providerToken(user);
-    const plugin = user.exec && !(ownToken ?? certData ?? username) ? await pluginCredential({ ...this.hooks, exec: user.exec, cluster: this.clusterInfo(caData) }) : undefined;
+    // As in kubectl, any other credentials keep the plugin from running.
+    const exec = (ownToken ?? certData ?? username) ? undefined : user.exec;
+    const plugin = exec && (await pluginCredential({ ...this.hooks, exec, cluster: this.clusterInfo(caData) }));
     const token = (plugin?.credential.token ?? ownToken)?.trim();
 
     const config = new KubeConfig();

@@ -27,7 +27,7 @@ const CAUSES: readonly [code: RegExp, cause: string][] = [
   [/ALTNAME_INVALID/, 'its certificate is for another name. Check server and tls-server-name in the kubeconfig'],
   [/CERT_HAS_EXPIRED/, 'its certificate has expired'],
   [/ALERT/, 'it refused the TLS handshake. Check the client certificate in the kubeconfig'],
-  [/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_SIGNATURE/, 'its certificate is not signed by a trusted authority. Check certificate-authority in the kubeconfig'],
+  [/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_SIGNATURE/, 'its certificate is not signed by a trusted authority. Check certificate-authority'],
   [/^ERR_INVALID_CHAR$/, 'the token in the kubeconfig, or a name to impersonate, has a character that HTTP does not allow'],
   [/^ERR_OSSL/, 'the client certificate or key in the kubeconfig is not valid'],
   [/^EPROTO$|WRONG_VERSION/, 'the TLS handshake failed'],

@@ -52,7 +52,13 @@ export class Feed {
   /** Applies changes until the server ends the watch. */
   async watch(onOpen: () => void, onEvents: () => void): Promise<void> {
     const seconds = Math.round(WATCH_SECONDS * (1 + Math.random() / 4));
-    const query = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: String(seconds), resourceVersion: this.resourceVersion, fieldSelector: FIELD_SELECTORS[this.kind] };
+    const query = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      timeoutSeconds: String(seconds),
+      resourceVersion: this.resourceVersion,
+      fieldSelector: FIELD_SELECTORS[this.kind],
+    };
     const body = await this.api.open({ path: this.path, query, silenceMs: 1000 * (seconds + 30) });
     onOpen();
     let unfinished = '';

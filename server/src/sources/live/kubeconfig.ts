@@ -69,7 +69,8 @@ function shapes(folder: string): Record<'cluster' | 'user' | 'context', Shape> {
   const file: Shape = (value) => (typeof value === 'string' && value !== '' ? path.resolve(folder, value) : undefined);
   // A bare command is looked up on PATH, and only one with a separator is relative to the kubeconfig.
   const command: Shape = (value) => project(value, typeof value === 'string' && path.basename(value) !== value ? file : text);
-  const lists: Shape = (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, project(list, ['string']) ?? []])) : undefined);
+  const lists: Shape = (value) =>
+    (isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, project(list, ['string']) ?? []])) : undefined);
   return {
     cluster: {
       ...texts('server', 'certificate-authority-data', 'tls-server-name', 'proxy-url'),
@@ -86,7 +87,13 @@ function shapes(folder: string): Record<'cluster' | 'user' | 'context', Shape> {
       'as-groups': ['string'],
       'as-user-extra': lists,
       'auth-provider': { name: text, config: 'strings' },
-      exec: { ...texts('apiVersion', 'installHint', 'interactiveMode'), command, args: ['string'], env: [{ name: text, value: 'string' }], provideClusterInfo: 'boolean' },
+      exec: {
+        ...texts('apiVersion', 'installHint', 'interactiveMode'),
+        command,
+        args: ['string'],
+        env: [{ name: text, value: 'string' }],
+        provideClusterInfo: 'boolean',
+      },
     },
     context: texts('cluster', 'user', 'namespace'),
   };

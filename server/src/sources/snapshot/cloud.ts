@@ -13,7 +13,8 @@ const GONE = new Set<unknown>(['DELETING', 'CREATE_FAILED', 'DELETE_FAILED']);
 const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const recordsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []);
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
-const numberOf = (value: unknown): number | undefined => ((typeof value === 'number' || typeof value === 'string') && /^\d+$/.test(String(value)) ? Number(value) : undefined);
+const numberOf = (value: unknown): number | undefined =>
+  ((typeof value === 'number' || typeof value === 'string') && /^\d+$/.test(String(value)) ? Number(value) : undefined);
 
 function textsOf(value: unknown): string[] | undefined {
   const texts = (Array.isArray(value) ? value : [value]).flatMap((item) => textOf(item) ?? []);
@@ -78,7 +79,8 @@ function eksctlGroup(fields: Fields, name: string, managed: boolean, config: Fie
 }
 
 function fromEksctl(config: Fields): CloudObject[] {
-  const named = (list: unknown, stem: string): [Fields, string][] => recordsOf(list).map((fields, index) => [fields, textOf(fields.name) ?? `${stem}-${index + 1}`]);
+  const named = (list: unknown, stem: string): [Fields, string][] =>
+    recordsOf(list).map((fields, index) => [fields, textOf(fields.name) ?? `${stem}-${index + 1}`]);
   return [
     ...named(config.fargateProfiles, 'profile').map(([fields, name]) => profile(name, fields.selectors)),
     ...named(config.managedNodeGroups, 'managed-group').map(([fields, name]) => eksctlGroup(fields, name, true, config)),

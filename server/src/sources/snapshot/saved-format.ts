@@ -32,7 +32,8 @@ export function isSaved({ format, formatVersion }: Record<string, unknown>): boo
   if (format !== FORMAT) return false;
   if (formatVersion === undefined || formatVersion === FORMAT_VERSION) return true;
   if (typeof formatVersion !== 'number' || formatVersion < FORMAT_VERSION) throw new Refusal('has no valid formatVersion', SAVE_AGAIN);
-  throw new Refusal(`has format version ${formatVersion}, which is newer than the version ${FORMAT_VERSION} that this release reads`, 'Update Schedlint to open it.');
+  const problem = `has format version ${formatVersion}, which is newer than the version ${FORMAT_VERSION} that this release reads`;
+  throw new Refusal(problem, 'Update Schedlint to open it.');
 }
 
 export const isPodGroup = (item: Record<string, unknown>): boolean => item.kind === POD_GROUP && item.apiVersion === undefined;
