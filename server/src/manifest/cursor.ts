@@ -168,7 +168,7 @@ export function fieldAt(text: string, offset: number, kinds?: readonly CustomKin
   const edit: FieldEdit = { op: 'set', path: isKey ? marked.slice(0, -1) : marked, value: unmarked };
   let object = applyFieldEdits(hit.value, [edit]) ?? hit.value;
   let path = isKey ? marked.with(-1, word.text) : marked;
-  while (path[0] === 'items' && path.length > 2 && /List$/.test(String(valueAt(object, ['kind'])))) [object, path] = [valueAt(object, path.slice(0, 2)), path.slice(2)];
+  while (path[0] === 'items' && path.length > 2 && String(valueAt(object, ['kind'])).endsWith('List')) [object, path] = [valueAt(object, path.slice(0, 2)), path.slice(2)];
 
   const mapDepth = path.findLastIndex((step) => typeof step === 'string');
   const around = valueAt(object, path.slice(0, Math.max(0, mapDepth)));

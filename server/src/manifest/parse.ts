@@ -53,7 +53,7 @@ function looksLikeKubernetes(text: string): boolean {
   if (!/\bapiVersion\b/.test(text) || !/\bkind\b/.test(text)) return false;
   if (startsLikeJson(text) || /^\s*\{\s*(?:apiVersion|kind)\b/.test(text)) return true;
   const indent = /^( *)[\w"']/m.exec(text)?.[1] ?? '';
-  return !/^- /.test(/^[^#\s].*/m.exec(text)?.[0] ?? '') && new RegExp(`^(?: {${indent.length}})?["']?(?:apiVersion|kind)["']? *:`, 'm').test(text);
+  return !/^[^#\s].*/m.exec(text)?.[0].startsWith('- ') && new RegExp(`^(?: {${indent.length}})?["']?(?:apiVersion|kind)["']? *:`, 'm').test(text);
 }
 
 /** Some visible text on one line, at or before the offending offset. */

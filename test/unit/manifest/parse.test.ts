@@ -59,6 +59,8 @@ describe('problems', () => {
   test.each([
     ['spec:\n  a: [b, c\n  d: e\n', '[b, c'],
     ['spec:\n  a: "b\n  d: e\n', '"b'],
+    ['spec:\n  a: "b\n  d: "e"\n', '"b'],
+    ['spec:\n  a: [\n  b]\n  half\n  d: e\n', 'half'],
     ['spec:\n\ta: b\n', 'a: b'],
     ['spec:\n  a: b\n  half\n  d: e\n', 'half'],
     ['spec:\n  a: *gone\n', '*gone'],

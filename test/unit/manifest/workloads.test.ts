@@ -45,7 +45,7 @@ describe('kinds', () => {
       metadata: { labels: { 'team': 'a', 'app.kubernetes.io/name': 'prometheus' } }, spec: { containers: [{ resources: { requests: { cpu: '2', memory: '0' } } }] },
     });
     expect(reading.workload.template.spec.resources).toBeUndefined();
-    expect(dotted([['spec', 'containers', 0, 'resources', 'limits'], ['metadata', 'labels']].map(reading.pathOf))).toEqual(['spec.resources.limits', 'spec.podMetadata.labels']);
+    expect(dotted([['spec', 'containers', 0, 'resources', 'limits'], ['metadata', 'labels']].map((path) => reading.pathOf(path)))).toEqual(['spec.resources.limits', 'spec.podMetadata.labels']);
   });
 
   test('a custom kind gives one workload for each template, and no refusal', () => {
@@ -135,7 +135,7 @@ describe('Helm values', () => {
   test('each placement block of a component that is on is a fragment', () => {
     const readings = readFragments(values);
     expect(readings.map(({ workload, fragment }) => [workload.name, fragment])).toEqual([['values', true], ['web', true]]);
-    expect(dotted(readings.map(({ pathOf }) => pathOf(['spec', 'nodeSelector', 'disk'])))).toEqual(['nodeSelector.disk', 'web.nodeSelector.disk']);
+    expect(dotted(readings.map((reading) => reading.pathOf(['spec', 'nodeSelector', 'disk'])))).toEqual(['nodeSelector.disk', 'web.nodeSelector.disk']);
   });
 
   test.each([

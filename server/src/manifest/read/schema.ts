@@ -22,7 +22,8 @@ export interface List {
   isIncomplete?: (item: Fields) => boolean;
 }
 
-export type Type = Struct | List | { is: 'map'; of: Type } | { is: 'string' | 'int32' | 'int64' | 'boolean' | 'quantity' | 'intOrString' | 'annotations' | 'object' };
+type Leaf = 'string' | 'int32' | 'int64' | 'boolean' | 'quantity' | 'intOrString' | 'annotations' | 'object';
+export type Type = Struct | List | { is: 'map'; of: Type } | { is: Leaf };
 
 export const string: Type = { is: 'string' };
 export const int32: Type = { is: 'int32' };

@@ -33,20 +33,21 @@ function explain({ code, message, pos: [start, end] }: YAMLError, text: string, 
 /** `masked` is `text` or a stand-in for it of the same length. */
 function attempt(text: string, masked: string): Tree | Unreadable {
   // kubectl ends the last line, which shows in a block scalar there.
-  let source: string | undefined = masked.endsWith('\n') ? masked : `${masked}\n`;
+  let source = masked.endsWith('\n') ? masked : `${masked}\n`;
   let failure: Unreadable | undefined;
   try {
-    for (let spent = 0; source !== undefined && spent <= REPARSING_BUDGET; spent += source?.length ?? 0) {
+    for (let spent = source.length; ; spent += source.length) {
       const tokens: CST.Token[] = [...tokensOf(source)];
       const [document] = new Composer(OPTIONS).compose(tokens, true, source.length);
       const error = document?.errors.reduce<YAMLError | undefined>((first, next) => (first && first.pos[0] <= next.pos[0] ? first : next), undefined);
       if (!error) return composeTree(document?.contents ?? null, text, source);
       const unclosed = firstUnclosed(tokens.find(({ type }) => type === 'document'));
-      failure ??= explain(error, text, unclosed);
       const joined: string | undefined = unclosed === undefined ? undefined : joinLooseLines(source, unclosed);
-      source = joined === source ? undefined : joined;
+      if (joined === undefined || joined === source || spent > REPARSING_BUDGET) return failure ?? explain(error, text, unclosed);
+      // A quote that is still being typed seems to end at the next one, so it takes the blame for what follows.
+      if (/["']/.test(source[unclosed!]!)) failure ??= explain(error, text, unclosed);
+      source = joined;
     }
-    return failure!;
   } catch (error) {
     if (error instanceof Unreadable) return failure ?? error;
     throw error;
