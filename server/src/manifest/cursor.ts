@@ -155,7 +155,11 @@ export function fieldAt(text: string, offset: number, kinds?: readonly CustomKin
   const hasColon = /^ *:(?!\S)/.test(after) || (quote !== undefined && after.startsWith(':'));
   const followsMark = !quote && word.text === '' && /(?::|(?:^|\s)-)$/.test(lead);
   const startsEntry = !hasColon && /^\s*(?:- +)*(?:-|["'])?$/.test(lead);
-  const hit = findInPatched(before, `${followsMark ? ' ' : ''}${MARKER}${startsEntry || hasColon ? ': ' : ''}`, hasColon ? after.replace(/^ *:/, '') : after);
+  const hit = findInPatched(
+    before,
+    `${followsMark ? ' ' : ''}${MARKER}${startsEntry || hasColon ? ': ' : ''}`,
+    hasColon ? after.replace(/^ *:/, '') : after,
+  );
   if (!hit) return undefined;
 
   const { tree, owner, entry } = hit;
@@ -168,15 +172,27 @@ export function fieldAt(text: string, offset: number, kinds?: readonly CustomKin
   const edit: FieldEdit = { op: 'set', path: isKey ? marked.slice(0, -1) : marked, value: unmarked };
   let object = applyFieldEdits(hit.value, [edit]) ?? hit.value;
   let path = isKey ? marked.with(-1, word.text) : marked;
-  while (path[0] === 'items' && path.length > 2 && String(valueAt(object, ['kind'])).endsWith('List')) [object, path] = [valueAt(object, path.slice(0, 2)), path.slice(2)];
+  while (path[0] === 'items' && path.length > 2 && String(valueAt(object, ['kind'])).endsWith('List'))
+    [object, path] = [valueAt(object, path.slice(0, 2)), path.slice(2)];
 
   const mapDepth = path.findLastIndex((step) => typeof step === 'string');
   const around = valueAt(object, path.slice(0, Math.max(0, mapDepth)));
   const podPath = podPathOf(object, path, kinds);
   const indent = isScalarItem && !owner.flow ? lead.lastIndexOf('-') : columnOf(tree.text, entry.start);
   return {
-    object, path, ...(podPath && { podPath }), part: isKey ? 'key' : 'value', word, ...(quote && { quote }), touchesMark: isKey ? hasColon : followsMark,
-    siblings: isRecord(around) ? Object.fromEntries(Object.entries(around).filter(([key, value]) => isKey || key !== path[mapDepth] || !isAbsent(value))) : {},
-    indent: Math.max(0, indent), flow: owner.flow, json: startsLikeJson(text, chunk.start), lineEnding: lineEndingOf(text),
+    object,
+    path,
+    ...(podPath && { podPath }),
+    part: isKey ? 'key' : 'value',
+    word,
+    ...(quote && { quote }),
+    touchesMark: isKey ? hasColon : followsMark,
+    siblings: isRecord(around)
+      ? Object.fromEntries(Object.entries(around).filter(([key, value]) => isKey || key !== path[mapDepth] || !isAbsent(value)))
+      : {},
+    indent: Math.max(0, indent),
+    flow: owner.flow,
+    json: startsLikeJson(text, chunk.start),
+    lineEnding: lineEndingOf(text),
   };
 }

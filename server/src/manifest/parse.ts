@@ -74,7 +74,12 @@ function problemOf(text: string, error: Unreadable): Problem | undefined {
   const range = narrow(text, error);
   if (error.reason === 'syntax') return { ...range, rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${error.message}.` };
   if (error.reason === 'template' && !/\b(?:containers|template|jobTemplate|nodeSelector)\b/.test(text)) return undefined;
-  return { ...range, rule: 'not-checked', severity: error.reason === 'limit' ? 'error' : 'info', message: `This document was not checked: ${error.message}.` };
+  return {
+    ...range,
+    rule: 'not-checked',
+    severity: error.reason === 'limit' ? 'error' : 'info',
+    message: `This document was not checked: ${error.message}.`,
+  };
 }
 
 function parseDocument(slice: string): ParsedDocument {

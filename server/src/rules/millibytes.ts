@@ -15,12 +15,17 @@ function* resourceBlocks({ workload, inPod }: ManifestContext): Generator<[Resou
     for (const [i, { resources }] of (spec[list] ?? []).entries()) yield [resources, (...path) => inPod('spec', list, i, 'resources', ...path)];
   }
   for (const [i, { ephemeral }] of (spec.volumes ?? []).entries()) {
-    yield [ephemeral?.volumeClaimTemplate?.spec?.resources, (...path) => inPod('spec', 'volumes', i, 'ephemeral', 'volumeClaimTemplate', 'spec', 'resources', ...path)];
+    yield[
+      (ephemeral?.volumeClaimTemplate?.spec?.resources,
+      (...path) => inPod('spec', 'volumes', i, 'ephemeral', 'volumeClaimTemplate', 'spec', 'resources', ...path))
+    ];
   }
-  for (const [i, claim] of (workload.claimTemplates ?? []).entries()) yield [claim.spec?.resources, (...path) => ['spec', 'volumeClaimTemplates', i, 'spec', 'resources', ...path]];
+  for (const [i, claim] of (workload.claimTemplates ?? []).entries())
+    yield[(claim.spec?.resources, (...path) => ['spec', 'volumeClaimTemplates', i, 'spec', 'resources', ...path])];
 }
 
-const isSlip = (name: string, text = ''): boolean => isMeasuredInBytes(name) && text.endsWith('m') && millisOf(text) > 0n && millisOf(text) < LEAST_PLAUSIBLE;
+const isSlip = (name: string, text = ''): boolean =>
+  isMeasuredInBytes(name) && text.endsWith('m') && millisOf(text) > 0n && millisOf(text) < LEAST_PLAUSIBLE;
 
 export const millibytes: Rule = {
   id: 'millibytes',

@@ -11,11 +11,13 @@ const isExclusion = ({ operator }: Requirement): boolean => operator === 'NotIn'
 
 /** What `term` requires and `other` does not. */
 const ownRequirements = (term: NodeSelectorTerm, other: NodeSelectorTerm) =>
-  LISTS.flatMap((list) => (term[list] ?? []).flatMap((requirement, index) => (other[list]?.some((each) => sameValue(each, requirement)) ? [] : [{ list, index, requirement }])));
+  LISTS.flatMap((list) => (term[list] ?? []).map((requirement, index) => ({ list, index, requirement })))
+    .filter(({ list, requirement }) => !other[list]?.some((each) => sameValue(each, requirement)));
 
 /** Whether every node that `wide` keeps out is kept out by `narrow` too, so that ORing them undoes nothing that both ask. */
 const implies = (narrow: Requirement, wide: Requirement): boolean =>
-  narrow.key === wide.key && (narrow.operator === 'DoesNotExist' || (wide.operator === 'NotIn' && (wide.values ?? []).every((value) => narrow.values?.includes(value))));
+  narrow.key === wide.key
+  && (narrow.operator === 'DoesNotExist' || (wide.operator === 'NotIn' && (wide.values ?? []).every((value) => narrow.values?.includes(value))));
 
 /** Nobody writes more, and each is compared with each. */
 const MOST_TERMS = 50;
@@ -52,7 +54,8 @@ export const oredExclusions: Rule = {
         path: at(second.index, list, index, 'operator'),
         part: 'value',
         severity: 'warning',
-        message: `nodeSelectorTerms are ORed, so a node that fails ${one} is still allowed by ${other}, and the reverse. Put both in one term to keep the pod off both.`,
+        message: `nodeSelectorTerms are ORed, so a node that fails ${one} is still allowed by ${other}, and the reverse.`
+          + ` Put both in one term to keep the pod off both.`,
         related: [{ path: at(first), message: 'The other term' }],
         proposals,
       };

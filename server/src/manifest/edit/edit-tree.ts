@@ -23,7 +23,9 @@ function withoutEchoes(tree: Tree, edits: readonly FieldEdit[]): FieldEdit[] {
     return { edit, aliases, node: node && resolve(node), rest: withPaths(edit, (path) => path.slice(entries.length)) };
   };
   const all = edits.map(reach);
-  return all.filter((one) => !all.some((other) => other.aliases < one.aliases && other.node === one.node && sameValue(other.rest, one.rest))).map(({ edit }) => edit);
+  return all
+    .filter((one) => !all.some((other) => other.aliases < one.aliases && other.node === one.node && sameValue(other.rest, one.rest)))
+    .map(({ edit }) => edit);
 }
 
 /** Each result is read back, and stands only if it has the intended value and the same comments. */

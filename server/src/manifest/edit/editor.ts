@@ -2,7 +2,10 @@ import { isRecord } from '../../cluster/projection';
 import type { FieldPath } from '../../cluster/workload';
 import { lineEnd, lineStart } from '../text';
 import { childOf, isAbsent, joinValues, nestIn, sameValue, sizeOf, valueAt } from '../values';
-import { entriesAlong, entryOf, isBlockCollection, isCollectionNode, nodesWithin, type AliasNode, type CollectionNode, type Entry, type Tree, type YamlNode } from '../yaml/tree';
+import {
+  entriesAlong, entryOf, isBlockCollection, isCollectionNode, nodesWithin, type AliasNode, type CollectionNode, type Entry, type Tree,
+  type YamlNode,
+} from '../yaml/tree';
 import { commentsBetween } from './comments';
 import { Draft } from './draft';
 import { addEntry, addLines, deleteEntry, excerptOf, replaceValue } from './splices';

@@ -41,7 +41,8 @@ export function addEntry(tree: Tree, owner: CollectionNode, key: string | undefi
   const { text } = tree;
   const last = owner.entries.at(-1)!;
   if (!owner.flow) {
-    const followsFlowItems = key === undefined && isCollectionNode(last.node) && last.node.flow && last.node.entries.length > 0 && !(value instanceof Excerpt);
+    const followsFlowItems =
+      key === undefined && isCollectionNode(last.node) && last.node.flow && last.node.entries.length > 0 && !(value instanceof Excerpt);
     return addLines(tree, owner, followsFlowItems ? [`- ${writeFlow(value, style)}`] : writeEntry(key, value, style), style, key);
   }
   const indentation = startsLine(text, last.start) ? indentationAt(text, last.start) : undefined;
@@ -87,7 +88,13 @@ export function replaceValue(tree: Tree, owner: CollectionNode, entry: Entry, va
   const beside = isBeside ? /\s*$/.exec(firstLine.slice(0, -comments[0]!.length))![0].padEnd(1) + comments.shift() : '';
   if (!entry.key && !staysFlow && isWrittenAsBlock(value) && anchor) [rest, lines] = ['', [`  ${rest.trimStart()}`, ...lines]];
   const commentIndent = lines[0]?.search(/\S/) ?? 0;
-  return [{ start: entry.afterMark, end, text: anchor + rest + beside + onNewLines([...indentLines(comments, Math.max(0, commentIndent)), ...lines], column, style) }];
+  return [
+    {
+      start: entry.afterMark,
+      end,
+      text: anchor + rest + beside + onNewLines([...indentLines(comments, Math.max(0, commentIndent)), ...lines], column, style),
+    },
+  ];
 }
 
 function deleteFlowEntry(tree: Tree, owner: CollectionNode, entry: Entry, style: Style): Splice[] {

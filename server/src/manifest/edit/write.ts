@@ -49,7 +49,13 @@ export function styleOf({ text, root }: Tree, lineEnding: string): Style {
     }
   }
   const mapIndent = Math.max(1, indents.map ?? 2);
-  const style: Style = { lineEnding, mapIndent, listIndent: indents.list ?? mapIndent, quote: quotes["'"] > quotes['"'] ? "'" : '"', padding: padding ?? '' };
+  const style: Style = {
+    lineEnding,
+    mapIndent,
+    listIndent: indents.list ?? mapIndent,
+    quote: quotes["'"] > quotes['"'] ? "'" : '"',
+    padding: padding ?? '',
+  };
   const first = isCollectionNode(root) && root.flow && startsLikeJson(text) ? root.entries[0] : undefined;
   if (first) style.json = startsLine(text, first.start) ? indentationAt(text, first.start) : '';
   return style;

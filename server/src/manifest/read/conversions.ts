@@ -17,7 +17,11 @@ export function describeValue(value: unknown): string {
 
 /** `a=b,c=d`, or `a:b` with the space forgotten. */
 function parsePairs(text: string): Fields | undefined {
-  const pairs = text.trim().replace(/\s+/g, ' ').split(/ ?, ?|(?<![=:]) (?![=:])/).map((pair) => /^([^\s=:]+)\s*(?:==?|:)\s*["']?([^\s=:"']*)["']?$/.exec(pair));
+  const pairs = text
+    .trim()
+    .replace(/\s+/g, ' ')
+    .split(/ ?, ?|(?<![=:]) (?![=:])/)
+    .map((pair) => /^([^\s=:]+)\s*(?:==?|:)\s*["']?([^\s=:"']*)["']?$/.exec(pair));
   return pairs.every((pair) => pair !== null) ? Object.fromEntries(pairs.map(([, key, value]) => [key, value])) : undefined;
 }
 

@@ -32,13 +32,17 @@ function nameOf(path: FieldPath): string {
   return typeof path.at(-1) === 'number' ? `Each item of ${name}` : name;
 }
 
-const isWhole = (value: unknown, bits: number): boolean => Number.isInteger(value) && (value as number) >= -(2 ** (bits - 1)) && (value as number) < 2 ** (bits - 1);
+const isWhole = (value: unknown, bits: number): boolean =>
+  Number.isInteger(value) && (value as number) >= -(2 ** (bits - 1)) && (value as number) < 2 ** (bits - 1);
 
 /** Runs of items that share no key, where one at least is refused alone, are one item with too many dashes. */
 function fusedItems(items: unknown[], { isIncomplete, of }: List): number[][] {
   const runs: { indexes: number[]; keys?: Set<string> }[] = [];
   items.forEach((item, index) => {
-    const keys = isRecord(item) && of.is === 'struct' && sizeOf(item) > 0 && Object.keys(item).every((key) => of.fields.has(key)) ? Object.keys(item) : undefined;
+    const keys =
+      isRecord(item) && of.is === 'struct' && sizeOf(item) > 0 && Object.keys(item).every((key) => of.fields.has(key))
+        ? Object.keys(item)
+        : undefined;
     const run = runs.at(-1);
     if (keys && run?.keys && keys.every((key) => !run.keys!.has(key))) {
       run.indexes.push(index);
@@ -47,7 +51,9 @@ function fusedItems(items: unknown[], { isIncomplete, of }: List): number[][] {
       runs.push({ indexes: [index], keys: keys && new Set(keys) });
     }
   });
-  return runs.flatMap(({ indexes }) => (indexes.length > 1 && indexes.some((i) => isIncomplete?.(items[i] as Fields)) ? [indexes] : indexes.map((i) => [i])));
+  return runs.flatMap(({ indexes }) =>
+    indexes.length > 1 && indexes.some((i) => isIncomplete?.(items[i] as Fields)) ? [indexes] : indexes.map((i) => [i]),
+  );
 }
 
 export class Decoder {
@@ -107,7 +113,11 @@ export class Decoder {
       case 'struct': if (isRecord(value)) return this.struct(value, type, place, (into ?? {}) as Fields); break;
       case 'object': return isRecord(value) ? value : undefined;
       case 'annotations':
-        return isRecord(value) ? Object.fromEntries(Object.entries(value).flatMap(([key, text]) => (isCollection(text) || text === null ? [] : [[key, String(text as string)]]))) : undefined;
+        return isRecord(value)
+          ? Object.fromEntries(
+              Object.entries(value).flatMap(([key, text]) => (isCollection(text) || text === null ? [] : [[key, String(text as string)]])),
+            )
+          : undefined;
     }
     return this.mistyped(value, type, place, into);
   }
@@ -116,7 +126,10 @@ export class Decoder {
     if (parseQuantity(text) !== undefined) return text.trim();
     const resource = String(place.meant.at(-1));
     const spellings = respellQuantity(text, resource);
-    const form = resource === 'cpu' ? 'a number of cores such as 0.5, or of millicores such as 500m' : 'a number with no space before a unit such as Ki, Mi, Gi, k, M or G';
+    const form =
+      resource === 'cpu'
+        ? 'a number of cores such as 0.5, or of millicores such as 500m'
+        : 'a number with no space before a unit such as Ki, Mi, Gi, k, M or G';
     const repairs = spellings.map((value) => propose(`Change to ${value}`, { op: 'set', path: place.written, value }));
     this.refuse(place, 'value', `${quote(text)} is not a quantity. Write ${form}.`, repairs);
     if (!spellings[0]) this.notes.doubt(place.meant);
@@ -152,7 +165,9 @@ export class Decoder {
       result.push(item);
       if (rest.length === 0) continue;
       for (const index of rest) this.decode(items[index], type.of, { written: [...place.written, index], meant }, item);
-      const moves = rest.flatMap((index) => Object.keys(items[index] as Fields).map((key): FieldEdit => ({ op: 'move', path: [...place.written, index, key], to: [...written, key] })));
+      const moves = rest.flatMap((index) =>
+        Object.keys(items[index] as Fields).map((key): FieldEdit => ({ op: 'move', path: [...place.written, index, key], to: [...written, key] })),
+      );
       const message = `Each dash starts a new item of ${nameOf(place.written)}, so these ${rest.length + 1} items are incomplete. Only the first line takes a dash.`;
       this.refuse(below(place, rest[0]!), 'entry', message, [propose('Join them into one item', ...moves)]);
     }
@@ -168,12 +183,15 @@ export class Decoder {
     const message = `${name} must be ${describeType(type)}${bound}, not ${wantsInteger ? spelling : describeValue(value)}.`;
     const item = type.is === 'list' && type.of.is === 'struct' && isRecord(value) && sizeOf(value) > 0 ? type.of : undefined;
     if (item) {
-      this.refuse(place, 'key', `${message} Start each item with a dash.`, [propose(`Make ${name} a list`, { op: 'move', path: written, to: [...written, 0] })]);
+      this.refuse(place, 'key', `${message} Start each item with a dash.`, [
+        propose(`Make ${name} a list`, { op: 'move', path: written, to: [...written, 0] }),
+      ]);
       const result = (into ?? []) as unknown[];
       result.push(this.decode(value, item, { written, meant: [...meant, result.length] }));
       return result;
     }
-    if (type.is === 'struct' && Array.isArray(value) && value.length > 0 && value.every(isRecord)) return this.listForStruct(value, type, place, into, message);
+    if (type.is === 'struct' && Array.isArray(value) && value.length > 0 && value.every(isRecord))
+      return this.listForStruct(value, type, place, into, message);
     const converted = convert(value, type, spelling);
     if (converted === undefined) {
       this.refuse(place, 'value', message, [removal(written, typeof written.at(-1) === 'number' ? 'this item' : name)]);
@@ -186,7 +204,9 @@ export class Decoder {
       const repairs = [...texts].map((text) => set(`${text === spelling ? 'Quote it' : 'Change to'}: ${formatScalar(text, '"')}`, text));
       this.refuse(place, 'value', `${name} must be text, but without quotes YAML reads ${spelling} as ${describeValue(value)}.`, repairs);
     } else {
-      const title = isCollection(converted) ? `Write it as ${Array.isArray(converted) ? 'a list' : 'a map'}` : `Change to ${formatScalar(converted as string)}`;
+      const title = isCollection(converted)
+        ? `Write it as ${Array.isArray(converted) ? 'a list' : 'a map'}`
+        : `Change to ${formatScalar(converted as string)}`;
       this.refuse(place, 'value', message, [set(title, converted)]);
     }
     // The entries of a map that was written as a list keep their own lines.
@@ -209,13 +229,20 @@ export class Decoder {
       field.is === 'list' && field.of.is === 'struct' && keys.some((key) => (field.of as Struct).fields.has(key)));
     if (holder) {
       const [key, field] = holder;
-      this.refuse(place, 'key', `${message} The list belongs under ${key}.`, [propose(`Put the list under ${key}`, { op: 'move', path: written, to: [...written, key] })]);
+      this.refuse(place, 'key', `${message} The list belongs under ${key}.`, [
+        propose(`Put the list under ${key}`, { op: 'move', path: written, to: [...written, key] }),
+      ]);
       this.decodeField(result, items, field, { written, meant: [...meant, key] });
       return result;
     }
     const isPlain = new Set(keys).size === keys.length;
     const joined = Object.fromEntries(items.flatMap((item) => Object.entries(item)));
-    this.refuse(place, 'key', `${message} Its fields take no dash.`, isPlain ? [propose('Write it as a map', { op: 'set', path: written, value: joined })] : []);
+    this.refuse(
+      place,
+      'key',
+      `${message} Its fields take no dash.`,
+      isPlain ? [propose('Write it as a map', { op: 'set', path: written, value: joined })] : [],
+    );
     if (!isPlain) this.notes.doubt(meant);
     else for (const [index, item] of items.entries()) this.struct(item, type, { written: [...written, index], meant }, result);
     return result;

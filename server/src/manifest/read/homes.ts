@@ -8,12 +8,15 @@ import { podTemplate, PREFERRED, REQUIRED, typeAt, type Struct, type Type } from
 
 /** These mean one thing wherever they are written, so their place is looked for in the whole object. */
 const DISTINCTIVE = new Set([
-  'nodeSelector', 'nodeName', 'affinity', 'nodeAffinity', 'podAffinity', 'podAntiAffinity', 'tolerations', 'topologySpreadConstraints', 'priorityClassName',
-  'runtimeClassName', 'schedulerName', 'schedulingGates', 'preemptionPolicy', 'hostNetwork', 'os', 'resources', 'requests', 'limits', 'containers',
-  'initContainers', 'volumes', 'volumeClaimTemplates', 'replicas', 'parallelism', 'strategy', 'updateStrategy', 'template', 'nodeSelectorTerms', REQUIRED, PREFERRED,
+  'nodeSelector', 'nodeName', 'affinity', 'nodeAffinity', 'podAffinity', 'podAntiAffinity', 'tolerations', 'topologySpreadConstraints',
+  'priorityClassName', 'runtimeClassName', 'schedulerName', 'schedulingGates', 'preemptionPolicy', 'hostNetwork', 'os', 'resources', 'requests',
+  'limits', 'containers', 'initContainers', 'volumes', 'volumeClaimTemplates', 'replicas', 'parallelism', 'strategy', 'updateStrategy', 'template',
+  'nodeSelectorTerms', REQUIRED, PREFERRED,
 ]);
 /** Too common to say anything, outside the blocks that are all about placement. */
-const COMMON = new Set(['name', 'namespace', 'type', 'key', 'value', 'values', 'annotations', 'restartPolicy', 'securityContext', 'privileged', 'activeDeadlineSeconds']);
+const COMMON = new Set([
+  'name', 'namespace', 'type', 'key', 'value', 'values', 'annotations', 'restartPolicy', 'securityContext', 'privileged', 'activeDeadlineSeconds',
+]);
 const RARER = new Set(['initContainers', 'matchFields', 'namespaceSelector', PREFERRED]);
 const MOST_HOMES = 3;
 
@@ -77,7 +80,8 @@ function* homesBelow(type: Type, path: FieldPath, name: string, decoded: unknown
 /** The nearest places where a field that is written in the map at `from` is valid. More than one means that it is not plain which is meant. */
 export function homesOf(written: string, value: unknown, from: FieldPath, schema: Struct, decoded: unknown): FieldPath[] {
   const here = typeAt(schema, from);
-  if (written === 'matchExpressions' && from.at(-1) === 'nodeSelector') return [[...from.slice(0, -1), 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms', 0, written]];
+  if (written === 'matchExpressions' && from.at(-1) === 'nodeSelector')
+    return [[...from.slice(0, -1), 'affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms', 0, written]];
   const distinctive = distinctiveName(written);
   const name = distinctive ?? written;
   const isClosed = here?.is === 'struct' && here.closed;
@@ -94,7 +98,8 @@ export function homesOf(written: string, value: unknown, from: FieldPath, schema
       const isOwnAncestor = startsWith(from, home.path);
       const isFitting = fits(value, home.type);
       const key = home.path.join('\0');
-      if (!homes.has(key) && !isOwnAncestor && (distinctive || (isNear && isFitting))) homes.set(key, { path: home.path, cost: home.cost + (isFitting ? 0 : 20) });
+      if (!homes.has(key) && !isOwnAncestor && (distinctive || (isNear && isFitting)))
+        homes.set(key, { path: home.path, cost: home.cost + (isFitting ? 0 : 20) });
     }
     climbed++;
   }

@@ -2,8 +2,8 @@
 import type { FieldPath, Workload } from '../../cluster/workload';
 import type { CustomKind } from '../reading';
 import {
-  boolean, claimTemplate, closed, identity, int32, intOrString, labels, labelSelector, list, metadata, placementFields, podSpec, podTemplate, resources, string, struct,
-  type Struct, type Type,
+  boolean, claimTemplate, closed, identity, int32, intOrString, labels, labelSelector, list, metadata, placementFields, podSpec, podTemplate,
+  resources, string, struct, type Struct, type Type,
 } from './schema';
 
 export interface Kind {
@@ -33,8 +33,14 @@ const jobSpec = struct(
   { synonyms: { replicas: 'parallelism' } },
 );
 
-const inSpec = (controller: Kind['controller'], spec: Struct, more: Partial<Kind> = {}): Kind =>
-  ({ controller, schema: top(spec), template: ['spec', 'template'], spec: ['spec'], replicas: spec.fields.has('replicas') ? ['spec', 'replicas'] : undefined, ...more });
+const inSpec = (controller: Kind['controller'], spec: Struct, more: Partial<Kind> = {}): Kind => ({
+  controller,
+  schema: top(spec),
+  template: ['spec', 'template'],
+  spec: ['spec'],
+  replicas: spec.fields.has('replicas') ? ['spec', 'replicas'] : undefined,
+  ...more,
+});
 const job = (schema: Struct, spec: FieldPath, more: Partial<Kind> = {}): Kind =>
   ({ controller: 'Job', schema, spec, template: [...spec, 'template'], replicas: [...spec, 'parallelism'], ...more });
 
@@ -42,30 +48,52 @@ const APPS = { apiVersion: 'apps/v1' };
 const BATCH = { apiVersion: 'batch/v1' };
 const withPlainSelector = struct({ replicas: int32, selector: labels, template: podTemplate }, 'minReadySeconds');
 
-const BUILT_IN = new Map<string, Kind>(Object.entries({
-  Pod: { controller: 'Pod', schema: top(podSpec, metadata), template: [], spec: ['spec'], apiVersion: 'v1' },
-  ReplicationController: inSpec('ReplicaSet', withPlainSelector, { apiVersion: 'v1' }),
-  ReplicaSet: inSpec('ReplicaSet', struct({ ...controlled, replicas: int32 }, 'minReadySeconds'), APPS),
-  Deployment: inSpec('Deployment', struct(
-    { ...controlled, replicas: int32, strategy: surge },
-    'minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds',
-    { synonyms: { updateStrategy: 'strategy', replicaCount: 'replicas' } },
-  ), APPS),
-  StatefulSet: inSpec('StatefulSet', struct(
-    {
-      ...controlled, replicas: int32, volumeClaimTemplates: list(claimTemplate), ordinals: closed({ start: int32 }), podManagementPolicy: string,
-      updateStrategy: update(closed({ partition: int32, maxUnavailable: intOrString })),
-    },
-    'serviceName revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy',
-    { synonyms: { strategy: 'updateStrategy', replicaCount: 'replicas' } },
-  ), APPS),
-  DaemonSet: inSpec('DaemonSet', struct({ ...controlled, updateStrategy: surge }, 'minReadySeconds revisionHistoryLimit', { synonyms: { strategy: 'updateStrategy' } }), APPS),
-  Job: job(top(jobSpec), ['spec'], BATCH),
-  CronJob: job(top(struct(
-    { jobTemplate: struct({ metadata: identity, spec: jobSpec }) },
-    'schedule timeZone startingDeadlineSeconds concurrencyPolicy suspend successfulJobsHistoryLimit failedJobsHistoryLimit',
-  )), ['spec', 'jobTemplate', 'spec'], BATCH),
-} satisfies Record<string, Kind>));
+const BUILT_IN = new Map<string, Kind>(
+  Object.entries({
+    Pod: { controller: 'Pod', schema: top(podSpec, metadata), template: [], spec: ['spec'], apiVersion: 'v1' },
+    ReplicationController: inSpec('ReplicaSet', withPlainSelector, { apiVersion: 'v1' }),
+    ReplicaSet: inSpec('ReplicaSet', struct({ ...controlled, replicas: int32 }, 'minReadySeconds'), APPS),
+    Deployment: inSpec(
+      'Deployment',
+      struct({ ...controlled, replicas: int32, strategy: surge }, 'minReadySeconds revisionHistoryLimit paused progressDeadlineSeconds', {
+        synonyms: { updateStrategy: 'strategy', replicaCount: 'replicas' },
+      }),
+      APPS,
+    ),
+    StatefulSet: inSpec(
+      'StatefulSet',
+      struct(
+        {
+          ...controlled,
+          replicas: int32,
+          volumeClaimTemplates: list(claimTemplate),
+          ordinals: closed({ start: int32 }),
+          podManagementPolicy: string,
+          updateStrategy: update(closed({ partition: int32, maxUnavailable: intOrString })),
+        },
+        'serviceName revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy',
+        { synonyms: { strategy: 'updateStrategy', replicaCount: 'replicas' } },
+      ),
+      APPS,
+    ),
+    DaemonSet: inSpec(
+      'DaemonSet',
+      struct({ ...controlled, updateStrategy: surge }, 'minReadySeconds revisionHistoryLimit', { synonyms: { strategy: 'updateStrategy' } }),
+      APPS,
+    ),
+    Job: job(top(jobSpec), ['spec'], BATCH),
+    CronJob: job(
+      top(
+        struct(
+          { jobTemplate: struct({ metadata: identity, spec: jobSpec }) },
+          'schedule timeZone startingDeadlineSeconds concurrencyPolicy suspend successfulJobsHistoryLimit failedJobsHistoryLimit',
+        ),
+      ),
+      ['spec', 'jobTemplate', 'spec'],
+      BATCH,
+    ),
+  } satisfies Record<string, Kind>),
+);
 
 const operatorSpec = struct({
   ...placementFields, resources, replicas: int32, shards: int32, mode: string, podMetadata: metadata,
@@ -96,7 +124,8 @@ function graft(outer: Type | undefined, [step, ...rest]: FieldPath, inner: Type)
 function customKind({ template, replicas }: CustomKind): Kind {
   const spec = template.slice(0, -1);
   let schema = graft(struct({ metadata: identity }), template, podTemplate);
-  if (template.length > 0 && template.at(-1) !== 'selector' && typeof template.at(-1) === 'string') schema = graft(schema, [...spec, 'selector'], labelSelector);
+  if (template.length > 0 && template.at(-1) !== 'selector' && typeof template.at(-1) === 'string')
+    schema = graft(schema, [...spec, 'selector'], labelSelector);
   if (replicas) schema = graft(schema, replicas, int32);
   return { controller: 'ReplicaSet', schema: schema as Struct, template, spec, replicas };
 }

@@ -84,5 +84,12 @@ export function relaxPod(template: Field<PodTemplate>): void {
   dropIfDoubted(...spec.at('resources').at('limits').children());
   if (spec.at('resources').isUnknown || spec.at('resources').at('requests').holdsDoubt) spec.at('resources').readAs(undefined);
   for (const volume of spec.at('volumes').children()) dropIfDoubted(volume.at('persistentVolumeClaim'), volume.at('ephemeral'));
-  dropIfDoubted(spec.at('nodeName'), spec.at('os'), spec.at('priorityClassName'), spec.at('preemptionPolicy'), spec.at('runtimeClassName'), spec.at('schedulerName'));
+  dropIfDoubted(
+    spec.at('nodeName'),
+    spec.at('os'),
+    spec.at('priorityClassName'),
+    spec.at('preemptionPolicy'),
+    spec.at('runtimeClassName'),
+    spec.at('schedulerName'),
+  );
 }

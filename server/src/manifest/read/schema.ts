@@ -40,7 +40,8 @@ const lacksAny = (...names: string[]) => (item: Fields): boolean => names.some((
 export function struct(fields: Record<string, Type>, others = '', options: Partial<Struct> = {}): Struct {
   return { is: 'struct', fields: new Map(Object.entries(fields)), others: new Set(others.split(/\s+/)), closed: false, ...options };
 }
-export const closed = (fields: Record<string, Type>, options: Partial<Struct> = {}, others = ''): Struct => struct(fields, others, { closed: true, ...options });
+export const closed = (fields: Record<string, Type>, options: Partial<Struct> = {}, others = ''): Struct =>
+  struct(fields, others, { closed: true, ...options });
 
 export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
@@ -50,7 +51,10 @@ const TERM_SYNONYMS = {
 };
 
 const strings = list(string);
-const requirements = list(closed({ key: string, operator: string, values: strings }, { synonyms: { name: 'key', op: 'operator' } }), lacksAny('key', 'operator'));
+const requirements = list(
+  closed({ key: string, operator: string, values: strings }, { synonyms: { name: 'key', op: 'operator' } }),
+  lacksAny('key', 'operator'),
+);
 export const labelSelector = closed({ matchLabels: labels, matchExpressions: requirements }, { main: 'matchLabels', synonyms: { labels: 'matchLabels' } });
 const nodeTerm = closed({ matchExpressions: requirements, matchFields: requirements }, { synonyms: { labelSelector: 'matchExpressions' } });
 const podTerm = closed(
@@ -61,13 +65,19 @@ const podAffinity = closed({
   [REQUIRED]: list(podTerm, lacksAny('topologyKey')),
   [PREFERRED]: list(closed({ weight: int32, podAffinityTerm: podTerm }, { synonyms: { preference: 'podAffinityTerm' } }), lacksAny('weight')),
 }, { synonyms: TERM_SYNONYMS });
-const nodeAffinity = closed({
-  [REQUIRED]: closed({ nodeSelectorTerms: list(nodeTerm) }, { main: 'nodeSelectorTerms', synonyms: { nodeSelector: 'nodeSelectorTerms' } }),
-  [PREFERRED]: list(
-    closed({ weight: int32, preference: nodeTerm }, { synonyms: { nodeSelectorTerms: 'preference', nodeSelectorTerm: 'preference', podAffinityTerm: 'preference' } }),
-    lacksAny('weight'),
-  ),
-}, { synonyms: TERM_SYNONYMS });
+const nodeAffinity = closed(
+  {
+    [REQUIRED]: closed({ nodeSelectorTerms: list(nodeTerm) }, { main: 'nodeSelectorTerms', synonyms: { nodeSelector: 'nodeSelectorTerms' } }),
+    [PREFERRED]: list(
+      closed(
+        { weight: int32, preference: nodeTerm },
+        { synonyms: { nodeSelectorTerms: 'preference', nodeSelectorTerm: 'preference', podAffinityTerm: 'preference' } },
+      ),
+      lacksAny('weight'),
+    ),
+  },
+  { synonyms: TERM_SYNONYMS },
+);
 export const toleration = closed(
   { key: string, operator: string, value: string, effect: string, tolerationSeconds: int64 },
   { synonyms: { name: 'key', op: 'operator', seconds: 'tolerationSeconds' } },
@@ -91,8 +101,14 @@ const port = struct({ containerPort: int32, hostPort: int32, hostIP: string, pro
 const LINUX_SECURITY = 'runAsUser runAsGroup runAsNonRoot seLinuxOptions seccompProfile appArmorProfile';
 const container = struct(
   {
-    name: string, resources, ports: list(port), restartPolicy: string,
-    securityContext: struct({ privileged: boolean, windowsOptions: object }, `${LINUX_SECURITY} capabilities readOnlyRootFilesystem allowPrivilegeEscalation procMount`),
+    name: string,
+    resources,
+    ports: list(port),
+    restartPolicy: string,
+    securityContext: struct(
+      { privileged: boolean, windowsOptions: object },
+      `${LINUX_SECURITY} capabilities readOnlyRootFilesystem allowPrivilegeEscalation procMount`,
+    ),
   },
   `image command args workingDir envFrom env resizePolicy restartPolicyRules volumeMounts volumeDevices livenessProbe readinessProbe startupProbe
    lifecycle terminationMessagePath terminationMessagePolicy imagePullPolicy stdin stdinOnce tty`,
@@ -125,9 +141,19 @@ const volume = struct(
 
 export const podSpec = struct(
   {
-    containers: list(container), initContainers: list(container), ...placementFields, resources, overhead: quantities, nodeName: string,
-    volumes: list(volume), hostNetwork: boolean, os: closed({ name: string }, { main: 'name' }),
-    securityContext: struct({ windowsOptions: object }, `${LINUX_SECURITY} supplementalGroups supplementalGroupsPolicy fsGroup fsGroupChangePolicy sysctls`),
+    containers: list(container),
+    initContainers: list(container),
+    ...placementFields,
+    resources,
+    overhead: quantities,
+    nodeName: string,
+    volumes: list(volume),
+    hostNetwork: boolean,
+    os: closed({ name: string }, { main: 'name' }),
+    securityContext: struct(
+      { windowsOptions: object },
+      `${LINUX_SECURITY} supplementalGroups supplementalGroupsPolicy fsGroup fsGroupChangePolicy sysctls`,
+    ),
     priority: int32, priorityClassName: string, preemptionPolicy: string, runtimeClassName: string, schedulerName: string,
     schedulingGates: list(closed({ name: string }, { main: 'name' })),
     resourceClaims: list(struct({ name: string }, 'resourceClaimName resourceClaimTemplateName source')),

@@ -12,7 +12,8 @@ import { oneOf, propose, removal, show } from './notes';
 import { typeAt, type Struct, type Type } from './schema';
 
 /** A path as far as it helps to tell places apart. */
-const shortPath = (path: FieldPath): string => (path.length === 0 ? 'the top level' : formatPath(path.slice(path.length > 5 ? path.findLastIndex((step) => typeof step === 'string') : 0)));
+const shortPath = (path: FieldPath): string =>
+  path.length === 0 ? 'the top level' : formatPath(path.slice(path.length > 5 ? path.findLastIndex((step) => typeof step === 'string') : 0));
 
 class Settler {
   private readonly decoder: Decoder;
@@ -87,7 +88,10 @@ class Settler {
     if (homes.length > 0) return this.move(stray, homes);
     const path = [...written, key];
     const choices = Array.isArray(value) ? value.filter((item) => typeof item === 'string').slice(0, 3) : [];
-    const repairs = choices.map((choice) => ({ ...propose(`Change to ${show(choice)}`, { op: 'set', path, value: choice }), changesIntent: choices.length > 1 }));
+    const repairs = choices.map((choice) => ({
+      ...propose(`Change to ${show(choice)}`, { op: 'set', path, value: choice }),
+      changesIntent: choices.length > 1,
+    }));
     const hint = choices.length > 1 && meant.at(-1) === 'nodeSelector' ? ' To allow several values, use node affinity with the operator In.' : '';
     this.refuse(stray, `${show(key)} must be ${describeType(of)}, not ${describeValue(value)}.${hint}`, [...repairs, removal(path, show(key))]);
     notes.doubt([...meant, key]);
@@ -97,7 +101,9 @@ class Settler {
     const { key, value, meant, written } = stray;
     const { schema, decoded, notes } = this.decoder;
     if (key === 'nodeAntiAffinity') {
-      this.refuse(stray, 'There is no nodeAntiAffinity. To keep a pod off nodes, use nodeAffinity with NotIn or DoesNotExist.', [removal([...written, key], key)]);
+      this.refuse(stray, 'There is no nodeAntiAffinity. To keep a pod off nodes, use nodeAffinity with NotIn or DoesNotExist.', [
+        removal([...written, key], key),
+      ]);
       return;
     }
     const plain = plainSpelling(key, type);

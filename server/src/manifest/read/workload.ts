@@ -35,7 +35,8 @@ function assembleOperand(spec: Field<OperatorSpec & ControllerSpec>, operand: st
   notes.relocate([...path, 'podMetadata'], [...template.path, 'metadata']);
   notes.relocate([...path, 'resources'], [...template.path, 'spec', 'containers', 0, 'resources']);
   notes.setOrigin([...template.path, 'spec', 'containers', 0], path);
-  for (const field of Object.keys(valueAt(notes.object, path) as Fields)) if (field !== 'resources') notes.relocate([...path, field], [...template.path, 'spec', field]);
+  for (const field of Object.keys(valueAt(notes.object, path) as Fields))
+    if (field !== 'resources') notes.relocate([...path, field], [...template.path, 'spec', field]);
   notes.setOrigin([...template.path, 'spec'], path);
 }
 
@@ -100,7 +101,13 @@ export function readWorkload(object: Fields, apiVersion: string, kindName: strin
   const pod = complete(template);
   const { strategy, podManagementPolicy, ordinals } = (kind.apiVersion && spec.value) || {};
   const isDaemonSet = kind.operand && (spec.value as OperatorSpec).mode === 'DaemonSet';
-  const workload: Workload = { kind: kindName, name, controller: isDaemonSet ? 'DaemonSet' : kind.controller, replicas: countReplicas(root, kind, pod), template: pod };
+  const workload: Workload = {
+    kind: kindName,
+    name,
+    controller: isDaemonSet ? 'DaemonSet' : kind.controller,
+    replicas: countReplicas(root, kind, pod),
+    template: pod,
+  };
   if (metadata.value?.namespace) workload.namespace = metadata.value.namespace;
   if (kind.ownerLabel) pod.metadata.labels = { ...labels, [kind.ownerLabel]: name };
   const selector = selectorOf(spec, kind, name, labels);
@@ -108,7 +115,12 @@ export function readWorkload(object: Fields, apiVersion: string, kindName: strin
   if (strategy) workload.strategy = strategy;
   if (podManagementPolicy) workload.podManagementPolicy = podManagementPolicy;
   if (ordinals?.start) workload.firstOrdinal = ordinals.start;
-  if (claims.value) workload.claimTemplates = claims.value.map((claim) => ({ ...claim, kind: 'PersistentVolumeClaim', metadata: { ...claim.metadata, name: claim.metadata?.name ?? '' } }));
+  if (claims.value)
+    workload.claimTemplates = claims.value.map((claim) => ({
+      ...claim,
+      kind: 'PersistentVolumeClaim',
+      metadata: { ...claim.metadata, name: claim.metadata?.name ?? '' },
+    }));
   return {
     workload,
     refusals: kind.apiVersion ? notes.distinctRefusals() : [],

@@ -77,14 +77,22 @@ export function checkSelector(spec: Field<ControllerSpec>, kind: string, isWhole
   const unmet = requirements.filter((requirement) => !matchesRequirement(requirement, labels.value));
   if (unmet.length === 0) return;
   const wrong = matchLabels.children().filter(({ name, value }) => labels.at(name).value !== value);
-  const set = (field: Field<string>, value: unknown): FieldEdit => (value === undefined ? { op: 'remove', path: field.written } : { op: 'set', path: field.written, value });
+  const set = (field: Field<string>, value: unknown): FieldEdit =>
+    value === undefined ? { op: 'remove', path: field.written } : { op: 'set', path: field.written, value };
   const wanted = unmet.filter(({ operator }) => operator === 'In');
   // A live object's selector cannot be changed, so the labels are mended first.
-  const repairs = wanted.length < unmet.length ? [] : [propose("Give the pods the selector's labels", ...wanted.map(({ key, values }) => set(labels.at(key), values?.[0])))];
+  const repairs =
+    wanted.length < unmet.length
+      ? []
+      : [propose("Give the pods the selector's labels", ...wanted.map(({ key, values }) => set(labels.at(key), values?.[0])))];
   if (wrong.length === unmet.length && wrong.every(({ name }) => labels.at(name).value !== undefined)) {
     repairs.push(propose("Select the template's labels", ...wrong.map((label) => set(label, labels.at(label.name).value))));
   }
-  (wrong[0] ?? selector).report(`The selector needs ${unmet.map(formatRequirement).join(', ')}, which the labels of the pod template do not match.`, repairs, 'entry');
+  (wrong[0] ?? selector).report(
+    `The selector needs ${unmet.map(formatRequirement).join(', ')}, which the labels of the pod template do not match.`,
+    repairs,
+    'entry',
+  );
 }
 
 /** The number in a count or percentage, once it is valid. */
@@ -107,7 +115,8 @@ function checkStrategy(strategy: Field<Strategy>, kind: string): void {
   if (type.value) checkChoice(type, ['RollingUpdate', kind === 'Deployment' ? 'Recreate' : 'OnDelete'], { rolling: 'RollingUpdate' });
   if (!rollingUpdate.value || type.isUnknown) return;
   if (type.value && type.value !== 'RollingUpdate') {
-    if (kind !== 'DaemonSet') rollingUpdate.mend(`rollingUpdate is not allowed with the type ${type.value}.`, undefined, [type.change('RollingUpdate', true)]);
+    if (kind !== 'DaemonSet')
+      rollingUpdate.mend(`rollingUpdate is not allowed with the type ${type.value}.`, undefined, [type.change('RollingUpdate', true)]);
     return;
   }
   if (kind === 'StatefulSet') return checkRange(rollingUpdate.at('partition'), 0);
@@ -115,8 +124,10 @@ function checkStrategy(strategy: Field<Strategy>, kind: string): void {
   const isDaemonSet = kind === 'DaemonSet';
   const [surge = isDaemonSet ? 0 : 25, unavailable = 1] = [checkShare(maxSurge, isDaemonSet), checkShare(maxUnavailable, true)];
   if (rollingUpdate.holdsDoubt) return;
-  if (surge === 0 && unavailable === 0) maxUnavailable.mend('maxSurge and maxUnavailable cannot both be 0: no pod could ever be replaced.', 1, [maxSurge.change(1)]);
-  else if (isDaemonSet && surge > 0 && unavailable > 0) maxSurge.report('A DaemonSet can have maxSurge only when maxUnavailable is 0.', [maxUnavailable.change(0), maxSurge.removal()]);
+  if (surge === 0 && unavailable === 0)
+    maxUnavailable.mend('maxSurge and maxUnavailable cannot both be 0: no pod could ever be replaced.', 1, [maxSurge.change(1)]);
+  else if (isDaemonSet && surge > 0 && unavailable > 0)
+    maxSurge.report('A DaemonSet can have maxSurge only when maxUnavailable is 0.', [maxUnavailable.change(0), maxSurge.removal()]);
 }
 
 export function checkController(spec: Field<ControllerSpec>, kind: string): void {

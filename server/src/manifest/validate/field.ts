@@ -116,5 +116,8 @@ export function checkRange(field: Field<number>, least: number, most = Infinity)
   const { value = 0 } = field;
   if (value >= least && value <= most) return;
   const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
-  field.mend(field.value === undefined ? `${field.name} is required, and must be ${range}.` : `${field.name} must be ${range}, not ${value}.`, Math.max(least, Math.min(most, value)));
+  field.mend(
+    field.value === undefined ? `${field.name} is required, and must be ${range}.` : `${field.name} must be ${range}, not ${value}.`,
+    Math.max(least, Math.min(most, value)),
+  );
 }

@@ -17,13 +17,18 @@ function splitTaint(toleration: Field<Toleration>): boolean {
   if (!key || key === written.key || keyFault(key) || written.value || toleration.holdsDoubt) return false;
   const parts = { key, ...(value ? { value, ...(written.operator && { operator: 'Equal' }) } : { operator: 'Exists' }), ...(effect && { effect }) };
   const edits = Object.entries(parts).map(([name, part]) => ({ op: 'set' as const, path: toleration.descend([name]).written, value: part }));
-  toleration.at('key').report(`${quote(written.key!)} is not a valid taint key. The value and the effect have fields of their own.`, [propose('Split it into its fields', ...edits)]);
+  toleration
+    .at('key')
+    .report(`${quote(written.key!)} is not a valid taint key. The value and the effect have fields of their own.`, [
+      propose('Split it into its fields', ...edits),
+    ]);
   Object.assign(written, parts);
   return true;
 }
 
 export function checkToleration(toleration: Field<Toleration>): void {
-  if (toleration.value?.key === '*' && toleration.value.operator === 'Exists') toleration.at('key').mend('A key has no wildcards. To match every key, leave it out.', undefined);
+  if (toleration.value?.key === '*' && toleration.value.operator === 'Exists')
+    toleration.at('key').mend('A key has no wildcards. To match every key, leave it out.', undefined);
   if (toleration.value?.key && !splitTaint(toleration)) checkKey(toleration.at('key'));
   const [key, operator, value, effect] = [toleration.at('key'), toleration.at('operator'), toleration.at('value'), toleration.at('effect')];
   // Gt and Lt came after 1.34, and whether the cluster has them cannot be seen.
@@ -37,7 +42,10 @@ export function checkToleration(toleration: Field<Toleration>): void {
     checkValue(value);
   }
   if (!key.value && !key.isUnknown && operator.value !== 'Exists' && !operator.isUnknown) {
-    const everything = { ...propose('Tolerate every taint', { op: 'set', path: operator.written, value: 'Exists' }, { op: 'remove', path: value.written }), changesIntent: true };
+    const everything = {
+      ...propose('Tolerate every taint', { op: 'set', path: operator.written, value: 'Exists' }, { op: 'remove', path: value.written }),
+      changesIntent: true,
+    };
     const message = 'A toleration needs a key, unless its operator is Exists, which then tolerates every taint.';
     if ((operator.value ? operator : toleration).report(message, [toleration.removal('this toleration'), everything])) toleration.notes.doubt(key.path);
   }
@@ -48,7 +56,11 @@ export function checkToleration(toleration: Field<Toleration>): void {
 }
 
 function checkTopologyKey(field: Field<string>, isLabelKey: boolean): void {
-  if (!field.value) field.refuse('topologyKey is required: it names the node label whose values are the domains.', [field.change(HOSTNAME_LABEL), field.change(ZONE_LABEL)]);
+  if (!field.value)
+    field.refuse('topologyKey is required: it names the node label whose values are the domains.', [
+      field.change(HOSTNAME_LABEL),
+      field.change(ZONE_LABEL),
+    ]);
   else if (isLabelKey) checkKey(field);
 }
 
@@ -59,7 +71,11 @@ function checkLabelKeys(term: Field<Pick<PodAffinityTerm, 'labelSelector' | 'mat
     if (!keys.value?.length) continue;
     keys.children().forEach(checkKey);
     if (selector.value || selector.isUnknown) continue;
-    keys.refuse(`${keys.name} is allowed only beside a labelSelector.`, [propose('Add an empty labelSelector', { op: 'set', path: selector.written, value: {} }), keys.removal()], 'key');
+    keys.refuse(
+      `${keys.name} is allowed only beside a labelSelector.`,
+      [propose('Add an empty labelSelector', { op: 'set', path: selector.written, value: {} }), keys.removal()],
+      'key',
+    );
   }
   const { matchLabels, matchExpressions = [] } = selector.value ?? {};
   const seen = new Set<string>();
@@ -70,7 +86,8 @@ function checkLabelKeys(term: Field<Pick<PodAffinityTerm, 'labelSelector' | 'mat
     const uses = added + Number(labelOf(matchLabels, name) !== undefined) + matchExpressions.filter((requirement) => requirement.key === name).length;
     const remove = [{ ...key.removal(`${show(name)} from matchLabelKeys`), changesIntent: false }];
     if (term.value?.mismatchLabelKeys?.includes(name)) key.refuse(`${show(name)} cannot be in both matchLabelKeys and mismatchLabelKeys.`, remove);
-    else if (uses > 1 && selector.value) key.report(`${show(name)} cannot be in matchLabelKeys ${seen.has(name) ? 'twice' : 'and in labelSelector too'}.`, remove);
+    else if (uses > 1 && selector.value)
+      key.report(`${show(name)} cannot be in matchLabelKeys ${seen.has(name) ? 'twice' : 'and in labelSelector too'}.`, remove);
     seen.add(name);
   }
 }
@@ -122,7 +139,9 @@ export function checkSpread(constraints: Field<SpreadConstraint[]>, podLabels: L
     checkLabelKeys(constraint, podLabels);
     const pair = `${topologyKey.value} with ${action.value}`;
     if (isKnown && topologyKey.value && seen.has(pair)) {
-      topologyKey.refuse(`An earlier constraint already has the topologyKey ${show(topologyKey.value)} with ${action.value}.`, [constraint.removal('this constraint')]);
+      topologyKey.refuse(`An earlier constraint already has the topologyKey ${show(topologyKey.value)} with ${action.value}.`, [
+        constraint.removal('this constraint'),
+      ]);
     }
     seen.add(pair);
   }

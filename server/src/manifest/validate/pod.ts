@@ -48,7 +48,13 @@ function checkOs(spec: Field<PodSpec>, containers: Field<Container>[]): void {
     for (const field of forbidden) {
       const path = holder.descend(['securityContext', field]).written;
       if (isAbsent(valueAt(notes.object, path))) continue;
-      notes.refusals.push({ cause: 'invalid-value', path, part: 'key', message: `${field} cannot be set when os.name is ${name}.`, repairs: [removal(path, field)] });
+      notes.refusals.push({
+        cause: 'invalid-value',
+        path,
+        part: 'key',
+        message: `${field} cannot be set when os.name is ${name}.`,
+        repairs: [removal(path, field)],
+      });
     }
   }
 }
@@ -81,7 +87,8 @@ function checkGates(spec: Field<PodSpec>): void {
     seen.add(name.value);
   }
   const nodeName = spec.at('nodeName');
-  if (gates.length > 0 && nodeName.value) nodeName.refuse('nodeName cannot be set while the pod has schedulingGates.', [nodeName.removal(), spec.at('schedulingGates').removal()]);
+  if (gates.length > 0 && nodeName.value)
+    nodeName.refuse('nodeName cannot be set while the pod has schedulingGates.', [nodeName.removal(), spec.at('schedulingGates').removal()]);
 }
 
 /** `podLabels` are those that its pods will have, or undefined for a pod that the API server has stored already. */

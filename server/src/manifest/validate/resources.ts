@@ -8,7 +8,10 @@ import type { Field } from './field';
 import { keyFault } from './names';
 
 const STANDARD = ['cpu', 'memory', 'ephemeral-storage'];
-const SYNONYMS = { mem: 'memory', ram: 'memory', cores: 'cpu', storage: 'ephemeral-storage', disk: 'ephemeral-storage', gpu: 'nvidia.com/gpu', gpus: 'nvidia.com/gpu' };
+const SYNONYMS = {
+  mem: 'memory', ram: 'memory', cores: 'cpu', storage: 'ephemeral-storage', disk: 'ephemeral-storage', gpu: 'nvidia.com/gpu',
+  gpus: 'nvidia.com/gpu',
+};
 
 const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
 
@@ -23,8 +26,12 @@ function checkNames(list: Field<ResourceList>, isForPod: boolean): void {
   for (const amount of list.children()) {
     const { name, value } = amount;
     if (isValid(name)) continue;
-    const meant = [childOf(SYNONYMS, name.toLowerCase()) as string | undefined, name.replace(/^(?:requests|limits)\./, ''), nearestSpellings(name, STANDARD)[0], name.toLowerCase()]
-      .find((other) => other !== undefined && isValid(other) && !childOf(list.value, other));
+    const meant = [
+      childOf(SYNONYMS, name.toLowerCase()) as string | undefined,
+      name.replace(/^(?:requests|limits)\./, ''),
+      nearestSpellings(name, STANDARD)[0],
+      name.toLowerCase(),
+    ].find((other) => other !== undefined && isValid(other) && !childOf(list.value, other));
     const message = isForPod
       ? `A whole pod can ask only for cpu, memory and huge pages, not ${show(name)}.`
       : `${show(name)} is not a resource. Containers ask for cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu.`;
@@ -41,7 +48,8 @@ function checkAmount(amount: Field<string>): void {
   const { name, value = '' } = amount;
   const millis = millisOf(value);
   if (millis < 0n) return amount.mend(`${name} cannot be negative.`, value.slice(1));
-  if (isExtendedResource(name) && millis % 1000n !== 0n) return amount.mend(`${name} comes only in whole numbers, not ${value}.`, String(toAmount(name, millis)));
+  if (isExtendedResource(name) && millis % 1000n !== 0n)
+    return amount.mend(`${name} comes only in whole numbers, not ${value}.`, String(toAmount(name, millis)));
   if (!isHugePages(name)) return;
   const size = parseQuantity(name.slice('hugepages-'.length)) ?? 0n;
   if (size <= 0n || size % 1000n !== 0n) return amount.refuse(`${name} does not end in a page size such as 2Mi or 1Gi.`, [amount.removal()], 'key');
@@ -92,7 +100,10 @@ export function checkPodResources(spec: Field<PodSpec>): void {
   if (spec.value?.os?.name === 'windows') return resources.refuse('A Windows pod cannot have resources for the whole pod.', [resources.removal()], 'key');
   checkResources(resources, true);
   const defaulted = (containers: PodSpec['containers']): PodSpec['containers'] =>
-    containers?.map((container) => ({ ...container, resources: { ...container.resources, requests: { ...container.resources?.limits, ...container.resources?.requests } } }));
+    containers?.map((container) => ({
+      ...container,
+      resources: { ...container.resources, requests: { ...container.resources?.limits, ...container.resources?.requests } },
+    }));
   const pod = { containers: defaulted(spec.value?.containers), initContainers: defaulted(spec.value?.initContainers) };
   const hasUnknown = spec.at('containers').holdsDoubt || spec.at('initContainers').holdsDoubt;
   const [requested, limited] = [containerTotals(hasUnknown ? spec.value! : pod, 'requests'), containerTotals(pod, 'limits')];

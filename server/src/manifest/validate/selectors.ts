@@ -5,8 +5,8 @@ import { checkKey, checkLabels, checkName, checkValue, isLabelValue } from './na
 
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 const SYNONYMS = {
-  'equal': 'In', 'equals': 'In', 'eq': 'In', 'is': 'In', '=': 'In', '==': 'In', 'notequal': 'NotIn', 'notequals': 'NotIn', 'ne': 'NotIn', 'not': 'NotIn', '!=': 'NotIn',
-  'notexists': 'DoesNotExist', 'notexist': 'DoesNotExist', 'doesntexist': 'DoesNotExist',
+  'equal': 'In', 'equals': 'In', 'eq': 'In', 'is': 'In', '=': 'In', '==': 'In', 'notequal': 'NotIn', 'notequals': 'NotIn', 'ne': 'NotIn',
+  'not': 'NotIn', '!=': 'NotIn', 'notexists': 'DoesNotExist', 'notexist': 'DoesNotExist', 'doesntexist': 'DoesNotExist',
 };
 const COMPARISON_SYNONYMS = { ...SYNONYMS, '>': 'Gt', 'greaterthan': 'Gt', '<': 'Lt', 'lessthan': 'Lt' };
 
@@ -33,12 +33,16 @@ function checkRequirement(requirement: Field<Requirement>, { comparisons = false
   const [key, operator, values] = [requirement.at('key'), requirement.at('operator'), requirement.at('values')];
   checkKey(key);
   if (!key.value && !operator.value) return;
-  if (checkOperator(requirement, comparisons ? [...SET_OPERATORS, 'Gt', 'Lt'] : SET_OPERATORS, comparisons ? COMPARISON_SYNONYMS : SYNONYMS) && !values.isUnknown) {
+  if (
+    checkOperator(requirement, comparisons ? [...SET_OPERATORS, 'Gt', 'Lt'] : SET_OPERATORS, comparisons ? COMPARISON_SYNONYMS : SYNONYMS) &&
+    !values.isUnknown
+  ) {
     const count = values.value?.length ?? 0;
     const isPositive = operator.value === 'In' || operator.value === 'Exists';
     const blamed = values.value ? values : operator;
     if (operator.value === 'In' || operator.value === 'NotIn') {
-      if (count === 0) blamed.refuse(`The operator ${operator.value} needs at least one value.`, [operator.change(isPositive ? 'Exists' : 'DoesNotExist')]);
+      if (count === 0)
+        blamed.refuse(`The operator ${operator.value} needs at least one value.`, [operator.change(isPositive ? 'Exists' : 'DoesNotExist')]);
     } else if (operator.value === 'Gt' || operator.value === 'Lt') {
       const repairs = (values.value ?? []).slice(0, 2).map((value) => values.change([value], true));
       if (count !== 1) blamed.refuse(`The operator ${operator.value} takes exactly one value.`, repairs);
@@ -56,7 +60,11 @@ function checkFieldRequirement(requirement: Field<Requirement>, term: Field<Node
   if (key.value !== 'metadata.name') {
     const message = 'matchFields can match only metadata.name. Labels go under matchExpressions.';
     const isName = /(?:^|\.)(?:node)?name$/i.test(key.value ?? 'name');
-    const move = propose('Move it to matchExpressions', { op: 'append', path: term.at('matchExpressions').written, value: requirement.value }, { op: 'remove', path: requirement.written });
+    const move = propose(
+      'Move it to matchExpressions',
+      { op: 'append', path: term.at('matchExpressions').written, value: requirement.value },
+      { op: 'remove', path: requirement.written },
+    );
     if (!isName) return key.refuse(message, [move]);
     key.mend(message, 'metadata.name');
   }

@@ -20,7 +20,8 @@ export class Unreadable extends Error {
   }
 }
 
-export const tooDeep = (start: number): Unreadable => new Unreadable(`it is nested more than ${LIMITS.depth} levels deep`, { start, end: start + 1 }, 'limit');
+export const tooDeep = (start: number): Unreadable =>
+  new Unreadable(`it is nested more than ${LIMITS.depth} levels deep`, { start, end: start + 1 }, 'limit');
 
 const STYLES = { PLAIN: 'plain', QUOTE_DOUBLE: '"', QUOTE_SINGLE: "'", BLOCK_LITERAL: '|', BLOCK_FOLDED: '>' } as const;
 const RESOLVING_TAG = /:(?:int|float|bool|null)$/;
@@ -45,7 +46,12 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
     if (source.includes(MASK) && parsed.slice(start, end) !== text.slice(start, end)) {
       value = isQuoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
     } else if (isQuoted && parsed.slice(start, end) !== text.slice(start, end)) {
-      const token = { type: style === '"' ? 'double-quoted-scalar' : 'single-quoted-scalar', offset: 0, indent: 0, source: text.slice(start, end) } as const;
+      const token = {
+        type: style === '"' ? 'double-quoted-scalar' : 'single-quoted-scalar',
+        offset: 0,
+        indent: 0,
+        source: text.slice(start, end),
+      } as const;
       value = CST.resolveAsScalar(token, false, () => undefined).value;
     }
     return { kind: 'scalar', value, style, start, end: Math.min(end, text.length) };
