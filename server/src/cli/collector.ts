@@ -6,7 +6,7 @@ import type { Judged } from './run';
 
 /** Trying a fix renders again, so these bound the work that one run spends on it. */
 const MOST_FINDINGS_FIXED_BY_RENDERING = 100;
-const MOST_TEXT_PARSED_AGAIN = 4 << 20;
+const MOST_TEXT_PARSED_AGAIN = 1 << 20;
 const CHEAP_TO_PARSE = 32 << 10;
 
 /** Copies what the formats print out of each report, and reports each fault once. */
@@ -61,7 +61,7 @@ export class Collector {
     if (!this.wants.fixes || !(finding.origin?.fault.proposals ?? finding.origin?.fault.elsewhere?.proposals)) return [];
     const isTooMuch = unit.type === 'chart' || unit.type === 'kustomization'
       ? (this.renderedAgain += 1) > MOST_FINDINGS_FIXED_BY_RENDERING
-      : size > CHEAP_TO_PARSE && (this.parsedAgain += size) > MOST_TEXT_PARSED_AGAIN;
+      : size > CHEAP_TO_PARSE && (this.parsedAgain += size) - size > MOST_TEXT_PARSED_AGAIN;
     if (!isTooMuch) return fixesFor(report, finding, renderer);
     this.unfixed += 1;
     return [];

@@ -33,7 +33,7 @@ export interface Plan {
 async function readPipes(paths: readonly string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const name of new Set(paths)) {
-    if (name !== STDIN && !(await statOf(name))?.isFIFO() && name !== '/dev/stdin') continue;
+    if (name !== STDIN && !statOf(name)?.isFIFO() && name !== '/dev/stdin') continue;
     const text = decodeText(await buffer(name === STDIN || name === '/dev/stdin' ? process.stdin : fs.createReadStream(name)));
     if (!text.trim()) throw new SourceError(`${name === STDIN ? 'Standard input' : name} is empty, so nothing was checked. Did the command before the pipe fail?`);
     texts.set(name, text);
@@ -75,7 +75,7 @@ export async function makePlan(options: Options): Promise<Plan> {
 
   const configs = new Set([here, ...jobs.map(({ config }) => config)].filter((config) => config !== undefined));
   for (const name of paths) {
-    const config = await project.configIn((await statOf(name))?.isDirectory() ? name : path.dirname(name));
+    const config = await project.configIn(statOf(name)?.isDirectory() ? name : path.dirname(name));
     if (config) configs.add(config);
   }
   const findings = configFindings(configs);

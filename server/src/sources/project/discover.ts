@@ -33,7 +33,7 @@ const LARGE_FILE = 1 << 20;
 
 /** The start of a large file is enough to tell a snapshot, which may be too large to read whole. */
 async function isLargeSnapshot(file: string): Promise<boolean> {
-  if (((await statOf(file))?.size ?? 0) < LARGE_FILE) return false;
+  if ((statOf(file)?.size ?? 0) < LARGE_FILE) return false;
   const handle = await fs.promises.open(file);
   try {
     const { buffer } = await handle.read(Buffer.alloc(65_536), 0, 65_536, 0);
@@ -52,7 +52,7 @@ class Discoverer {
   constructor(private readonly project: Project, private readonly options: DiscoverOptions) {}
 
   async addPath(target: string): Promise<void> {
-    const stats = await statOf(target);
+    const stats = statOf(target);
     if (!stats) throw new SourceError(`${path.relative('', target)} does not exist.`);
     if (stats.isDirectory()) return this.addFolder(target);
     // A pipe, as from `<(helm template .)`, can be read only once.
@@ -67,12 +67,12 @@ class Discoverer {
 
   private async addFolder(root: string): Promise<void> {
     const { files } = this.project;
-    const own = await files.find(root, KUSTOMIZATION_NAMES);
+    const own = files.find(root, KUSTOMIZATION_NAMES);
     const overlays = new OverlayIndex(files);
     const [kustomizations, candidates]: [string[], string[]] = [[], []];
     const enter = async (folder: string) => {
       if (folder !== root && (isSkippedFolder(folder) || (await this.isExcluded(folder)))) return false;
-      const chart = await this.project.chartIn(folder);
+      const chart = this.project.chartIn(folder);
       if (chart) await this.addChart(chart);
       return !chart;
     };
@@ -105,8 +105,8 @@ class Discoverer {
       if (await isLargeSnapshot(file)) return;
       const text = await this.project.files.read(file);
       if (looksLikeSnapshot(text)) return;
-      const isBesideKustomization = await this.project.files.find(path.dirname(file), KUSTOMIZATION_NAMES);
-      for (const job of await this.project.jobsFor(file)) {
+      const isBesideKustomization = this.project.files.find(path.dirname(file), KUSTOMIZATION_NAMES);
+      for (const job of await this.project.jobsFor(file, text)) {
         const { type } = job.unit;
         const isUnlisted = (type === 'plain' || type === 'fragment') && (isBesideKustomization || (type === 'fragment' && !looksLikeValues(file, text)));
         if (isUnlisted && looksLikeKubernetes(text) && /\b(containers|nodeSelector)\b/.test(text)) this.unused.set(file, 'no kustomization lists it');

@@ -16,7 +16,14 @@ export function* foldersUp(folder: string): Generator<string> {
   }
 }
 
-export const statOf = (file: string): Promise<fs.Stats | undefined> => fs.promises.stat(file).catch(() => undefined);
+/** Synchronous, because most files that are asked about do not exist, and a rejected promise costs many times what the question does. */
+export function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 export interface WalkOptions {
   /** Whether to look inside a folder. It is asked about the first one too. */
@@ -27,7 +34,7 @@ export interface WalkOptions {
 
 /** The person's files by absolute path, with the editor's unsaved texts in front of the disk. */
 export class Files {
-  private readonly firstFound = new Map<string, Promise<string | undefined>>();
+  private readonly firstFound = new Map<string, string | undefined>();
 
   constructor(readonly unsaved: (file: string) => string | undefined = () => undefined) {}
 
@@ -40,11 +47,11 @@ export class Files {
   }
 
   /** The first of `names` that is a file in `folder`. Remembered until `forget`. */
-  find(folder: string, names: readonly string[]): Promise<string | undefined> {
-    const key = path.join(folder, names[0] ?? '');
-    let found = this.firstFound.get(key);
-    if (!found) this.firstFound.set(key, (found = this.look(names.map((name) => path.join(folder, name)))));
-    return found;
+  find(folder: string, names: readonly string[]): string | undefined {
+    const key = `${folder}\0${names[0]}`;
+    const exists = (file: string) => this.unsaved(file) !== undefined || statOf(file)?.isFile();
+    if (!this.firstFound.has(key)) this.firstFound.set(key, names.map((name) => path.join(folder, name)).find(exists));
+    return this.firstFound.get(key);
   }
 
   forget(): void {
@@ -67,7 +74,7 @@ export class Files {
     entries.sort((a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()) || (a.name < b.name ? -1 : 1));
     for (const entry of entries) {
       const file = path.join(root, entry.name);
-      const kind = entry.isSymbolicLink() ? await statOf(file) : entry;
+      const kind = entry.isSymbolicLink() ? statOf(file) : entry;
       if (kind?.isFile()) yield file;
       else if (kind?.isDirectory() && !(entry.isSymbolicLink() && (await this.leadsUp(file)))) yield* this.walk(file, options, seen);
       else if (!kind && isManifestName(file)) options.onUnreadable?.(file, 'the link leads nowhere');
@@ -76,10 +83,5 @@ export class Files {
 
   private async leadsUp(link: string): Promise<boolean> {
     return isInside(await fs.promises.realpath(link), await fs.promises.realpath(path.dirname(link)));
-  }
-
-  private async look(candidates: string[]): Promise<string | undefined> {
-    for (const file of candidates) if (this.unsaved(file) !== undefined || (await statOf(file))?.isFile()) return file;
-    return undefined;
   }
 }

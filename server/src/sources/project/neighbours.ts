@@ -38,7 +38,7 @@ async function readNeighbour(project: Project, { config, target }: Job, file: st
   const targets = config?.targets ?? [];
   if (targets.some(({ snapshots }) => snapshots.includes(file))) return [];
   if (!target?.includes(file) && targets.some((other) => other.includes(file))) return [];
-  const stats = await statOf(file);
+  const stats = statOf(file);
   const text = stats?.isFile() && stats.size <= LARGEST_NEIGHBOUR ? await project.files.tryRead(file) : undefined;
   if (!text || !mayDeclare(text, options.pods) || looksLikeSnapshot(text)) return [];
   return [{ file, objects: parseManifest(file, text).objects.map(({ value }) => ({ value })) }];
@@ -59,7 +59,7 @@ export async function folderNeighbours(project: Project, job: Job, options: Neig
 export async function targetNeighbours(project: Project, job: Job, options: NeighbourOptions): Promise<Neighbour[]> {
   const { config, target } = job;
   if (!config || !target) return [];
-  const enter = async (folder: string) => folder === config.folder || !(isSkippedFolder(folder) || config.excludes(folder) || (await project.chartIn(folder)));
+  const enter = (folder: string) => folder === config.folder || !(isSkippedFolder(folder) || config.excludes(folder) || project.chartIn(folder));
   const neighbours: Neighbour[] = [];
   for await (const file of project.files.walk(config.folder, { enter, signal: options.signal })) {
     if (!target.includes(file)) continue;

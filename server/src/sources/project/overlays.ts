@@ -23,7 +23,7 @@ export class OverlayIndex {
     for (const { role, target } of referencesOf(file, value)) {
       const pluginHome = role === 'plugin' ? path.dirname(file) : runsPluginsFor;
       const isFolder = (role === 'resource' || role === 'plugin') && !/\.(ya?ml|json)$/.test(target);
-      const inner = isFolder ? await this.files.find(target, KUSTOMIZATION_NAMES) : undefined;
+      const inner = isFolder ? this.files.find(target, KUSTOMIZATION_NAMES) : undefined;
       this.use(inner ?? target, file);
       if (inner) await this.add(inner, pluginHome);
       else if (pluginHome) await this.addPluginFiles(target, pluginHome, file);

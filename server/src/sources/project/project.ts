@@ -37,20 +37,20 @@ export class Project {
   /** The nearest `.schedlint.yaml` in or above a folder, up to the top of its repository. */
   async configIn(folder: string): Promise<Config | undefined> {
     for (const current of foldersUp(folder)) {
-      const file = await this.files.find(current, CONFIG_NAMES);
+      const file = this.files.find(current, CONFIG_NAMES);
       if (file) return this.configs.get(file) ?? this.loadConfig(file);
-      if (await this.isRepository(current)) break;
+      if (this.isRepository(current)) break;
     }
     return undefined;
   }
 
   /** None for a file that is never judged, such as a configuration or a component that nothing uses. */
-  async jobsFor(file: string): Promise<Job[]> {
+  async jobsFor(file: string, text?: string): Promise<Job[]> {
     if (CONFIG_NAMES.includes(path.basename(file))) return [];
     const config = await this.configIn(path.dirname(file));
     const asValues = this.releasesUsing(file, config);
     if (asValues.length > 0) return asValues;
-    return (await Promise.all((await this.unitsOf(file)).map((unit) => this.jobsOf(unit)))).flat();
+    return (await Promise.all((await this.unitsOf(file, text ?? (await this.files.tryRead(file)) ?? '')).map((unit) => this.jobsOf(unit)))).flat();
   }
 
   /** A unit once for each target that takes it. */
@@ -67,16 +67,16 @@ export class Project {
   }
 
   /** The chart whose `Chart.yaml` is in `folder`. */
-  async chartIn(folder: string): Promise<ChartUnit | undefined> {
-    const file = await this.files.find(folder, CHART_NAMES);
+  chartIn(folder: string): ChartUnit | undefined {
+    const file = this.files.find(folder, CHART_NAMES);
     return file ? { type: 'chart', file, folder, values: [] } : undefined;
   }
 
   /** How a file is judged that belongs to no chart or kustomization. */
-  private async looseUnit(file: string, text: string): Promise<Unit> {
+  private looseUnit(file: string, text: string): Unit {
     if (looksLikeValues(file, text)) return { type: 'fragment', file };
     for (const folder of foldersUp(path.dirname(file))) {
-      if (await this.files.find(folder, KUSTOMIZATION_NAMES)) return { type: looksLikePatch(file, text) ? 'fragment' : 'plain', file };
+      if (this.files.find(folder, KUSTOMIZATION_NAMES)) return { type: looksLikePatch(file, text) ? 'fragment' : 'plain', file };
       if (this.roots.includes(folder)) break;
     }
     return { type: 'plain', file };
@@ -86,15 +86,14 @@ export class Project {
   async overlaysAround(file: string, farOff = false): Promise<OverlayIndex> {
     let top: string | undefined;
     for (const folder of foldersUp(path.dirname(file))) {
-      if (await this.files.find(folder, KUSTOMIZATION_NAMES)) top = folder;
-      if (this.roots.includes(folder) || (await this.isRepository(folder))) return this.overlaysIn(top || farOff ? await this.repositoryOf(folder) : undefined);
+      if (this.files.find(folder, KUSTOMIZATION_NAMES)) top = folder;
+      if (this.roots.includes(folder) || this.isRepository(folder)) return this.overlaysIn(top || farOff ? this.repositoryOf(folder) : undefined);
     }
     return this.overlaysIn(top);
   }
 
-  private async unitsOf(file: string): Promise<Unit[]> {
-    const text = (await this.files.tryRead(file)) ?? '';
-    const chart = await this.chartAround(file);
+  private async unitsOf(file: string, text: string): Promise<Unit[]> {
+    const chart = this.chartAround(file);
     const overlays = await this.overlaysAround(file, !chart && mayBePatch(text));
     const isKustomization = KUSTOMIZATION_NAMES.includes(path.basename(file));
     if (isKustomization) await overlays.add(file);
@@ -102,7 +101,7 @@ export class Project {
       const roots = overlays.rootsOf(file);
       if (roots.length > 0 || isKustomization) return roots.map((root) => ({ type: 'kustomization', file: root }));
     }
-    if (!chart) return [await this.looseUnit(file, text)];
+    if (!chart) return [this.looseUnit(file, text)];
     const [first] = path.relative(chart.folder, file).split(path.sep);
     if (!isManifestName(file) || /^(templates|charts|crds|Chart\.yaml|requirements\.yaml|values\.yaml|values\.schema\.json)$/.test(first ?? '')) return [chart];
     if (first !== 'ci' && !looksLikeValues(file, text) && (looksLikeKubernetes(text) || path.dirname(file) !== chart.folder)) return [{ type: 'plain', file }];
@@ -110,11 +109,11 @@ export class Project {
   }
 
   /** The outermost chart, since a subchart is rendered with its parent's values. */
-  private async chartAround(file: string): Promise<ChartUnit | undefined> {
+  private chartAround(file: string): ChartUnit | undefined {
     let chart: ChartUnit | undefined;
     for (const folder of foldersUp(path.dirname(file))) {
-      if (!chart || isInside(path.join(folder, 'charts'), chart.folder)) chart = (await this.chartIn(folder)) ?? chart;
-      if (await this.isRepository(folder)) break;
+      if (!chart || isInside(path.join(folder, 'charts'), chart.folder)) chart = this.chartIn(folder) ?? chart;
+      if (this.isRepository(folder)) break;
     }
     return chart;
   }
@@ -140,13 +139,13 @@ export class Project {
   }
 
   /** The top of the repository that holds a folder, else the folder. */
-  private async repositoryOf(folder: string): Promise<string> {
-    for (const current of foldersUp(folder)) if (await this.isRepository(current)) return current;
+  private repositoryOf(folder: string): string {
+    for (const current of foldersUp(folder)) if (this.isRepository(current)) return current;
     return folder;
   }
 
-  private async isRepository(folder: string): Promise<boolean> {
-    return (await this.files.find(folder, ['.git', '.git/HEAD'])) !== undefined;
+  private isRepository(folder: string): boolean {
+    return this.files.find(folder, ['.git', '.git/HEAD']) !== undefined;
   }
 
   private loadConfig(file: string): Promise<Config> {

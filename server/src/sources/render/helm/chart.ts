@@ -61,7 +61,7 @@ class ChartLoader {
       if (inner === folder) return true;
       if (/^(\.git|node_modules)$/.test(path.basename(inner))) return false;
       if (path.dirname(inner) !== path.join(folder, 'charts')) return true;
-      if (depth < DEEPEST_SUBCHART && (await this.texts.files.find(inner, CHART_NAMES))) {
+      if (depth < DEEPEST_SUBCHART && this.texts.files.find(inner, CHART_NAMES)) {
         subcharts.push(await this.load(inner, path.join(stagedAs, 'charts', path.basename(inner)), depth + 1));
       }
       return false;
@@ -104,7 +104,7 @@ class ChartLoader {
       let subchart = found.subcharts.find((each) => each.name === name);
       const local = textAt(entry, 'repository')?.match(/^file:\/\/(.+)/)?.[1];
       const folder = local && path.resolve(chart.folder, local);
-      if (!subchart && !isArchive && folder && found.depth < DEEPEST_SUBCHART && (await statOf(path.join(folder, 'Chart.yaml')))) {
+      if (!subchart && !isArchive && folder && found.depth < DEEPEST_SUBCHART && statOf(path.join(folder, 'Chart.yaml'))) {
         subchart = await this.load(folder, path.join(found.stagedAs, 'charts', path.basename(name)), found.depth + 1);
         found.subcharts.push(subchart);
       }

@@ -82,7 +82,7 @@ export class KustomizeRenderer implements UnitRenderer {
 
   private async filesOf({ kustomizations, resources, patches, data }: Overlay, texts: Texts): Promise<Map<string, Staged>> {
     const files = new Map<string, Staged>();
-    for (const file of data) files.set(file, texts.has(file) ? texts.of(file) : (texts.files.unsaved(file) ?? ((await statOf(file))?.isFile() ? { copy: file } : '')));
+    for (const file of data) files.set(file, texts.has(file) ? texts.of(file) : (texts.files.unsaved(file) ?? (statOf(file)?.isFile() ? { copy: file } : '')));
     for (const each of [...resources, ...patches]) if ('file' in each) files.set(each.file, texts.of(each.file));
     for (const { file, document, leftOut } of kustomizations) {
       const kept = leftOut.length > 0 && applyFieldEdits(document.value, leftOut.map((at) => ({ op: 'remove', path: at })));

@@ -90,8 +90,8 @@ class OverlayLoader {
     if (path.isAbsolute(written)) return fail(`${written} is an absolute path. Write it relative to the kustomization.`);
     if (role === 'data') return void this.found.data.add(target);
     try {
-      if ((await statOf(target))?.isDirectory() && role !== 'patch') {
-        const inner = await this.texts.files.find(target, KUSTOMIZATION_NAMES);
+      if (statOf(target)?.isDirectory() && role !== 'patch') {
+        const inner = this.texts.files.find(target, KUSTOMIZATION_NAMES);
         if (!inner) return fail(`${written} has no kustomization.yaml.`);
         if (within.includes(inner) || within.length > DEEPEST) return fail(`${written} leads back to this kustomization.`);
         (await this.load(inner, within, role === 'plugin' ? owner : runsFor))?.listedIn.push({ owner, path: reference.path });
