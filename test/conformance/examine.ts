@@ -40,11 +40,11 @@ function compareAdmission(outcome: Outcome, ours: JudgedWorkload): void {
 }
 
 function compareFirstPod(outcome: Outcome, ours: JudgedWorkload, suffix = ''): void {
-  const { feasibleNodes = [], message, couldPreempt } = outcome.sighting;
+  const { feasibleNodes = [], message, couldPreempt, isAtypical } = outcome.sighting;
   outcome.compare(`feasible nodes${suffix}`, namesOf(ours), feasibleNodes);
   if (feasibleNodes.length > 0) return;
   outcome.compare(`scheduler's message${suffix}`, ours.schedulerMessage, message);
-  outcome.compare(`pending or preempting${suffix}`, ours.verdict, couldPreempt ? 'unknown' : 'pending');
+  if (!isAtypical) outcome.compare(`pending or preempting${suffix}`, ours.verdict, couldPreempt ? 'unknown' : 'pending');
 }
 
 function compareRun(outcome: Outcome, ours: JudgedWorkload, { wanted, nodes, targets, made }: Run): void {

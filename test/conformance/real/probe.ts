@@ -13,12 +13,15 @@ export interface Sighting {
   message?: string;
   /** Whether evicting pods of lower priority would make room. */
   couldPreempt?: boolean;
+  /** The pod has a claim that an earlier pod left behind, so other replicas may fare differently. */
+  isAtypical?: boolean;
 }
 
 interface Admitted {
   refusal?: string;
   pod?: Json;
   claims: Json[];
+  isAtypical?: boolean;
 }
 
 export const schedulingOf = (pod: Json): Json => pod.status.conditions?.find(({ type }: Json) => type === 'PodScheduled');
@@ -47,7 +50,7 @@ async function admit({ client, snapshot }: Stage, { text }: Subject): Promise<Ad
       object('v1', 'PersistentVolumeClaim', { name, namespace: pod.metadata.namespace }, { spec }));
     for (const each of [...(pod === written ? [] : [pod]), ...fresh, ...ephemeral]) await client.create(each, { dryRun: true });
     // A DaemonSet's pods differ from node to node, so only its controller can make them.
-    return written.kind === 'DaemonSet' ? { claims: [] } : { pod, claims: fresh };
+    return written.kind === 'DaemonSet' ? { claims: [] } : { pod, claims: fresh, isAtypical: !claims.every(isNew) };
   } catch (error) {
     return { refusal: refusalIn(error), claims: [] };
   }
@@ -69,10 +72,10 @@ async function showToScheduler(stage: Stage, admitted: readonly Admitted[]): Pro
     const all = new Map((await client.list('Pod', undefined, OWNER_LABEL)).map((pod) => [pod.metadata.uid, pod]));
     return pods.every((pod) => !pod || schedulingOf(all.get(pod.metadata.uid))) && all;
   });
-  return admitted.map(({ refusal }, index) => {
+  return admitted.map(({ refusal, isAtypical }, index) => {
     const uid = pods[index]?.metadata.uid;
     if (!uid) return { refusal };
-    return { feasibleNodes: (plane.feasible.get(uid) ?? []).toSorted(), message: messageOf(tried.get(uid)), couldPreempt: plane.preemptible.has(uid) };
+    return { feasibleNodes: (plane.feasible.get(uid) ?? []).toSorted(), message: messageOf(tried.get(uid)), couldPreempt: plane.preemptible.has(uid), isAtypical };
   });
 }
 
