@@ -51,7 +51,9 @@ export async function chooseContext(server: Server): Promise<void> {
   const items = contexts.map(({ name, current, namespace }) => ({
     name,
     label: inert(name),
-    description: inert([isSuggested(name) && 'suggested by this workspace', current && "kubectl's current context", namespace && `namespace ${namespace}`].filter(Boolean).join(', ')),
+    description: inert([
+      isSuggested(name) && 'suggested by this workspace', current && "kubectl's current context", namespace && `namespace ${namespace}`,
+    ].filter(Boolean).join(', ')),
     rank: Number(isSuggested(name)) * 2 + Number(current),
   }));
   const picked = await vscode.window.showQuickPick(items.sort((a, b) => b.rank - a.rank), {
@@ -68,7 +70,8 @@ export async function chooseContext(server: Server): Promise<void> {
 /** Asks first, because a link or another extension can run a command too. */
 export async function connect(server: Server, context: unknown): Promise<void> {
   if (typeof context !== 'string' || !requireTrust()) return;
-  const detail = 'Schedlint will read this cluster with the credentials in your kubeconfig, and run its credential plugin if it has one. It never writes to the cluster.';
+  const detail = 'Schedlint will read this cluster with the credentials in your kubeconfig, and run its credential plugin if it has one. '
+    + 'It never writes to the cluster.';
   if (await vscode.window.showInformationMessage(`Connect to the context ${inert(context)}?`, { modal: true, detail }, 'Connect')) {
     await server.decide(agreeTo(server.decisions, context));
   }
@@ -102,7 +105,7 @@ export async function saveSnapshot(server: Server, destination?: unknown): Promi
   const defaultUri = folder && vscode.Uri.joinPath(folder, 'cluster-snapshot.json');
   const file = destination instanceof vscode.Uri ? destination : await vscode.window.showSaveDialog({ title, defaultUri, filters: { JSON: ['json'] } });
   const saved = file && await server.ask('schedlint/saveSnapshot', { ...scope, file: file.fsPath, pods: contents.pods });
-  if (saved) void vscode.window.showInformationMessage(inert(`Saved ${saved.nodeCount} ${saved.nodeCount === 1 ? 'node' : 'nodes'} to ${path.basename(file.fsPath)}.`));
+  if (saved) void vscode.window.showInformationMessage(inert(`Saved the snapshot to ${path.basename(file.fsPath)}.`));
 }
 
 /** Shows what a credential plugin prints, since a device code appears nowhere else. */

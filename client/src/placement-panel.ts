@@ -12,12 +12,13 @@ const FOLLOW_DELAY_MS = 60;
 
 function pageFor(webview: vscode.Webview, root: vscode.Uri): string {
   const nonce = randomBytes(16).toString('base64');
+  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'; base-uri 'none'; form-action 'none'`;
   const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   return `<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="${url('media/placement.css')}">
 <title>Placement</title>
@@ -77,7 +78,8 @@ export class PlacementPanel implements vscode.Disposable {
   }
 
   private updateSoon(): void {
-    this.timer ??= setTimeout(() => {
+    if (this.timer) return;
+    this.timer = setTimeout(() => {
       this.timer = undefined;
       this.update();
     }, FOLLOW_DELAY_MS);

@@ -9,6 +9,10 @@ const DOCUMENTS = ['yaml', 'json', 'helm'].flatMap((language) => ['file', 'untit
 
 export const isJudged = (document: vscode.TextDocument): boolean => vscode.languages.match(DOCUMENTS, document) > 0;
 
+/** The editor that the person is working in. While a view has the focus, that is the manifest beside it. */
+export const currentEditor = (): vscode.TextEditor | undefined =>
+  vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors.find(({ document }) => isJudged(document));
+
 export const isDeclined = (result: unknown): result is Declined => typeof result === 'object' && result !== null && 'declined' in result;
 
 /** Makes a diagnostic's link open the rule's page rendered, not as Markdown source. */
@@ -49,7 +53,8 @@ export class Server implements vscode.Disposable {
       vscode.workspace.onDidChangeConfiguration(async (event) => {
         // Editing the setting is the newer choice.
         if (['snapshot', 'context'].some((name) => event.affectsConfiguration(`schedlint.${name}`))) {
-          await this.decide({ agreedContexts: this.decisions.agreedContexts, disconnected: this.decisions.disconnected && !event.affectsConfiguration('schedlint.context') });
+          const { agreedContexts, disconnected } = this.decisions;
+          await this.decide({ agreedContexts, disconnected: disconnected && !event.affectsConfiguration('schedlint.context') });
         } else if (event.affectsConfiguration('schedlint')) await this.announceSettings();
       }),
     ];
@@ -105,7 +110,7 @@ export class Server implements vscode.Disposable {
   }
 
   activeScope(): Scope {
-    const document = vscode.window.activeTextEditor?.document;
+    const document = currentEditor()?.document;
     return document && isJudged(document) ? { uri: this.uriOf(document) } : {};
   }
 

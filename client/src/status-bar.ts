@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { COMMANDS, inert, type Status } from '../../server/src/lsp/protocol';
 import { coalesced } from './coalesced';
-import type { Server } from './server';
+import { currentEditor, type Server } from './server';
 import { describeCluster, statusText } from './status-text';
 
 const AGE_REFRESH_MS = 30_000;
@@ -9,8 +9,8 @@ const AGE_REFRESH_MS = 30_000;
 /** The server's status for the active document, with the context that the workspace's settings suggest. */
 export async function currentStatus(server: Server): Promise<Status> {
   const status = await server.request('schedlint/status', server.activeScope());
-  const { suggestedContext } = server.consented(vscode.window.activeTextEditor?.document.uri ?? vscode.workspace.workspaceFolders?.[0]?.uri);
-  return { ...status, clusters: status.clusters.map((cluster) => ({ ...cluster, suggestedContext: cluster.suggestedContext ?? (cluster.target ? undefined : suggestedContext) })) };
+  const { suggestedContext } = server.consented(currentEditor()?.document.uri ?? vscode.workspace.workspaceFolders?.[0]?.uri);
+  return { ...status, clusters: status.clusters.map((cluster) => (cluster.ownCluster ? cluster : { ...cluster, suggestedContext })) };
 }
 
 export function showStatusBar(server: Server): vscode.Disposable {
@@ -20,8 +20,6 @@ export function showStatusBar(server: Server): vscode.Disposable {
 
   const update = coalesced(async () => {
     if (!server.isRunning) return item.hide();
-    // A webview has the focus: the item goes on describing the document beside it.
-    if (!vscode.window.activeTextEditor && vscode.window.visibleTextEditors.length > 0 && item.text) return;
     const { hasWorkloads, clusters } = await currentStatus(server);
     if (!hasWorkloads && clusters.every(({ state }) => state === 'none' || state === 'idle')) return item.hide();
     const { text, tooltip, level } = statusText(clusters, Date.now());

@@ -2,12 +2,12 @@
 import * as vscode from 'vscode';
 import { inert, type WorkloadReference } from '../../server/src/lsp/protocol';
 import { pickScope } from './cluster-commands';
-import { isJudged, type Server } from './server';
+import { currentEditor, isJudged, type Server } from './server';
 
 /** The workload that a lens or code action names, else the one at the cursor. */
 export function referenceFrom(server: Server, argument: unknown): WorkloadReference | undefined {
   if (typeof argument === 'object' && argument !== null && 'uri' in argument && typeof argument.uri === 'string') return argument as WorkloadReference;
-  const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors.find(({ document }) => isJudged(document));
+  const editor = currentEditor();
   if (editor && isJudged(editor.document)) {
     return { uri: server.uriOf(editor.document), position: server.client.code2ProtocolConverter.asPosition(editor.selection.active) };
   }
@@ -31,7 +31,8 @@ export async function runOn(server: Server, argument: unknown): Promise<void> {
 export async function explainPendingPods(server: Server): Promise<void> {
   const title = 'Explain Pending Pods';
   const scope = await pickScope(server, title);
-  const pending = scope && await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => server.ask('schedlint/pendingPods', scope));
+  const progress = { location: vscode.ProgressLocation.Window, title };
+  const pending = scope && await vscode.window.withProgress(progress, () => server.ask('schedlint/pendingPods', scope));
   if (!pending) return;
   if (pending.length === 0) return void vscode.window.showInformationMessage('No pod is waiting for a node.');
   const items = pending.map((workload) => ({

@@ -51,16 +51,6 @@ test('completion, the lens, the view and "Run on…"', OPTIONS, async () => {
   await bench.repeat(() => bench.lens('Fits 0 of 4 nodes').click(), page.locator('.tab', { hasText: 'Placement' }));
   await eventually(headline).toContain('Fits 0 of 4 nodes');
 
-  // A constraint leads to its line, by mouse and by keyboard.
-  const cursor = () => bench.cursorLine();
-  const step = view.locator('.step', { hasText: 'type' }).first();
-  await step.click();
-  await eventually(cursor).toBe(17);
-  await bench.goToEndOf('replicas');
-  await eventually(cursor).toBe(7);
-  await step.press('Enter');
-  await eventually(cursor).toBe(17);
-
   await bench.goToEndOf('type:');
   for (const _ of 'virtual-kubelet') await page.keyboard.press('Backspace');
   await bench.repeat(() => page.keyboard.press('Control+Space'), page.locator('.suggest-widget .monaco-list-row', { hasText: /worker.*2 nodes/ }));
@@ -70,7 +60,13 @@ test('completion, the lens, the view and "Run on…"', OPTIONS, async () => {
 
   await (await bench.repeat(() => view.getByRole('button', { name: 'Run on…' }).click(), bench.pickRow('accelerated'))).click();
   await eventually(headline).toContain('Fits 1 of 4 nodes');
-  expect(await bench.text()).toMatch(/key: dedicated/);
+  const lines = (await bench.text()).split('\n');
+  expect(lines).toContainEqual(expect.stringContaining('key: dedicated'));
+
+  // A constraint leads to its line, by mouse and by keyboard.
+  const cursorOn = (text) => bench.cursorOn(lines.findIndex((line) => line.includes(text)) + 1);
+  await bench.repeat(() => view.locator('.step', { hasText: 'cpu' }).click(), cursorOn('cpu:'));
+  await bench.repeat(() => view.locator('.step', { hasText: 'accelerated' }).press('Enter'), cursorOn('accelerated'));
 });
 
 test('a completed toleration keeps its indentation', OPTIONS, async () => {
@@ -87,7 +83,7 @@ test('the walkthrough reaches a fix with no cluster, and Pending pods lead to th
   await bench.squiggle.waitFor();
   await bench.command('Schedlint: Explain Pending Pods');
   await bench.pickRow(/Deployment shop\/web[^]*virtual-kubelet/).click();
-  await eventually(() => bench.cursorLine()).toBe(17);
+  await bench.cursorOn(17).waitFor();
 
   await bench.command('View: Close All Editors');
   await bench.squiggle.waitFor({ state: 'detached' });

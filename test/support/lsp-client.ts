@@ -57,14 +57,15 @@ export class LspClient {
     this.connection.listen();
   }
 
-  /** Starts a server and initializes it. */
-  static async start(root: string, { args = undefined, env = undefined, ...options } = {}) {
-    const client = new LspClient(root, { args, env });
+  /** Starts a server and initializes it, with the options of both steps. */
+  static async start(root: string, options = {}) {
+    const client = new LspClient(root, options);
     await client.initialize(options);
     return client;
   }
 
-  async initialize({ settings = undefined, initializationOptions = undefined, capabilities = FULL_CAPABILITIES, folders = ['.'] } = {}) {
+  async initialize(options = {}) {
+    const { settings, initializationOptions, capabilities = FULL_CAPABILITIES, folders = ['.'] } = options;
     this.settings = settings;
     const workspaceFolders = folders.map((name) => ({ name, uri: this.uri(name) }));
     this.initializeResult = await this.request('initialize', { processId: process.pid, rootUri: this.uri('.'), workspaceFolders, capabilities, initializationOptions });
@@ -136,7 +137,7 @@ export class LspClient {
   applyEdit({ changes = {}, documentChanges = Object.entries(changes).map(([uri, edits]) => ({ textDocument: { uri, version: null }, edits })) }): void {
     for (const { textDocument: { uri, version }, edits } of documentChanges) {
       const document = this.document(uri);
-      if (version !== null && version !== document.version) throw new Error(`The edit is for version ${version} of ${uri}.`);
+      if (version !== null && version !== document.version) throw new Error(`The edit is for another version of ${uri}.`);
       this.type(uri, TextDocument.applyEdits(document, edits));
     }
   }

@@ -18,15 +18,18 @@ function header({ kind, namespace, name, target, verdict, headline }: Placement,
 function findingList({ findings }: Placement, actions: Actions): Child {
   return findings.length > 0 && element('ul', { class: 'findings' }, ...findings.map(({ rule, severity, message, location }, index) =>
     element('li', { class: severity },
-      button(`finding:${index}`, () => actions.post({ type: 'reveal', location }), { class: 'link' }, `${severity} ${rule}, line ${location.range.start.line + 1}`),
+      button(`finding:${index}`, () => actions.post({ type: 'reveal', location }), { class: 'link' },
+        `${severity} ${rule}, line ${location.range.start.line + 1}`),
       element('div', {}, message))));
 }
 
 function funnelTable({ funnel, nodeCount }: Placement, actions: Actions): HTMLElement {
   const row = (label: Child[], before: number, left: number, alone?: number) => element('tr', { class: left === 0 && before > 0 ? 'last-straw' : undefined },
     element('th', { scope: 'row' }, ...label),
-    element('td', { class: 'flow' }, element('span', { class: 'track', 'aria-hidden': 'true' }, segment('left', left, nodeCount), segment('lost', before - left, nodeCount))),
-    element('td', { class: 'figure' }, left === 0 && before > 0 && symbol('✕', 'bad'), String(left), left === 0 && before > 0 && hidden(', the last nodes drop out here')),
+    element('td', { class: 'flow' }, element('span', { class: 'track', 'aria-hidden': 'true' },
+      segment('left', left, nodeCount), segment('lost', before - left, nodeCount))),
+    element('td', { class: 'figure' },
+      left === 0 && before > 0 && symbol('✕', 'bad'), String(left), left === 0 && before > 0 && hidden(', the last nodes drop out here')),
     element('td', { class: 'figure aside' }, alone === undefined ? '' : String(alone)));
   const steps = funnel.map(({ id, label, location, left, alone }, index) => row([
     button(`step:${id}`, () => actions.post({ type: 'reveal', location }), { class: 'link step', title: `Go to line ${location.range.start.line + 1}` },

@@ -25,7 +25,8 @@ function bar({ resource, allocatable, used, requested, text }: ResourceBar): HTM
 function mark(failing: number, of: number, title: string): HTMLElement {
   if (failing === 0) return element('td', { class: 'mark' }, symbol('✓', 'good'), hidden('met'));
   const some = failing < of;
-  return element('td', { class: 'mark', title }, symbol('✕', some ? 'mixed' : 'bad'), some && element('small', {}, String(failing)), hidden(some ? 'nodes fail' : 'not met'));
+  return element('td', { class: 'mark', title },
+    symbol('✕', some ? 'mixed' : 'bad'), some && element('small', {}, String(failing)), hidden(some ? 'nodes fail' : 'not met'));
 }
 
 function nodeRow({ name, zone, failures, bars }: NodeRow, { funnel }: Placement): HTMLElement {
@@ -38,7 +39,8 @@ function nodeRow({ name, zone, failures, bars }: NodeRow, { funnel }: Placement)
 
 function poolRows(pool: PoolSection, open: boolean, placement: Placement, actions: Actions): HTMLElement {
   const { name, onDemand, note, taints, nodeCount, fitCount, failing, rows } = pool;
-  const toggle = button(`pool:${name}`, () => actions.setOpen(name, !open), { class: 'toggle', 'aria-expanded': String(open) }, symbol(open ? '▾' : '▸', ''), name);
+  const toggle = button(`pool:${name}`, () => actions.setOpen(name, !open), { class: 'toggle', 'aria-expanded': String(open) },
+    symbol(open ? '▾' : '▸', ''), name);
   const heading = element('tr', { class: 'pool' },
     element('th', { scope: 'rowgroup' }, toggle),
     ...placement.funnel.map(({ id }) => mark(failing[id] ?? 0, nodeCount, `${failing[id] ?? 0} of ${nodeCount} fail`)),
@@ -65,7 +67,8 @@ export function poolTable(placement: Placement, actions: Actions): HTMLElement {
   return element('section', {},
     element('h2', {}, 'Pools, nearest to fitting first'),
     element('table', { class: 'pools' },
-      element('thead', {}, element('tr', {}, element('th', { scope: 'col' }, 'Pool and node'), ...columns, element('th', { scope: 'col', class: 'room' }, 'Room'))),
+      element('thead', {}, element('tr', {},
+        element('th', { scope: 'col' }, 'Pool and node'), ...columns, element('th', { scope: 'col', class: 'room' }, 'Room'))),
       ...bodies),
     element('p', { class: 'legend' }, key('used', 'used'), key('requested', 'requested by this pod'), key('free', 'free')));
 }

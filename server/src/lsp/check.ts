@@ -30,6 +30,13 @@ export interface Judged {
   renderer: Renderer;
 }
 
+interface Rendered {
+  rendering: Rendering;
+  renderer: Renderer;
+  /** Some pod has an affinity for others, so neighbouring workloads matter. */
+  seeksPods: boolean;
+}
+
 /** After this long a file is judged with the neighbours that are known, and again once the rest are. */
 const NEIGHBOUR_WAIT_MS = 2000;
 /** Each render is a process, so one waits for a gap in the typing. */
@@ -66,9 +73,11 @@ export abstract class Check {
     const { rendering, renderer, seeksPods } = rendered;
     this.neighbourhood.setOwn(rendering);
     const reading = rendering.objects.length > 0 && isOnDisk(this.job.unit.file) ? this.neighbourhood.require(seeksPods) : undefined;
-    if (reading) return void this.waitForNeighbours(reading);
-    const report = this.verdicts.report(rendering, this.binding.target);
-    if (report instanceof Promise) return void this.waitFor(report);
+    const report = reading ? this.notForLong(reading) : this.verdicts.report(rendering, this.binding.target);
+    if (report instanceof Promise) {
+      this.waitFor(report);
+      return undefined;
+    }
     this.hasWorkloads = report.workloads.length > 0;
     if (this.hasWorkloads) this.binding.source?.ensureLoading();
     return { check: this, report, renderer };
@@ -83,15 +92,16 @@ export abstract class Check {
   async judgeWhenReady(): Promise<Judged | undefined> {
     while (this.users.size > 0) {
       const judged = this.judge();
-      if (judged) return judged;
-      await this.awaited;
+      const briefLoad = this.hasWorkloads ? this.binding.source?.briefLoad : undefined;
+      if (judged && !briefLoad) return judged;
+      await (this.awaited ?? briefLoad);
     }
     return undefined;
   }
 
   /** Takes in that these files have changed, or that any may have. */
   async rereadNeighbours(files?: ReadonlySet<string>): Promise<boolean> {
-    const others = files && new Set([...files].filter((file) => file !== this.job.unit.file));
+    const others = files && new Set([...files].filter((file) => this.neighbourhood.mayCount(file)));
     return others?.size !== 0 && this.neighbourhood.reread(others);
   }
 
@@ -103,7 +113,7 @@ export abstract class Check {
     this.verdicts.close();
   }
 
-  protected abstract rendered(): { rendering: Rendering; renderer: Renderer; seeksPods: boolean } | undefined;
+  protected abstract rendered(): Rendered | undefined;
 
   protected waitFor(work: Promise<unknown>): void {
     const awaited: Promise<unknown> = (this.awaited = work.catch((error) => this.around.editor.logFault(this.job.unit.file, error)).then(() => {
@@ -113,14 +123,15 @@ export abstract class Check {
     }));
   }
 
-  private waitForNeighbours(reading: Promise<unknown>): void {
-    this.waitFor(Promise.race([reading, sleep(NEIGHBOUR_WAIT_MS).then(() => void reading.then(() => this.around.onReady(this), () => {}))]));
+  private async notForLong(reading: Promise<unknown>): Promise<void> {
+    const isLate = await Promise.race([reading.then(() => false), sleep(NEIGHBOUR_WAIT_MS, true)]);
+    if (isLate) reading.then(() => this.around.onReady(this), (error) => this.around.editor.logFault('reading neighbours', error));
   }
 }
 
 /** A document that is judged as it stands. */
 export class FileCheck extends Check {
-  private latest: (NonNullable<ReturnType<Check['rendered']>> & { text: string }) | undefined;
+  private latest: (Rendered & { text: string }) | undefined;
 
   constructor(job: Job, binding: Binding, around: Surroundings, private readonly parser: ManifestParser, private readonly text: () => string) {
     super(job, binding, around);
@@ -130,19 +141,21 @@ export class FileCheck extends Check {
     return file === this.job.unit.file;
   }
 
-  protected rendered(): NonNullable<FileCheck['latest']> {
+  protected rendered(): Rendered {
     const { file, type } = this.job.unit;
     const text = this.text();
     if (this.latest?.text === text) return this.latest;
     // Every YAML and JSON file comes here, lock files and cluster dumps among them.
-    const isForeign = type === 'plain' && (!/\bkind\b/.test(text) || this.around.clusters.isSnapshot(file) || (text.length > LARGE_TEXT && looksLikeSnapshot(text)));
+    const isSnapshot = this.around.clusters.isSnapshot(file) || (text.length > LARGE_TEXT && looksLikeSnapshot(text));
+    const isForeign = type === 'plain' && (isSnapshot || !/\bkind\b/.test(text));
     const parsed = isForeign ? { objects: [], problems: [], textOf: () => text } : this.parser.parse(file, text);
-    return (this.latest = {
+    this.latest = {
       text,
       rendering: type === 'plain' ? parsed : asFragments(parsed),
       renderer: (type === 'plain' ? plainRenderer : fragmentRenderer)(file, text, this.parser),
       seeksPods: text.includes('podAffinity'),
-    });
+    };
+    return this.latest;
   }
 }
 
@@ -157,7 +170,7 @@ function inTurn<T>(work: () => Promise<T>): Promise<T> {
 
 /** A chart or kustomization, which a tool renders in the background. */
 export class RenderedCheck extends Check {
-  private latest: { rendering: Rendering; renderer: UnitRenderer; seeksPods: boolean; target: Target } | undefined;
+  private latest: (Rendered & { renderer: UnitRenderer; target: Target }) | undefined;
   private running: AbortController | undefined;
   /** Which files a render reads is known only once it has finished. */
   private readonly changedMeanwhile = new Set<string>();
@@ -202,7 +215,8 @@ export class RenderedCheck extends Check {
     const { unit } = this.job;
     const { files } = this.around.project;
     try {
-      const renderer = await rendererFor(unit, { files, trusted, namespace: target.namespace ?? target.contextNamespace, cluster: target.cluster, kinds: target.kinds });
+      const { cluster, kinds, namespace = target.contextNamespace } = target;
+      const renderer = await rendererFor(unit, { files, trusted, namespace, cluster, kinds });
       const rendering = await renderer.render([], signal);
       return { rendering, renderer, target, seeksPods: rendering.objects.some(({ value }) => JSON.stringify(value).includes('podAffinity')) };
     } catch (error) {

@@ -9,6 +9,8 @@ import type { Requests, Scope, Status, Unchecked } from './protocol';
 import { anchorsIn } from './workloads';
 import type { Workspace } from './workspace';
 
+const UNCHECKED_RULES = ['not-checked', 'render-failed', 'yaml-syntax', 'internal-error'];
+
 const fileIn = ({ uri }: Scope): string | undefined => (uri === undefined ? undefined : fileOf(uri));
 
 export async function status(workspace: Workspace, scope: Scope): Promise<Status> {
@@ -56,7 +58,7 @@ function uncheckedIn(binding: Binding): Unchecked[] {
   return [
     ...(problem ? [{ subject: `Recent changes to the cluster${of}`, reason: problem }] : []),
     ...unread.map(({ kind, reason }) => ({ subject: `Checks that need ${kind} objects${of}`, reason: `They were not read: ${reason}.` })),
-    ...(unasked.includes('Pod') ? [{ subject: `What the cluster's Pods take up${of}`, reason: 'The snapshot has no pods, so every node counts as empty.' }] : []),
+    ...(unasked.includes('Pod') ? [{ subject: `What Pods take up${of}`, reason: 'The snapshot has no pods, so every node counts as empty.' }] : []),
     ...(others.length > 0 ? [{ subject: `Checks that need other kinds${of}`, reason: `These were not read: ${others.join(', ')}.` }] : []),
   ];
 }
@@ -66,8 +68,12 @@ export async function notChecked(workspace: Workspace, scope: Scope): Promise<Un
   const inCluster = (await workspace.bindingsOf(scope.uri)).flatMap(uncheckedIn);
   const inDocument = (await workspace.judged(file)).flatMap(({ report }) => {
     const { location } = workspace.documents.locator((name) => report.textOf(name));
-    const findings = report.findings.filter(({ rule }) => rule === 'not-checked' || rule === 'render-failed' || rule === 'yaml-syntax')
-      .map((finding) => ({ subject: `${path.basename(finding.location.file)}, line ${location(finding.location).range.start.line + 1}`, reason: finding.message, location: location(finding.location) }));
+    const findings = report.findings.filter(({ rule }) => UNCHECKED_RULES.includes(rule))
+      .map(({ message, location: span }) => ({
+        subject: `${path.basename(span.file)}, line ${location(span).range.start.line + 1}`,
+        reason: message,
+        location: location(span),
+      }));
     const skipped = report.workloads.filter((workload) => anchorsIn(workload, file).length > 0).flatMap(({ kind, name, object, context }) =>
       ('judgement' in context ? context.judgement.skipped : []).map((check) => ({
         subject: `${kind} ${name}: checks that need ${check.kind} objects`,

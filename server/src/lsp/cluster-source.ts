@@ -1,14 +1,15 @@
 // One cluster as the editor sees it: loading, loaded or failed.
-import fs from 'node:fs';
 import path from 'node:path';
 import { MessageType } from 'vscode-languageserver';
 import { openCluster, type OpenCluster } from '../sources/open-cluster';
+import { statOf } from '../sources/project/files';
 import { messageOf, SourceError } from '../sources/source-error';
 import type { Editor } from './editor';
 import type { ClusterState } from './protocol';
 
-/** A small snapshot loads within this time, so its findings can be the first that are shown. */
+/** Diagnostics wait this long for a cluster, so that a notice that it is loading does not flash by. */
 const QUICK_LOAD_MS = 1000;
+const SMALL_SNAPSHOT_BYTES = 1 << 20;
 const MISSING_FILE_POLL_MS = 500;
 
 export interface ClusterChoice {
@@ -20,6 +21,8 @@ export interface ClusterChoice {
 
 export class ClusterSource {
   open: OpenCluster | undefined;
+  /** A small snapshot is being read. That takes milliseconds, so it is the one load that requests wait for. */
+  briefLoad: Promise<void> | undefined;
   private failure: string | undefined;
   private loading: AbortController | undefined;
   private finished: Promise<void> = Promise.resolve();
@@ -32,7 +35,7 @@ export class ClusterSource {
 
   /** It has only just begun to load, so it is worth waiting for. */
   get isImminent(): boolean {
-    return this.quickLoad !== undefined && !this.open;
+    return (this.quickLoad !== undefined || this.briefLoad !== undefined) && !this.open;
   }
 
   get label(): string {
@@ -61,7 +64,13 @@ export class ClusterSource {
 
   /** What is loaded stays in use meanwhile, and also if this fails. */
   private reload(): Promise<void> {
-    if (!this.loading && !this.closed) this.finished = this.load((this.loading = new AbortController()));
+    if (this.loading || this.closed) return this.finished;
+    this.finished = this.load((this.loading = new AbortController()));
+    this.briefLoad = this.isSmall().then(async (isSmall) => {
+      if (isSmall) await this.finished;
+      this.briefLoad = undefined;
+      this.onChange();
+    });
     return this.finished;
   }
 
@@ -130,8 +139,13 @@ export class ClusterSource {
     this.shownProblem = problem;
   }
 
+  private async isSmall(): Promise<boolean> {
+    const stats = await Promise.all(this.choice.snapshots.map(statOf));
+    return !this.choice.live && stats.every((each) => !each || (each.isFile() && each.size < SMALL_SNAPSHOT_BYTES));
+  }
+
   private async fileVersions(): Promise<string> {
-    const stats = await Promise.all(this.choice.snapshots.map((file) => fs.promises.stat(file).catch(() => undefined)));
+    const stats = await Promise.all(this.choice.snapshots.map(statOf));
     return JSON.stringify(stats.map((each) => [each?.ctimeMs, each?.size]));
   }
 

@@ -36,7 +36,9 @@ export class Binding {
   obstacle(): { severity: 'warning' | 'info'; brief: string; message: string } | undefined {
     if (this.source?.open) return undefined;
     const { state, label, problem, suggestedContext } = this.state();
-    if (state === 'loading' || state === 'idle') return { severity: 'info', brief: 'Reading the cluster…', message: `Placement is not checked yet: ${label} is still being read.` };
+    if (state === 'loading' || state === 'idle') {
+      return { severity: 'info', brief: 'Reading the cluster…', message: `Placement is not checked yet: ${label} is still being read.` };
+    }
     if (state === 'failed') return { severity: 'warning', brief: 'Not checked: the cluster was not read', message: `Placement was not checked. ${problem}` };
     if (!suggestedContext) return undefined;
     const reason = this.trusted ? 'is contacted only once you have chosen it' : 'is not contacted in an untrusted workspace';

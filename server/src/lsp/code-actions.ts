@@ -14,7 +14,8 @@ import type { Workspace } from './workspace';
 /** Selecting a whole file must not try the fixes of every finding in it. */
 const MOST_FINDINGS = 8;
 
-export async function codeActions(workspace: Workspace, { textDocument: { uri }, range, context }: CodeActionParams, signal: AbortSignal): Promise<CodeAction[]> {
+export async function codeActions(workspace: Workspace, params: CodeActionParams, signal: AbortSignal): Promise<CodeAction[]> {
+  const { textDocument: { uri }, range, context } = params;
   const file = fileOf(uri);
   const all = await workspace.judged(file);
   const document = workspace.documents.get(file);

@@ -40,7 +40,10 @@ function where({ folders }: Workspace, { uri, range }: Location): string {
 }
 
 function listing(workspace: Workspace, items: readonly { heading: string; text: string; location?: Location }[]): string {
-  return items.map(({ heading, text, location }) => `${printable(heading)}\n  ${printable(text)}\n${location ? `  ${where(workspace, location)}\n` : ''}`).join('\n');
+  return items.map(({ heading, text, location }) => {
+    const lines = [printable(heading), printable(text), ...(location ? [where(workspace, location)] : [])];
+    return `${lines.join('\n  ')}\n`;
+  }).join('\n');
 }
 
 function referenceOf(argument: Argument): WorkloadReference {

@@ -9,6 +9,7 @@ const COMPLETION_KINDS = { key: CompletionItemKind.Property, value: CompletionIt
 export async function completion(workspace: Workspace, { textDocument: { uri }, position }: CompletionParams): Promise<CompletionList> {
   const file = fileOf(uri);
   const checks = await workspace.checksOf(file);
+  for (const { binding } of checks) await binding.source?.briefLoad;
   const document = workspace.documents.get(file);
   const items = new Map<string, CompletionItem>();
   for (const [{ target }, { declarations }] of new Map(checks.map((check) => [check.binding, check]))) {

@@ -56,6 +56,6 @@ export class Documents {
 
 /** Good until the next edit. */
 export interface Locator {
-  range(span: Span): Range;
-  location(span: Span): Location;
+  range: (span: Span) => Range;
+  location: (span: Span) => Location;
 }

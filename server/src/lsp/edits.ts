@@ -8,6 +8,9 @@ export function toWorkspaceEdit({ documents, editor }: Workspace, report: Report
   const files = [...new Set(edits.map(({ file }) => file))];
   if (files.some((file) => (documents.get(file)?.getText() ?? report.textOf(file)) !== report.textOf(file))) return undefined;
   const editsIn = (file: string): TextEdit[] => edits.filter((edit) => edit.file === file).map((edit) => ({ range: locator.range(edit), newText: edit.text }));
-  if (!editor.capabilities.workspace?.workspaceEdit?.documentChanges) return { changes: Object.fromEntries(files.map((file) => [documents.uriOf(file), editsIn(file)])) };
-  return { documentChanges: files.map((file) => ({ textDocument: { uri: documents.uriOf(file), version: documents.get(file)?.version ?? null }, edits: editsIn(file) })) };
+  if (!editor.capabilities.workspace?.workspaceEdit?.documentChanges) {
+    return { changes: Object.fromEntries(files.map((file) => [documents.uriOf(file), editsIn(file)])) };
+  }
+  const identify = (file: string) => ({ uri: documents.uriOf(file), version: documents.get(file)?.version ?? null });
+  return { documentChanges: files.map((file) => ({ textDocument: identify(file), edits: editsIn(file) })) };
 }

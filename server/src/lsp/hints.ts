@@ -16,7 +16,8 @@ export async function hints(workspace: Workspace, { textDocument: { uri }, range
   const byOffset = new Map<number, { check: Check; text: string; tooltip: string }[]>();
   for (const { check, report } of all) {
     // Counting is the costly part, so workloads that are off screen are left out.
-    const workloads = report.workloads.filter(({ object: { span } }) => check.job.unit.file !== file || span.file !== file || (span.start <= end && span.end >= start));
+    const isPlain = check.job.unit.type === 'plain';
+    const workloads = report.workloads.filter(({ object: { span } }) => !isPlain || (span.start <= end && span.end >= start));
     for (const { offset, label, tooltip } of inlayHints({ ...report, workloads }, file)) {
       if (offset >= start && offset <= end) byOffset.set(offset, [...(byOffset.get(offset) ?? []), { check, text: label, tooltip }]);
     }

@@ -3,6 +3,7 @@ import type { Rendering } from '../manifest/source';
 import { Declarations } from '../service/declarations';
 import { neighboursOf } from '../sources/project/neighbours';
 import type { Job, Project } from '../sources/project/project';
+import { mayDeclare } from '../sources/project/sniff';
 
 export class Neighbourhood {
   readonly declarations: Declarations;
@@ -24,6 +25,12 @@ export class Neighbourhood {
     if (this.depth === 'pods' || (this.depth === 'objects' && !pods)) return undefined;
     this.depth = pods ? 'pods' : 'objects';
     return this.reread();
+  }
+
+  /** False when a change to this file is sure not to matter, which spares a search of the target's folders. */
+  mayCount(file: string): boolean {
+    const text = this.project.files.unsaved(file);
+    return file !== this.job().unit.file && (this.files.has(file) || text === undefined || mayDeclare(text, this.depth === 'pods'));
   }
 
   /** Reads these files again, or all. Resolves with whether the declarations changed. */

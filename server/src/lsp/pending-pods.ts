@@ -41,7 +41,9 @@ export async function pendingPods(workspace: Workspace, scope: Scope, signal: Ab
   }
   if (unlocated.length === 0) return [];
   const reports = await reportsOn(workspace, binding, unlocated.map(({ name }) => name), signal);
-  const textOf = (file: string) => reports.find(({ workloads, findings }) => [...workloads, ...findings].some(({ location }) => location.file === file))?.textOf(file);
+  const textOf = (file: string) => reports
+    .find(({ workloads, findings }) => [...workloads, ...findings].some(({ location }) => location.file === file))?.textOf(file);
   const locator = workspace.documents.locator((file) => textOf(file) ?? workspace.documents.get(file)?.getText() ?? '');
-  return explainPending(binding.target, nothingDeclared, reports).map(({ location, ...workload }) => ({ ...workload, location: location && locator.location(location) }));
+  return explainPending(binding.target, nothingDeclared, reports)
+    .map(({ location, ...workload }) => ({ ...workload, location: location && locator.location(location) }));
 }

@@ -1,5 +1,6 @@
 // What the server and the VS Code client say to each other beyond standard LSP.
 import type { Location, Position, WorkspaceEdit } from 'vscode-languageserver';
+import type { PendingWorkload as Pending } from '../service/editor/pending';
 import type { PlacementReport } from '../service/placement-report';
 
 /** The `schedlint` section of `workspace/configuration`, and the shape of `initializationOptions`. */
@@ -80,14 +81,7 @@ export interface Placement extends Omit<PlacementReport, 'funnel' | 'findings'> 
   findings: Located<PlacementReport['findings'][number]>[];
 }
 
-export interface PendingWorkload {
-  kind: string;
-  name: string;
-  namespace: string;
-  pods: number;
-  cause: string;
-  location?: Location;
-}
+export type PendingWorkload = Omit<Pending, 'location'> & { location?: Location };
 
 /** Why a request has no answer, in words fit to show. */
 export interface Declined {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Diagnostic } from 'vscode-languageserver';
 import { CONFIG_NAMES } from '../sources/config/config';
 import type { Check } from './check';
-import { configDiagnostics, diagnosticsByFile, mergeDiagnostics } from './diagnostics';
+import { configDiagnostics, diagnosticsByFile, faultDiagnostic, mergeDiagnostics } from './diagnostics';
 import type { Documents } from './documents';
 import type { Editor } from './editor';
 
@@ -128,10 +128,8 @@ export class Publisher {
       this.replaceOutcome(check, { diagnostics: diagnosticsByFile(judged, this.documents), headlines });
     } catch (error) {
       this.editor.logFault(`judging ${check.job.unit.file}`, error);
-      const start = { line: 0, character: 0 };
-      const message = "This file was not checked because of a fault in Schedlint. The details are in the language server's log.";
-      const notice: Diagnostic = { range: { start, end: start }, severity: 2, source: 'schedlint', code: 'not-checked', message };
-      this.replaceOutcome(check, { diagnostics: new Map([...check.users].map((file) => [file, [notice]])), headlines: '' });
+      const diagnostics = new Map([...check.users].map((file) => [file, [faultDiagnostic(file, this.documents)]]));
+      this.replaceOutcome(check, { diagnostics, headlines: '' });
     }
   }
 
@@ -149,7 +147,8 @@ export class Publisher {
       const document = this.documents.get(file);
       const diagnostics = document && CONFIG_NAMES.includes(path.basename(file))
         ? configDiagnostics(file, document.getText(), this.documents)
-        : mergeDiagnostics([...this.outcomes].filter(([check]) => concerns(check)).map(([{ label }, outcome]) => ({ label, diagnostics: outcome.diagnostics.get(file) ?? [] })));
+        : mergeDiagnostics([...this.outcomes].filter(([check]) => concerns(check))
+          .map(([{ label }, outcome]) => ({ label, diagnostics: outcome.diagnostics.get(file) ?? [] })));
       const text = JSON.stringify(diagnostics);
       if (this.sent.get(file) === text) continue;
       if (document || diagnostics.length > 0) this.sent.set(file, text);

@@ -22,10 +22,10 @@ import { Workspace } from './workspace';
 const WATCHERS = [{ globPattern: '**/*.{yaml,yml,json,tpl,tgz,env}' }, { globPattern: '**/.schedlint.{yaml,yml}' }, { globPattern: '**/Kustomization' }];
 
 const NOTIFICATIONS: Record<string, (workspace: Workspace, params: never) => void> = {
-  initialized({ editor: { capabilities, connection } }) {
+  initialized({ editor: { capabilities, connection: { client } } }) {
     const { didChangeWatchedFiles, didChangeConfiguration } = capabilities.workspace ?? {};
-    if (didChangeWatchedFiles?.dynamicRegistration) connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }).catch(() => {});
-    if (didChangeConfiguration?.dynamicRegistration) connection.client.register(DidChangeConfigurationNotification.type, { section: 'schedlint' }).catch(() => {});
+    if (didChangeWatchedFiles?.dynamicRegistration) client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }).catch(() => {});
+    if (didChangeConfiguration?.dynamicRegistration) client.register(DidChangeConfigurationNotification.type, { section: 'schedlint' }).catch(() => {});
   },
   'textDocument/didOpen': (workspace, { textDocument }: DidOpenTextDocumentParams) => workspace.open(textDocument),
   'textDocument/didChange': (workspace, params) => workspace.change(params),
@@ -79,7 +79,9 @@ export class Session {
     const handler = Object.hasOwn(REQUESTS, method) ? REQUESTS[method] : undefined;
     if (!handler) return new ResponseError(ErrorCodes.MethodNotFound, `Unhandled method ${method}`);
     const cancellation = new AbortController();
-    const cancelled = new Promise((resolve) => cancellation.signal.addEventListener('abort', () => resolve(new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.'))));
+    const cancelled = new Promise((resolve) => {
+      cancellation.signal.addEventListener('abort', () => resolve(new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.')));
+    });
     const listener = token.onCancellationRequested(() => cancellation.abort());
     if (token.isCancellationRequested) cancellation.abort();
     try {

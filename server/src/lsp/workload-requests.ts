@@ -1,10 +1,9 @@
 // The requests about one workload: its placement, and moving it to a pool.
 import { placementReport } from '../service/editor/placement';
 import { poolChoices, runOn } from '../service/editor/run-on';
-import type { PlacementReport } from '../service/placement-report';
 import { SourceError } from '../sources/source-error';
 import { NO_CLUSTER } from './clusters';
-import { fileOf, type Locator } from './documents';
+import { fileOf } from './documents';
 import { toWorkspaceEdit } from './edits';
 import type { Placement, Requests, WorkloadReference } from './protocol';
 import { subjectsAt, subjectsOf, type Subject } from './workloads';
@@ -22,9 +21,10 @@ async function subjectOf(workspace: Workspace, { uri, target, id, position }: Wo
   return subject;
 }
 
-export async function placementOf(workspace: Workspace, reference: Requests['schedlint/placement']['params']): Promise<{ id: string; report: PlacementReport; locator: Locator }> {
+export async function placementOf(workspace: Workspace, reference: Requests['schedlint/placement']['params']) {
   const { id, report, workload } = await subjectOf(workspace, reference);
-  return { id, report: placementReport(report, workload, { rowsPerPool: reference.rowsPerPool }), locator: workspace.documents.locator((file) => report.textOf(file)) };
+  const locator = workspace.documents.locator((file) => report.textOf(file));
+  return { id, report: placementReport(report, workload, { rowsPerPool: reference.rowsPerPool }), locator };
 }
 
 export async function placement(workspace: Workspace, params: Requests['schedlint/placement']['params']): Promise<Placement> {

@@ -9,12 +9,12 @@ export interface Subject extends Judged {
   id: string;
 }
 
-const PLACEMENT_BLOCKS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints'];
+const PLACEMENT_BLOCKS = [['nodeSelector'], ['affinity'], ['tolerations'], ['topologySpreadConstraints'], ['containers', 0, 'resources']];
 
 /** Where a workload shows in a file: its `kind` line or, in values and patches, the fields that they give it. */
 export function anchorsIn({ location, object, context }: JudgedWorkload, file: string): Span[] {
   if (location.file === file) return [{ file, start: location.start, end: location.end }];
-  const paths = [...PLACEMENT_BLOCKS.map((name) => context.inPod('spec', name)), context.inPod('spec', 'containers', 0, 'resources'), context.reading.replicasPath ?? []];
+  const paths = [...PLACEMENT_BLOCKS.map((block) => context.inPod('spec', ...block)), context.reading.replicasPath ?? []];
   return paths.map((path) => object.locate(path, 'key')).filter((span) => span.file === file)
     .map(({ start, end }) => ({ file, start, end })).sort((a, b) => a.start - b.start);
 }

@@ -77,7 +77,8 @@ export class Workspace {
   changedOnDisk(file: string, cameOrWent: boolean): void {
     if (isConfig(file)) return this.reconfigure();
     if (this.clusters.isSnapshot(file) || (this.files.has(file) && !cameOrWent)) return;
-    if (!this.files.has(file)) this.publisher.update([...this.checks.values()].filter((check) => check.textChanged(file)));
+    const affected = this.files.has(file) ? [] : [...this.checks.values()].filter((check) => check.textChanged(file));
+    if (affected.length > 0) this.publisher.update(affected);
     this.rippleFrom(file);
   }
 
@@ -117,7 +118,7 @@ export class Workspace {
     return open?.checks ?? [];
   }
 
-  /** Waits for a render, but never for a cluster. */
+  /** Waits for a render, but not for a cluster that takes time to read. */
   async judged(file: string): Promise<Judged[]> {
     for (;;) {
       const checks = await this.checksOf(file);
@@ -178,7 +179,9 @@ export class Workspace {
 
   private rereadNeighbours(files?: ReadonlySet<string>): void {
     for (const check of this.checks.values()) {
-      check.rereadNeighbours(files).then((changed) => changed && this.publisher.updateInBackground([check]), (error) => this.editor.logFault('reading neighbours', error));
+      check.rereadNeighbours(files)
+        .then((changed) => changed && this.publisher.updateInBackground([check]))
+        .catch((error) => this.editor.logFault('reading neighbours', error));
     }
   }
 
@@ -215,7 +218,8 @@ export class Workspace {
   }
 
   private makeCheck(job: Job, binding: Binding, around: Surroundings, parser: ManifestParser, text: () => string): Check {
-    return job.unit.type === 'plain' || job.unit.type === 'fragment' ? new FileCheck(job, binding, around, parser, text) : new RenderedCheck(job, binding, around);
+    const standsAlone = job.unit.type === 'plain' || job.unit.type === 'fragment';
+    return standsAlone ? new FileCheck(job, binding, around, parser, text) : new RenderedCheck(job, binding, around);
   }
 
   private assign(file: string, open: OpenFile, checks: Check[]): void {

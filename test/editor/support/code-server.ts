@@ -40,7 +40,7 @@ function findChromium(): string {
   return found;
 }
 
-export async function startCodeServer({ vsix = undefined, settings = {}, trust = true, env = {} } = {}) {
+export async function startCodeServer({ vsix = '', settings = {}, trust = true, env = {} } = {}) {
   const prefix = codeServerPrefix();
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'schedlint-editor-'));
   const inProfile = (...parts) => path.join(profile, ...parts);
@@ -59,7 +59,7 @@ export async function startCodeServer({ vsix = undefined, settings = {}, trust =
   let browser;
   const stop = async () => {
     await browser?.close();
-    if (server.exitCode === null) process.kill(-server.pid, 'SIGKILL');
+    if (server.exitCode === null) process.kill(-Number(server.pid), 'SIGKILL');
     await exited;
     fs.rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
   };

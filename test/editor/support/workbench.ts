@@ -35,8 +35,8 @@ export class Workbench {
       .sort((a, b) => a.offsetTop - b.offsetTop).map(({ textContent }) => textContent.replaceAll('\u00a0', ' ')).join('\n'));
   }
 
-  async cursorLine(): Promise<number> {
-    return Number(await this.page.locator('.editor-instance .active-line-number').first().innerText());
+  cursorOn(line: number) {
+    return this.page.locator('.editor-instance .active-line-number', { hasText: new RegExp(`^${line}$`) });
   }
 
   /** Makes the gesture until `result` shows. */
@@ -70,7 +70,7 @@ export class Workbench {
 
   /** Puts the cursor at the end of the line with this text. */
   async goToEndOf(text) {
-    await this.line(text).click({ position: { x: 2, y: 8 } });
+    await this.repeat(() => this.line(text).click({ position: { x: 2, y: 8 } }), this.page.locator('.editor-instance .monaco-editor.focused'));
     await this.page.keyboard.press('End');
   }
 

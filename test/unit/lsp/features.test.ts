@@ -23,6 +23,12 @@ describe('language features', () => {
     expect(await client.ask('hover', 'web.yaml', { position: client.positionOf('web.yaml', 'nginx') })).toBeNull();
   });
 
+  test('a request that comes straight after the document is answered from a small snapshot', async () => {
+    const client = await serve();
+    void client.open('web.yaml', deployment());
+    expect(await lensTitles(client, 'web.yaml')).toEqual(['Fits 0 of 4 nodes']);
+  });
+
   test('values with no chart get hovers too', async () => {
     const client = await serveWeb();
     await client.open('values.yaml', 'web:\n  tolerations:\n    - key: dedicated\n      operator: Exists\n');
