@@ -15,13 +15,12 @@ function* resourceBlocks({ workload, inPod }: ManifestContext): Generator<[Resou
     for (const [i, { resources }] of (spec[list] ?? []).entries()) yield [resources, (...path) => inPod('spec', list, i, 'resources', ...path)];
   }
   for (const [i, { ephemeral }] of (spec.volumes ?? []).entries()) {
-    yield[
-      (ephemeral?.volumeClaimTemplate?.spec?.resources,
-      (...path) => inPod('spec', 'volumes', i, 'ephemeral', 'volumeClaimTemplate', 'spec', 'resources', ...path))
-    ];
+    const resources = ephemeral?.volumeClaimTemplate?.spec?.resources;
+    yield [resources, (...path) => inPod('spec', 'volumes', i, 'ephemeral', 'volumeClaimTemplate', 'spec', 'resources', ...path)];
   }
-  for (const [i, claim] of (workload.claimTemplates ?? []).entries())
-    yield[(claim.spec?.resources, (...path) => ['spec', 'volumeClaimTemplates', i, 'spec', 'resources', ...path])];
+  for (const [i, claim] of (workload.claimTemplates ?? []).entries()) {
+    yield [claim.spec?.resources, (...path) => ['spec', 'volumeClaimTemplates', i, 'spec', 'resources', ...path]];
+  }
 }
 
 const isSlip = (name: string, text = ''): boolean =>

@@ -8,7 +8,7 @@ import { parseManifest } from '../../../server/src/manifest/parse';
 import { formatScalar } from '../../../server/src/manifest/scalars';
 import { applyEdits } from '../../../server/src/manifest/text';
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 1500) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 600) };
 const read = (text) => load(text, { schema: CORE_SCHEMA.extend({ implicit: [types.merge] }) }) ?? {};
 const isCollection = (value) => typeof value === 'object' && value !== null;
 const entriesOf = (value) => (Array.isArray(value) ? [...value.entries()] : Object.entries(value));

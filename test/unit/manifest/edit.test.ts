@@ -24,6 +24,7 @@ const CASES = [
   ['stays in flow style', 'a: { k: v }\nl: [x]\n', [set('a.m', { z: 1 }), append('l', 'z')], 'a: { k: v, m: { z: 1 } }\nl: [x, z]\n'],
   ['writes an item like the flow item before it', 'l:\n- {k: a}\n', [append('l', { k: 'b' })], 'l:\n- {k: a}\n- {k: b}\n'],
   ['writes JSON into JSON', '{\n\t"a": {},\n\t"b": 1\n}\n', [set('a.k', 'v'), append('l', 'x')], '{\n\t"a": {\n\t\t"k": "v"\n\t},\n\t"b": 1,\n\t"l": [\n\t\t"x"\n\t]\n}\n'],
+  ['stays JSON when its only key is replaced', '{"a": 1}\n', [remove('a'), set('a.k', 'v')], '{"a": {"k": "v"}}\n'],
   ['puts tolerations beside the selector', 'nodeSelector:\n  a: b\ncontainers: []\n', [append('tolerations', 'x')], 'nodeSelector:\n  a: b\ntolerations:\n  - x\ncontainers: []\n'],
   ['adds after a block scalar with no final line end', 'a: |\n  x', [set('b', 1)], 'a: |\n  x\nb: 1'],
   ['removes the parents that it empties', 'a:\n  b:\n    c: 1\nd: 2\n', [remove('a.b.c')], 'd: 2\n'],

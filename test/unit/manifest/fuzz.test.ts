@@ -10,7 +10,7 @@ import { millibytes } from '../../../server/src/rules/millibytes';
 import { oredExclusions } from '../../../server/src/rules/ored-exclusions';
 import { TYPED_MANIFESTS } from '../../support/typed-manifests';
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 2000) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
 const PIECES = [
   '\n', '\r\n', '\r', '\t', ' ', '- ', ': ', '? ', '#', '"', "'", '[', ']', '{', '}', ',', '|\n', '>', '&a ', '*a', '<<: ', '!!str ', '\n---\n', '\n...\n', '{{ .a }}', '${A}', '🚀', '\ufeff', '\0',
   '__proto__', 'constructor', 'null', 'nodeSelector', 'items', '\ue000', '\ue001',

@@ -132,7 +132,8 @@ export class Editor extends Draft {
   private put(path: FieldPath, value: unknown): void {
     const { root, text } = this.tree;
     if (!isCollectionNode(root) || root.entries.length === 0) {
-      const lines = writeBlock(nestIn(path, value) as object, this.style).join(this.style.lineEnding);
+      const fields = nestIn(path, value) as object;
+      const lines = this.style.json === undefined ? writeBlock(fields, this.style).join(this.style.lineEnding) : writeFlow(fields, this.style, '');
       if (root && root.start < root.end) return this.change([{ start: root.start, end: root.end, text: lines }]);
       const lead = text === '' || text.endsWith('\n') ? '' : this.style.lineEnding;
       return this.change([{ start: text.length, end: text.length, text: lead + lines + this.style.lineEnding }]);
