@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
 import { examine, type Outcome } from './examine';
-import { generateScenario, WORKLOADS_PER_CLUSTER } from './generate/scenario';
+import { generateScenario } from './generate/scenario';
 import { followFixes, isStuck, judgeText, targetOf } from './ours';
 import { Stage } from './real/stage';
 import { Shrinker } from './shrink';
@@ -18,6 +18,7 @@ const CONFIRMATIONS_MS = [500, 3000];
 const { values: options } = parseArgs({
   options: {
     workloads: { type: 'string', default: '600' },
+    'per-cluster': { type: 'string', default: '75' },
     seed: { type: 'string', default: '1' },
     only: { type: 'string' },
     jobs: { type: 'string', default: '2' },
@@ -34,7 +35,8 @@ function wholeNumber(name: keyof typeof options, least: number): number {
 }
 
 const firstSeed = wholeNumber('seed', 0);
-const clusters = options.only ? 1 : Math.ceil(wholeNumber('workloads', 1) / WORKLOADS_PER_CLUSTER);
+const perCluster = wholeNumber('per-cluster', 1);
+const clusters = options.only ? 1 : Math.ceil(wholeNumber('workloads', 1) / perCluster);
 const shrinkSeconds = wholeNumber('shrink-seconds', 0);
 const deadline = Date.now() + wholeNumber('minutes', 1) * 60_000;
 const tally = new Tally();
@@ -78,7 +80,7 @@ async function reportDifference(stage: Stage, seed: number, objects: readonly Js
   fs.writeFileSync(`${file}.yaml`, text);
   fs.writeFileSync(`${file}.cluster.yaml`, toYaml(shrinker.objects));
   console.log([
-    `\nDIFFERENCE in ${name} of seed ${seed}. Replay: npm run test:conformance -- --seed ${seed} --only ${name.replace(/\D+$/, '')}`,
+    `\nDIFFERENCE in ${name} of seed ${seed}. Replay: npm run test:conformance -- --seed ${seed} --per-cluster ${perCluster} --only ${name.replace(/\D+$/, '')}`,
     ...(found.subject.fixes ?? []).map((title) => `  after the fix: ${title}`),
     ...differences.map(({ aspect, ours, real }) => `  ${aspect}\n    Schedlint:  ${JSON.stringify(ours)}\n    Kubernetes: ${JSON.stringify(real)}`),
     ...(run?.messages ?? []).map((message) => `  left waiting: ${message}`),
@@ -90,7 +92,7 @@ async function reportDifference(stage: Stage, seed: number, objects: readonly Js
 
 async function runScenario(stage: Stage, seed: number): Promise<void> {
   const began = Date.now();
-  const { objects, subjects: all } = generateScenario(seed);
+  const { objects, subjects: all } = generateScenario(seed, perCluster);
   const subjects = all.filter(({ name }) => !options.only || name === options.only);
   if (subjects.length === 0) throw new Error(`no workload is named ${options.only}`);
   await stage.load(objects);
@@ -139,7 +141,7 @@ const seeds = Array.from({ length: clusters }, (_, index) => firstSeed + index);
 await Promise.all(Array.from({ length: Math.min(clusters, wholeNumber('jobs', 1)) }, () => work(seeds)));
 tally.print();
 saveUnfixed();
-const shortcomings = clusters * WORKLOADS_PER_CLUSTER >= LEAST_FOR_COVERAGE ? tally.shortcomings() : [];
+const shortcomings = !options.only && clusters * perCluster >= LEAST_FOR_COVERAGE ? tally.shortcomings() : [];
 console.log([`Differences that went away when examined again: ${totals.unconfirmed}.`, ...shortcomings].join('\n'));
 if (seeds.length > 0) console.log(`Time ran out before seed ${seeds[0]}.`);
 totals.failed += shortcomings.length;

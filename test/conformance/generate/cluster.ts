@@ -27,7 +27,8 @@ function node(random: Random, index: number): Json {
   return object('v1', 'Node', { name, labels }, { spec: { taints, unschedulable: random.chance(0.08) }, status: { allocatable, capacity: allocatable } });
 }
 
-function runningPod(random: Random, index: number, nodes: readonly Json[], lowShare: number): Json {
+/** `unusedClaims` holds the namespaces whose ReadWriteOncePod claim is still free. */
+function runningPod(random: Random, index: number, nodes: readonly Json[], lowShare: number, unusedClaims: Set<string>): Json {
   const namespace = random.pick(['shop', 'shop', 'shop', 'shop', 'data', ...NAMESPACES]);
   const labels = { app: random.pick(APPS), version: random.maybe(0.8, () => random.pick(VERSIONS)) };
   const ports = (probability: number): Json => random.maybe(probability, () => [hostPort(random)]);
@@ -42,7 +43,7 @@ function runningPod(random: Random, index: number, nodes: readonly Json[], lowSh
       priorityClassName: random.chance(lowShare) ? 'low' : random.maybe(0.15, () => 'high'),
       activeDeadlineSeconds: random.maybe(0.1, () => 86_400),
       affinity: random.maybe(0.12, () => ({ podAntiAffinity: required(random.times(1, 2, () => podTerm(random, appSelector(random, random.some(APPS, 1, 2))))) })),
-      volumes: STORAGE_NAMESPACES.includes(namespace) ? random.maybe(0.15, () => [{ name: 'data', persistentVolumeClaim: { claimName: SINGLE_POD_CLAIM } }]) : undefined,
+      volumes: random.chance(0.15) && unusedClaims.delete(namespace) ? [{ name: 'data', persistentVolumeClaim: { claimName: SINGLE_POD_CLAIM } }] : undefined,
     },
     status: { phase: isBound ? random.pick(['Succeeded', 'Failed', 'Pending', ...Array.from({ length: 12 }, () => 'Running')]) : 'Pending' },
   });
@@ -52,6 +53,7 @@ function runningPod(random: Random, index: number, nodes: readonly Json[], lowSh
 export function generateCluster(random: Random): Json[] {
   const nodes = random.chance(0.1) ? random.times(11, 13, (index) => node(random, index)) : random.times(3, 7, (index) => node(random, index));
   const lowShare = random.pick([0, 0.3]);
+  const unusedClaims = new Set(STORAGE_NAMESPACES);
   return [
     ...NAMESPACES.map((name) => object('v1', 'Namespace', { name, labels: { team: random.maybe(0.7, () => random.pick(TEAMS)) } })),
     ...nodes,
@@ -59,7 +61,7 @@ export function generateCluster(random: Random): Json[] {
     ...storageClasses(random),
     ...freeVolumes(random, nodes),
     ...STORAGE_NAMESPACES.flatMap((namespace) => claimsOf(random, namespace, nodes)),
-    ...random.times(nodes.length + 2, 2 * nodes.length + 6, (index) => runningPod(random, index, nodes, lowShare)),
+    ...random.times(nodes.length + 2, 2 * nodes.length + 6, (index) => runningPod(random, index, nodes, lowShare, unusedClaims)),
     ...limitRanges(random, 'limited'),
     ...(random.maybe(0.5, () => limitRanges(random, 'metered').slice(0, 1)) ?? []),
     ...quotas(random, 'metered'),

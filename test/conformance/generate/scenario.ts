@@ -3,13 +3,12 @@ import { generateCluster } from './cluster';
 import { Random } from './random';
 import { generateSubject } from './workload';
 
-export const WORKLOADS_PER_CLUSTER = 50;
+/** Running a workload costs about ten probes, so only this many of a cluster's workloads have the chance. */
+const MAY_RUN = 50;
 
-export const subjectName = (index: number): string => `load${String(index).padStart(2, '0')}`;
-
-/** One cluster and the workloads to be judged against it. */
-export function generateScenario(seed: number): { objects: Json[]; subjects: Subject[] } {
+/** One cluster and the workloads to be judged against it. A seed's first workloads are the same whatever their number. */
+export function generateScenario(seed: number, workloads: number): { objects: Json[]; subjects: Subject[] } {
   const objects = generateCluster(new Random(`cluster ${seed}`));
-  const subjects = Array.from({ length: WORKLOADS_PER_CLUSTER }, (_, index) => generateSubject(new Random(`workload ${seed} ${index}`), subjectName(index), objects));
+  const subjects = Array.from({ length: workloads }, (_, index) => generateSubject(new Random(`workload ${seed} ${index}`), `load${index}`, objects, index < MAY_RUN));
   return { objects, subjects };
 }

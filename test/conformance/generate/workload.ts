@@ -85,8 +85,8 @@ function update(sketch: Sketch, deployment: Json): Pick<Subject, 'previous' | 'i
 }
 
 /** May add to `cluster` the claims that a StatefulSet left behind. */
-export function generateSubject(random: Random, name: string, cluster: Json[]): Subject {
-  const trial = random.chance(0.84) ? 'probe' : random.pick(['run', 'run', 'run', 'update', 'update'] as const);
+export function generateSubject(random: Random, name: string, cluster: Json[], mayRun: boolean): Subject {
+  const trial = random.chance(0.84) || !mayRun ? 'probe' : random.pick(['run', 'run', 'run', 'update', 'update'] as const);
   const kind = random.pick(KINDS[trial]);
   const namespace = random.pick(['shop', 'shop', 'shop', 'data', ...NAMESPACES]);
   const sketch: Sketch = {

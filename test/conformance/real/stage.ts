@@ -30,7 +30,8 @@ export class Stage {
   async start(): Promise<void> {
     this.plane = await startControlPlane({
       controllers: CONTROLLERS,
-      apiServerArgs: ['--watch-cache=false', '--enable-priority-and-fairness=false', '--event-ttl=1m'],
+      // Reads go straight to etcd, so they are current. Nothing reads events, which would be a good part of the work.
+      apiServerArgs: ['--watch-cache=false', '--enable-priority-and-fairness=false', '--runtime-config=events.k8s.io/v1/events=false,/v1/events=false'],
       mayBind: (pod: Json) => this.running !== undefined && pod.metadata.labels?.[OWNER_LABEL] === this.running && pod.metadata.ownerReferences !== undefined,
     });
     this.client = new Client(this.plane.api);
