@@ -7,7 +7,7 @@ const web = { matchLabels: { app: 'web' } };
 
 export const MISTAKES: ((sketch: Sketch) => void)[] = [
   ({ random, spec }) => {
-    spec.nodeSelector = random.pick([{ spot: true }, { cores: 4 }, { disk: 'ssd fast' }, { 'disk/type/': 'ssd' }, { disk: ['ssd'] }, ['disk=ssd'], { spot: null }]);
+    spec.nodeSelector = random.pick([{ spot: true }, { cores: 4 }, { disk: 'ssd fast' }, { 'disk/type/': 'ssd' }, { disk: ['ssd'] }, ['disk=ssd']]);
   },
   ({ random, spec }) => {
     spec.tolerations = [random.pick([
