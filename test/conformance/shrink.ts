@@ -26,8 +26,9 @@ export class Shrinker {
   }
 
   async shrink(): Promise<void> {
-    // Only the controllers can show these, and a count is compared only for workloads as the generator builds them.
-    if (!/replicas|DaemonSet|rollout|own pods/.test(this.aspect) && this.outcome.sighting.feasibleNodes !== undefined || this.aspect === 'refusal') await this.shrinkManifest();
+    // A workload that was run stays whole: with a field less, its outcome might depend on which nodes are chosen.
+    const isSeenByProbe = this.aspect === 'refusal' || (this.outcome.sighting.feasibleNodes && !/replicas|rollout|own pods/.test(this.aspect));
+    if (isSeenByProbe) await this.shrinkManifest();
     const kinds = [...new Set(this.objects.map(({ kind }) => kind))].filter((kind) => kind !== 'Namespace');
     for (const kind of kinds.reverse()) await this.drop(this.objects.filter((object) => object.kind === kind));
   }

@@ -52,7 +52,9 @@ export function schedulerMessage(candidates: readonly Candidate[], problems: rea
   const total = candidates.reduce((sum, { nodes }) => sum + nodes.length, 0);
   if (total === 0) return 'no nodes available to schedule pods';
   const counts = new Map<string, number>();
-  const add = (reason: string, nodes: number): void => void (nodes > 0 && counts.set(reason, (counts.get(reason) ?? 0) + nodes));
+  const add = (reason: string, nodes: number): void => {
+    if (nodes > 0) counts.set(reason, (counts.get(reason) ?? 0) + nodes);
+  };
   for (const { failures, nodes } of candidates) {
     const seen = named ? nodes.filter(({ name }) => named.has(name)).length : nodes.length;
     for (const reason of reasonsFor(failures)) add(reason, seen);
