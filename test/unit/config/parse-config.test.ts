@@ -38,6 +38,10 @@ describe('a file of version 1', () => {
     expect(config.targets.filter((target) => target.includes(at(file))).map(({ name }) => name)).toEqual(names);
   });
 
+  it.each(['\r\n', '\r'])('is read with the line end %j', (end) => {
+    expect(read(VERSION_1.replaceAll('\n', end))).toMatchObject({ problems: [], severities: config.severities, kinds: config.kinds });
+  });
+
   it('meets the schema', () => expect(isValid(parse(VERSION_1))).toBe(true));
 });
 

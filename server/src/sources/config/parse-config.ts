@@ -113,7 +113,9 @@ class ConfigReader extends NodeReader {
 /** Reads the text of a `.schedlint.yaml`. It never throws. */
 export function parseConfig(file: string, text: string): Config {
   const isBlank = ({ contents, errors }: Document) => errors.length === 0 && (!contents || (isScalar(contents) && contents.value === null));
-  const [document = new Document(), second] = (parseAllDocuments(text, { prettyErrors: false }) as Document[]).filter((each) => !isBlank(each));
+  // A lone CR ends a line in YAML, but not for the library.
+  const documents = parseAllDocuments(text.replaceAll(/\r(?!\n)/g, '\n'), { prettyErrors: false }) as Document[];
+  const [document = new Document(), second] = documents.filter((each) => !isBlank(each));
   const reader = new ConfigReader(file, text, document);
   const folder = (reader.folder = path.dirname(file));
   const config: Config = { file, folder, text, targets: [], severities: {}, kinds: [], excludes: () => false, problems: reader.problems };
