@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { folderWith, workload } from '../support/command';
+import { list, node } from '../support/small-cluster';
 import { chart, chartFile, copied, DEFAULTS, expectMended, USUAL } from './layouts';
 
 const BATCH = 'nodeSelector:\n  pool: batch\n';
@@ -104,6 +105,24 @@ const LAYOUTS = {
   'a request': {
     files: chart(workload('', { container: 'resources:\n  {{- toYaml .Values.resources | nindent 12 }}' }), 'workers: 64\nresources:\n  requests:\n    cpu: 64\n'),
     at: 'chart/values.yaml:4 cpu: 64', after: { 'chart/values.yaml': 'workers: 64' },
+  },
+  'a key that the template misspells': {
+    files: chart(workload(copied('nodeSelecter')), 'nodeSelecter:\n  pool: general\n'),
+    at: 'chart/templates/deployment.yaml:19 nodeSelecter', after: { 'chart/templates/deployment.yaml': 'nodeSelector:' },
+  },
+  'a toleration in the values, after one in the template': {
+    files: chart(workload(`${BATCH}tolerations:\n  - key: other\n    operator: Exists\n  {{- toYaml .Values.extra | nindent 8 }}`), 'extra:\n  - key: dedicated\n    value: bach\n'),
+    at: expect.stringMatching(/^chart\/values.yaml:3 .*bach/), after: { 'chart/values.yaml': 'value: batch' },
+  },
+  'the class of a claim that the chart makes': {
+    files: {
+      ...chart(workload('volumes:\n  - name: data\n    persistentVolumeClaim:\n      claimName: data'), 'class: fsat\n'),
+      'chart/templates/claim.yaml': 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\nspec:\n  storageClassName: {{ .Values.class }}\n',
+      'cluster.json': list(node('a'), { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', metadata: { name: 'fast' }, provisioner: 'a.example.com' },
+        { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'other', namespace: 'default' }, spec: {} },
+        { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'other' }, spec: {} }),
+    },
+    at: expect.stringMatching(/^chart\/values.yaml:1 .*fsat/), after: { 'chart/values.yaml': 'class: fast' },
   },
   'a chart that refuses values it does not know': {
     files: {

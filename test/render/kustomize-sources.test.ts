@@ -76,6 +76,17 @@ const LAYOUTS = {
     },
     at: 'prod/p.yaml:9 pool: batch', after: { 'prod/p.yaml': TOLERATION },
   },
+  'a base, when the only patch is also for other workloads': {
+    files: { ...base(`${onPool('batch')}---\n${onPool('general', 'api')}`), ...overlay(`patches:\n  - path: p.yaml\n${TARGET}`), 'prod/p.yaml': patch('hostname: a', 'any') },
+    at: 'base/web.yaml:19 pool: batch', after: { [KUSTOMIZATION]: TOLERATION },
+  },
+  'a toleration that a JSON patch appends': {
+    files: {
+      ...base(workload('nodeSelector:\n  pool: batch\ntolerations:\n  - key: other\n    operator: Exists')), ...overlay(`patches:\n  - path: p.yaml\n${TARGET}`),
+      'prod/p.yaml': '- op: add\n  path: /spec/template/spec/tolerations/-\n  value:\n    key: dedicated\n    value: bach\n',
+    },
+    at: expect.stringMatching(/^prod\/p.yaml:5 .*bach/), after: { 'prod/p.yaml': 'value: batch' },
+  },
   'a container that the patch lists in another order': {
     files: {
       ...base(`${workload()}        - name: side\n          image: nginx\n`), ...overlay('patches:\n  - path: p.yaml\n'),

@@ -1,6 +1,7 @@
 import type { FieldPath } from '../../../cluster/workload';
 import type { DuplicateKey, FieldEdit, FieldPart, Location, SourcedObject, Span, TextEdit } from '../../../manifest/source';
 import { formatPath, isCollection, samePath, sameValue, startsWith, valueAt } from '../../../manifest/values';
+import { readWorkloads } from '../../../manifest/workloads';
 import { alternatives, movedEdit, type Change } from '../changes';
 import { leavesOf, presentPart, sameText } from '../documents';
 import type { TemplateOrigin } from './chart';
@@ -31,6 +32,7 @@ const PLACEMENT = new Set<unknown>(['nodeSelector', 'affinity', 'tolerations']);
 export class HelmObject implements SourcedObject {
   readonly span: Span;
   private blocks: Feed[] | undefined;
+  private unknownFields: FieldPath[] | undefined;
 
   constructor(readonly value: unknown, readonly duplicateKeys: readonly DuplicateKey[], private readonly sources: HelmSources) {
     this.span = sources.span;
@@ -40,7 +42,7 @@ export class HelmObject implements SourcedObject {
     const { template, values, origin } = this.sources;
     const present = presentPart(this.value, path);
     const isPresent = present.length === path.length;
-    const fed = this.inValues(path, part).find((each) => !isPresent || deepValueAt(values.merged, each.path) !== undefined);
+    const fed = this.isMiswritten(path) ? undefined : this.inValues(path, part).find((each) => !isPresent || deepValueAt(values.merged, each.path) !== undefined);
     const location = fed && values.locate(fed.path, part === 'key' && this.feed(path, 'key') ? 'value' : part);
     if (location) return { ...location, related: [...(location.related ?? []), ...this.readBy(present)] };
     if (!isPresent) return this.locate(present, 'key');
@@ -67,6 +69,7 @@ export class HelmObject implements SourcedObject {
     const { values } = this.sources;
     const keyFeed = edit.op === 'rename' && this.feed(edit.path, 'key');
     if (keyFeed) return values.changes({ op: 'set', path: keyFeed.value, value: edit.key }, keyFeed.value, home);
+    if ((edit.op === 'rename' || edit.op === 'move') && this.sources.template.spellsOut(edit.path)) return [];
     const isScalar = edit.op === 'set' && !isCollection(edit.value);
     const ways = this.inValues(edit.path, isScalar ? 'value' : 'key').flatMap(({ path, block }) => {
       const own = movedEdit(edit, (each) => (each === edit.path ? path : this.inValues(each, 'key')[0]?.path));
@@ -114,6 +117,12 @@ export class HelmObject implements SourcedObject {
     if (this.sources.template.lineOf(path)) return this.readOnLine(path).filter((value) => sameText(valueAt(merged, value), rendered)).slice(0, 1);
     const alike = [...leavesOf(merged)].filter(([value, leaf]) => sameValue(leaf, rendered) && samePath(value.slice(-2), path.slice(-2)));
     return alike.length === 1 ? alike.map(([value]) => value) : [];
+  }
+
+  /** A key that the template misspells or misplaces is its fault, whatever value follows. */
+  private isMiswritten(path: FieldPath): boolean {
+    this.unknownFields ??= readWorkloads(this.value).flatMap(({ refusals }) => refusals).filter(({ cause }) => cause === 'unknown-field').map((refusal) => refusal.path);
+    return this.unknownFields.some((field) => samePath(field, path)) && this.sources.template.spellsOut(path);
   }
 
   private readOnLine(path: FieldPath): FieldPath[] {

@@ -1,3 +1,4 @@
+import { kindOf } from '../../../cluster/kinds';
 import { isRecord } from '../../../cluster/projection';
 import { applyFieldEdits } from '../../../manifest/edit/steps';
 import { ManifestParser } from '../../../manifest/parse';
@@ -118,9 +119,10 @@ export class HelmRenderer implements UnitRenderer {
 
   private async learn(helm: Helm, files: ChartFiles, values: Values, documents: readonly HelmDocument[]): Promise<Trace> {
     const trace: Trace = { files, values, install: helm.install, tagged: new Map(), feeds: new Map() };
+    // A finding may also land on the claim or class that causes it.
     const workloads = new Map(documents.flatMap(({ key, text }) => {
       const { objects } = this.parse(key, text);
-      return objects.some(({ value }) => this.isWorkload(value)) ? [[key, objects[0]?.value] as const] : [];
+      return objects.some(({ value }) => this.isWorkload(value) || kindOf(value)) ? [[key, objects[0]?.value] as const] : [];
     }));
     if (workloads.size === 0) return trace;
 

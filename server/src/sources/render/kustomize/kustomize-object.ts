@@ -12,6 +12,9 @@ import type { Part } from './trace';
 
 const spanOf = ({ file, start, end }: Span): Span => ({ file, start, end });
 
+/** The patch that already places the pods is where a person would look. */
+const places = ({ document }: Part): boolean => /nodeSelector|affinity|tolerations/.test(JSON.stringify(document.value));
+
 /** A built object that points at the resource, patches and kustomizations behind it. */
 export class KustomizeObject implements SourcedObject {
   readonly span: Span;
@@ -49,9 +52,7 @@ export class KustomizeObject implements SourcedObject {
     if (after === undefined) return [];
     const direct = edits.map((edit) => this.inOwnSource(edit));
     const ways = direct.every((changes) => changes !== undefined) ? alternatives(direct.map((changes) => [changes])) : [];
-    const ownPatches = this.parts.filter(({ isOwn, type }) => isOwn && (type === 'strategic' || type === 'json')).reverse();
-    // The patch that already places the pods is where a person would look.
-    const places = ({ document }: Part) => /nodeSelector|affinity|tolerations/.test(JSON.stringify(document.value));
+    const ownPatches = this.parts.filter(({ isOwn, uses, type }) => isOwn && uses <= 1 && (type === 'strategic' || type === 'json')).reverse();
     const patch = ownPatches.find(places) ?? ownPatches[0];
     if (patch) ways.push(...(patch.type === 'json' ? extendJsonPatch : extendStrategicPatch)(patch.document, this.value, after));
     ways.push(...addInlinePatch(this.root.document, this.texts.of(this.root.file), this.value, after));
@@ -72,7 +73,8 @@ export class KustomizeObject implements SourcedObject {
     const present = presentPart(this.value, edit.path);
     const rest = edit.path.slice(present.length);
     const holders = holdersOf(this.parts, this.value, present);
-    const holder = rest.length === 0 ? holders[0] : (holders.find(({ part }) => part.isOwn && /nodeSelector|affinity/.test(JSON.stringify(part.document.value))) ?? holders[0]);
+    // Something new must not reach the other objects of a patch that is about something else.
+    const holder = rest.length === 0 ? holders[0] : (holders.find(({ part }) => part.isOwn && places(part)) ?? holders.find(({ part }) => part.uses <= 1));
     if (!holder?.part.isOwn || holder.isIndirect) return undefined;
     const { part: { document, type }, pointerAt } = holder;
     if (type === 'kustomization' && edit.op !== 'set' && edit.op !== 'rename') return undefined;

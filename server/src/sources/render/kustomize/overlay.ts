@@ -1,7 +1,7 @@
 // Everything that a kustomization builds on, read before kustomize sees it: nothing remote is ever passed on.
 import path from 'node:path';
 import type { FieldPath } from '../../../cluster/workload';
-import type { SourcedObject, SourceProblem, Span } from '../../../manifest/source';
+import type { SourcedObject, SourceProblem } from '../../../manifest/source';
 import { valueAt } from '../../../manifest/values';
 import { statOf } from '../../project/files';
 import { SourceError } from '../../source-error';
@@ -12,7 +12,7 @@ import { isInline, isRemote, listAt, pluginReferences, referencesOf, type Refere
 import { inlineValues } from './parts';
 
 /** A patch file, or the text of an inline patch at `path` in `document`. */
-export type PatchEntry = { owner: Kustomization; listedAt: Span } & ({ file: string } | { document: SourcedObject; path: FieldPath });
+export type PatchEntry = { owner: Kustomization } & ({ file: string } | { document: SourcedObject; path: FieldPath });
 
 export interface Kustomization {
   file: string;
@@ -102,7 +102,7 @@ class OverlayLoader {
       if (!(error instanceof SourceError)) throw error;
       return fail(error.message.replace(target, written));
     }
-    if (role === 'patch') this.found.patches.push({ owner, listedAt: span, file: target });
+    if (role === 'patch') this.found.patches.push({ owner, file: target });
     else if (role === 'resource' && !runsFor) this.found.resources.push({ file: target, owner });
     else await this.addPlugins(runsFor ?? owner, reference, owner);
   }
@@ -134,7 +134,7 @@ class OverlayLoader {
 
   private addInline(owner: Kustomization, document: SourcedObject, at: FieldPath): void {
     const text = valueAt(document.value, at);
-    if (typeof text === 'string' && isInline(text)) this.found.patches.push({ owner, listedAt: document.locate(at), document, path: at });
+    if (typeof text === 'string' && isInline(text)) this.found.patches.push({ owner, document, path: at });
   }
 
   private leaveOut(owner: Kustomization, at: FieldPath, message: string): void {

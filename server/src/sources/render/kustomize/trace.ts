@@ -4,7 +4,7 @@ import { dump } from 'js-yaml';
 import { isRecord } from '../../../cluster/projection';
 import { applyFieldEdits } from '../../../manifest/edit/steps';
 import { parseManifest } from '../../../manifest/parse';
-import type { FieldEdit, SourcedObject, Span } from '../../../manifest/source';
+import type { FieldEdit, SourcedObject } from '../../../manifest/source';
 import { applyEdits } from '../../../manifest/text';
 import { valueAt } from '../../../manifest/values';
 import { splitDocuments } from '../../../manifest/yaml/split';
@@ -19,8 +19,8 @@ export interface Part {
   document: SourcedObject;
   /** It belongs to the overlay being built and to no other, so a fix may change it. */
   isOwn: boolean;
-  /** The line of a kustomization that applies it. */
-  listedAt?: Span;
+  /** How many objects of the annotated build it shapes. */
+  uses: number;
 }
 
 const NOTE = 'schedlint-part-';
@@ -46,12 +46,12 @@ export class Trace {
     for (const { file, owner } of overlay.resources) {
       if (this.annotated.has(file)) continue;
       const { objects, rest } = relevantObjects(file, texts.of(file));
-      const noted = objects.map((document) => this.note({ type: 'resource', document, isOwn: this.isOwn(owner, file) }));
+      const noted = objects.map((document) => this.note({ type: 'resource', document, isOwn: this.isOwn(owner, file), uses: 0 }));
       if (objects.length > 0) this.annotated.set(file, [toYaml(noted), ...rest].join('\n---\n'));
     }
     for (const kustomization of overlay.kustomizations) {
       for (const patch of overlay.patches) if (patch.owner === kustomization) this.addPatch(patch);
-      const id = this.parts.push({ type: 'kustomization', document: kustomization.document, isOwn: kustomization === overlay.root }) - 1;
+      const id = this.parts.push({ type: 'kustomization', document: kustomization.document, isOwn: kustomization === overlay.root, uses: 0 }) - 1;
       this.editInline(kustomization.document, { op: 'set', path: ['commonAnnotations', `${NOTE}${id}`], value: 'x' });
     }
     for (const file of new Set([...this.inlineEdits.keys()].map(({ span }) => span.file))) {
@@ -60,10 +60,12 @@ export class Trace {
     }
   }
 
-  /** What made an object of the annotated build. */
+  /** What made an object of the annotated build. Ask once for each. */
   partsOf(annotated: unknown): Part[] {
     const notes = valueAt(annotated, ['metadata', 'annotations']);
-    return this.parts.filter((_, id) => isRecord(notes) && `${NOTE}${id}` in notes);
+    const parts = this.parts.filter((_, id) => isRecord(notes) && `${NOTE}${id}` in notes);
+    for (const part of parts) part.uses += 1;
+    return parts;
   }
 
   /** By names alone, for when the annotations were lost. A prefix or suffix may have been added to the name. */
@@ -84,7 +86,7 @@ export class Trace {
       ? (list ? [list] : this.texts.objects(file))
       : inlineValues(textAt(patch.document.value, ...patch.path) ?? '').map((value) => inlineDocument(patch.document, patch.path, value));
     const isOwn = this.isOwn(patch.owner, file) && this.overlay.patches.every((other) => other.owner === patch.owner || !('file' in other) || other.file !== file);
-    const noted = documents.map((document) => this.note({ type: Array.isArray(document.value) ? 'json' : 'strategic', document, isOwn, listedAt: patch.listedAt }));
+    const noted = documents.map((document) => this.note({ type: Array.isArray(document.value) ? 'json' : 'strategic', document, isOwn, uses: 0 }));
     if (noted.length === 0) return;
     const text = list && file.endsWith('.json') ? JSON.stringify(noted[0]) : toYaml(noted);
     if ('file' in patch) this.annotated.set(file, text);
