@@ -233,6 +233,10 @@ export const TYPED_MANIFESTS = [
   container('args: ["a"]# comment'),
   pod('nodeSelector:\t{disk:\tssd}\t'),
   pod('nodeSelector: {disk: ssd, "a":"b",}'),
+  pod('nodeSelector:\n  spot: «true»').replaceAll('\n', '\r'),
+  pod('nodeSelector:\n  disk: ssd').replaceAll('\n', '\r'),
+  controller('«Statefulset»', 'replicas: 1'),
+  controller('«deployment»', 'replicas: 1'),
 ].map((marked) => ({ text: marked.replace(/[«»]/g, ''), marked }));
 
 /** The text with its refusals marked, and the text after each first repair in turn; undefined if one of them has none. */

@@ -128,8 +128,10 @@ class DocumentObject implements SourcedObject {
   }
 
   edit(edits: readonly FieldEdit[]): TextEdit[][] {
-    const splices = editTree(this.tree, this.prefix, edits, this.origin.lineEnding);
-    return splices ? [splices.map((splice) => ({ ...this.inFile(splice), text: splice.text }))] : [];
+    const { lineEnding } = this.origin;
+    const isBareReturn = lineEnding === '\r';
+    const splices = editTree(this.tree, this.prefix, edits, isBareReturn ? '\n' : lineEnding);
+    return splices ? [splices.map((splice) => ({ ...this.inFile(splice), text: isBareReturn ? splice.text.replaceAll('\n', '\r') : splice.text }))] : [];
   }
 }
 
@@ -149,16 +151,18 @@ export class ManifestParser {
     return this.render(file, text, new Map());
   }
 
-  private render(file: string, text: string, seen: Map<string, ParsedDocument>): Rendering {
+  private render(file: string, written: string, seen: Map<string, ParsedDocument>): Rendering {
     const objects: SourcedObject[] = [];
     const problems: SourceProblem[] = [];
-    const rendering = { objects, problems, textOf: () => text };
-    if (text.length > LIMITS.fileLength) {
+    const rendering = { objects, problems, textOf: () => written };
+    if (written.length > LIMITS.fileLength) {
       const message = `This file was not checked: it is larger than ${LIMITS.fileLength / 2 ** 20} MiB.`;
       problems.push({ rule: 'not-checked', severity: 'error', message, span: { file, start: 0, end: 1 } });
       return rendering;
     }
-    const lineEnding = lineEndingOf(text);
+    // The YAML library ends lines only at LF.
+    const lineEnding = !written.includes('\n') && written.includes('\r') ? '\r' : lineEndingOf(written);
+    const text = lineEnding === '\r' ? written.replaceAll('\r', '\n') : written;
     let blank: SourcedObject | undefined;
     let isBlank = true;
     for (const { start: offset, end } of splitDocuments(text)) {

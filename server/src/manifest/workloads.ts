@@ -2,7 +2,7 @@ import { isRecord } from '../cluster/projection';
 import type { FieldPath } from '../cluster/workload';
 import { LIMITS } from './limits';
 import { fragmentsIn, readInlineValues } from './read/fragments';
-import { kindsOf } from './read/kinds';
+import { kindsOf, properKindName } from './read/kinds';
 import { readWorkload } from './read/workload';
 import type { CustomKind, WorkloadReading } from './reading';
 import { valueAt } from './values';
@@ -19,9 +19,10 @@ export function readWorkloads(value: unknown, kinds?: readonly CustomKind[]): Wo
     const owner = valueAt(value, ['metadata', 'name']);
     return fragmentsIn(value.values, ['values'], { kind: name, name: typeof owner === 'string' ? owner : '' });
   }
-  const layouts = kindsOf(apiVersion, name, kinds);
+  const properName = properKindName(apiVersion, name);
+  const layouts = kindsOf(apiVersion, properName, kinds);
   if (layouts.length === 0) return readInlineValues(value, apiVersion, name);
-  return layouts.flatMap((kind) => readWorkload(value, apiVersion, name, kind) ?? []);
+  return layouts.flatMap((kind) => readWorkload(value, apiVersion, properName, kind) ?? []);
 }
 
 /** Where a workload asks for more pods than the limit, in a number that the API server would take. */

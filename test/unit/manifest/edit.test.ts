@@ -52,7 +52,7 @@ const CASES = [
   ['treats __proto__ as a key like any other', 'a:\n  k: v\n', [set('a.__proto__.constructor', 'x')], 'a:\n  k: v\n  __proto__:\n    constructor: x\n'],
 ];
 
-describe.each(['\n', '\r\n'])('with the line ending %j', (lineEnding) => {
+describe.each(['\n', '\r\n', '\r'])('with the line ending %j', (lineEnding) => {
   test.each(CASES)('%s', (_, text, edits, expected) => {
     expect(edited(text.replaceAll('\n', lineEnding), edits)).toBe(expected.replaceAll('\n', lineEnding));
   });

@@ -132,6 +132,12 @@ function customKind({ template, replicas }: CustomKind): Kind {
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
+const BUILT_IN_SPELLINGS = new Map([...BUILT_IN.keys()].map((name) => [name.toLowerCase(), name]));
+
+/** A built-in kind's name in its proper letter case; any other as it is. */
+export const properKindName = (apiVersion: string, name: string): string =>
+  (groupOf(apiVersion).includes('.') ? name : (BUILT_IN_SPELLINGS.get(name.toLowerCase()) ?? name));
+
 /** Every way in which an object of this type holds pods. A custom kind may have several templates. */
 export function kindsOf(apiVersion: string, name: string, custom: readonly CustomKind[] = []): Kind[] {
   const group = groupOf(apiVersion);

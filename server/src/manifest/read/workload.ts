@@ -9,7 +9,7 @@ import { checkPod } from '../validate/pod';
 import { childOf, sizeOf, startsWith, valueAt, type Fields } from '../values';
 import { Decoder } from './decode';
 import type { Kind } from './kinds';
-import { Notes } from './notes';
+import { Notes, propose } from './notes';
 import { cutAtDoubt, dropIfDoubted, relaxPod } from './relax';
 import { labels as plainSelector, PREFERRED, typeAt } from './schema';
 import { settleStrays } from './strays';
@@ -88,6 +88,10 @@ export function readWorkload(object: Fields, apiVersion: string, kindName: strin
   checkPod(template, isStored ? undefined : { ...labels, ...ADDED_LABELS[kind.controller] });
   if (metadata.value?.namespace) checkName(metadata.at('namespace'), 'namespace');
   if (kind.apiVersion) {
+    if (object.kind !== kindName) {
+      const repair = propose(`Change to ${kindName}`, { op: 'set', path: ['kind'], value: kindName });
+      root.descend(['kind']).report(`The kind is spelled ${kindName}.`, [repair]);
+    }
     const isRemoved = !isTemplated(apiVersion) && checkApiVersion(notes, kindName, apiVersion, kind.apiVersion, labels);
     const isWhole = template.at('spec').at('containers').children().some(({ written }) => childOf(valueAt(object, written), 'image'));
     if (kindName !== 'Pod') checkSelector(spec, kindName, isWhole && !(isRemoved && !spec.value?.selector));
