@@ -1,8 +1,8 @@
 - id: schedlint
   name: Schedlint
   description: Checks that Kubernetes workloads will get a node.
-  language: node
-  entry: schedlint check
+  language: script
+  entry: scripts/pre-commit.mjs check
   files: \.(ya?ml|tpl)$
   # One run sees every changed file, so a chart or overlay is rendered and reported once.
   require_serial: true

@@ -1,4 +1,4 @@
-import { counted } from '../service/terminal-text';
+import { plural } from '../rules/wording';
 import { Collector } from './collector';
 import { githubFormat } from './format/github';
 import { jsonFormat } from './format/json';
@@ -22,6 +22,6 @@ export async function check(options: Options): Promise<number> {
   await writeOut(format === 'text' ? textFormat(results, terminal()) : { json: jsonFormat, sarif: sarifFormat, github: githubFormat }[format](results));
   const isIncomplete = results.workloads.length === 0 || results.withoutCluster > 0 || results.skipped.length > 0;
   if (format === 'github' || (format !== 'text' && isIncomplete)) tell(summary(results).join('\n'));
-  if (collector.unfixed > 0) tell(`Fixes were not looked for in ${counted(collector.unfixed, 'finding')}. Check fewer workloads at once to see them.`);
+  if (collector.unfixed > 0) tell(`Fixes were not looked for in ${plural(collector.unfixed, 'finding')}. Check fewer workloads at once to see them.`);
   return exitStatus(results, options);
 }

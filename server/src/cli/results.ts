@@ -28,7 +28,9 @@ export interface FindingResult extends Place {
   sourceLine: string;
 }
 
-export interface WorkloadResult extends Place, Pick<JudgedWorkload, 'kind' | 'namespace' | 'name' | 'verdict' | 'headline' | 'replicas' | 'schedulerMessage' | 'rollout'> {
+type Verdict = Pick<JudgedWorkload, 'kind' | 'namespace' | 'name' | 'verdict' | 'headline' | 'replicas' | 'schedulerMessage' | 'rollout'>;
+
+export interface WorkloadResult extends Place, Verdict {
   target?: string;
   /** The chart or kustomization that rendered it. */
   renderedFrom?: string;

@@ -1,4 +1,4 @@
-import { counted } from '../service/terminal-text';
+import { plural } from '../rules/wording';
 import { saveSnapshot } from '../sources/open-cluster';
 import { chooseCluster, openChoice } from './clusters';
 import { UsageError, type Options } from './options';
@@ -12,7 +12,7 @@ export async function snapshot(options: Options): Promise<number> {
   try {
     await saveSnapshot(open, options.output, { pods: options.pods });
     const { label, unread } = open.status();
-    tell(`Saved ${label} to ${shownName(options.output)}: ${counted(open.cluster.nodes.length, 'node')}.`);
+    tell(`Saved ${label} to ${shownName(options.output)}: ${plural(open.cluster.nodes.length, 'node')}.`);
     for (const { kind, reason } of unread) tell(`  ${kind} was not read: ${reason}`);
     return 0;
   } finally {

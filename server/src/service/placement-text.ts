@@ -1,7 +1,8 @@
 // The placement view as text, for `schedlint explain` and for editors that have no web view.
 import type { Span } from '../manifest/source';
+import { plural } from '../rules/wording';
 import type { NodeRow, PlacementReport, PoolSection, ResourceBar } from './placement-report';
-import { columnsOf, counted, NO_PAINT, printable, severityStyle, wrapText, type Paint } from './terminal-text';
+import { columnsOf, NO_PAINT, printable, severityStyle, wrapText, type Paint } from './terminal-text';
 
 export interface PlacementTextOptions {
   paint?: Paint;
@@ -41,7 +42,7 @@ function funnel({ funnel: steps, nodeCount }: PlacementReport, { where }: Placem
 
 function pool(section: PoolSection, { funnel: steps }: PlacementReport, paint: Paint): string[] {
   const isFit = (row: NodeRow) => Object.keys(row.failures).length === 0;
-  const count = section.onDemand ? 'on demand' : `fits ${section.fitCount} of ${counted(section.nodeCount, 'node')}`;
+  const count = section.onDemand ? 'on demand' : `fits ${section.fitCount} of ${plural(section.nodeCount, 'node')}`;
   const lines = [`  ${paint('bold', printable(section.name))}: ${count}`];
   if (section.note) lines.push(`    ${printable(section.note)}`);
   if (section.taints.length > 0) lines.push(`    taints: ${printable(section.taints.join(', '))}`);
@@ -53,7 +54,7 @@ function pool(section: PoolSection, { funnel: steps }: PlacementReport, paint: P
       lines.push(`            ${step < 0 ? '-' : `${step + 1}.`} ${printable(why)}`);
     }
   }
-  if (section.nodeCount > section.rows.length) lines.push(paint('dim', `    and ${counted(section.nodeCount - section.rows.length, 'more node')}`));
+  if (section.nodeCount > section.rows.length) lines.push(paint('dim', `    and ${plural(section.nodeCount - section.rows.length, 'more node')}`));
   return lines;
 }
 
@@ -61,7 +62,8 @@ export function placementText(report: PlacementReport, options: PlacementTextOpt
   const { paint = NO_PAINT, width = 120 } = options;
   const indented = (text: string, indent: string) => wrapText(text, width - indent.length).map((line) => indent + line);
   const title = printable(`${report.kind} ${report.namespace}/${report.name}${report.target ? ` on ${report.target}` : ''}`);
-  const blocks = [[`${paint('bold', title)}: ${printable(report.headline)} (${report.verdict})`, ...(report.schedulerMessage ? indented(report.schedulerMessage, '  ') : [])]];
+  const heading = `${paint('bold', title)}: ${printable(report.headline)} (${report.verdict})`;
+  const blocks = [[heading, ...(report.schedulerMessage ? indented(report.schedulerMessage, '  ') : [])]];
   if (report.nodeCount > 0) blocks.push(funnel(report, options));
   blocks.push(...report.pools.map((section) => pool(section, report, paint)));
   if (report.pools.some(({ rows }) => rows.some(({ bars }) => bars.length > 0))) {

@@ -36,5 +36,3 @@ export const NO_PAINT: Paint = (_style, text) => text;
 export function severityStyle(severity: string): Style {
   return severity === 'error' ? 'red' : severity === 'warning' ? 'yellow' : 'blue';
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

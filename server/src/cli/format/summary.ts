@@ -1,17 +1,19 @@
-import { counted, printable } from '../../service/terminal-text';
+import { plural } from '../../rules/wording';
+import { printable } from '../../service/terminal-text';
 import type { ClusterResult, Results } from '../results';
 
 const VERDICTS = { fits: 'fit', 'on-demand': 'on demand', partial: 'partly placed', pending: 'pending', rejected: 'rejected', unknown: 'unknown' };
 const MOST_LISTED = 10;
 
 function clusterName({ target, label, nodes, asOf, live }: ClusterResult): string {
-  return `${target ?? label} (${counted(nodes, 'node')}${asOf && !live ? `, as of ${asOf.slice(0, 10)}` : ''})`;
+  return `${target ?? label} (${plural(nodes, 'node')}${asOf && !live ? `, as of ${asOf.slice(0, 10)}` : ''})`;
 }
 
 function notChecked({ workloads, withoutCluster, clusters, skipped }: Results): string[] {
   const lines: string[] = [];
   if (withoutCluster > 0) {
-    lines.push(`where ${counted(withoutCluster, 'workload')} would run, as no cluster was given. Pass --snapshot FILE or --context NAME, or add a target to .schedlint.yaml.`);
+    lines.push(`where ${plural(withoutCluster, 'workload')} would run, as no cluster was given. `
+      + 'Pass --snapshot FILE or --context NAME, or add a target to .schedlint.yaml.');
   }
   for (const { target, label, unread } of workloads.length > 0 ? clusters : []) {
     for (const reason of new Set(unread.map((each) => each.reason))) {
@@ -19,7 +21,7 @@ function notChecked({ workloads, withoutCluster, clusters, skipped }: Results): 
     }
   }
   lines.push(...skipped.slice(0, MOST_LISTED).map(({ file, reason }) => `${file}: ${reason}`));
-  if (skipped.length > MOST_LISTED) lines.push(`${counted(skipped.length - MOST_LISTED, 'more file')}, which --format json lists`);
+  if (skipped.length > MOST_LISTED) lines.push(`${plural(skipped.length - MOST_LISTED, 'more file')}, which --format json lists`);
   return lines.map((line) => `Not checked: ${line}`);
 }
 
@@ -27,7 +29,7 @@ function notChecked({ workloads, withoutCluster, clusters, skipped }: Results): 
 export function summary(results: Results): string[] {
   const { workloads, findings, clusters, checked } = results;
   const sources = ([['file', checked.files], ['chart', checked.charts], ['kustomization', checked.kustomizations]] as const)
-    .filter(([, count]) => count > 0).map(([noun, count]) => counted(count, noun)).join(', ') || '0 files';
+    .filter(([, count]) => count > 0).map(([noun, count]) => plural(count, noun)).join(', ') || '0 files';
   const verdicts = Object.entries(VERDICTS).flatMap(([verdict, words]) => {
     const count = workloads.filter((workload) => workload.verdict === verdict).length;
     return count > 0 ? [`${count} ${count === 1 && verdict === 'fits' ? verdict : words}`] : [];
@@ -36,9 +38,9 @@ export function summary(results: Results): string[] {
   const count = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
   return [
     workloads.length > 0
-      ? `Checked ${counted(workloads.length, 'workload')} in ${sources}${against}: ${verdicts.join(', ')}.`
+      ? `Checked ${plural(workloads.length, 'workload')} in ${sources}${against}: ${verdicts.join(', ')}.`
       : `No workloads found in ${sources}, so no placement was checked.`,
     ...notChecked(results),
-    `${counted(count('error'), 'error')}, ${counted(count('warning'), 'warning')}, ${counted(count('info'), 'note')}.`,
+    `${plural(count('error'), 'error')}, ${plural(count('warning'), 'warning')}, ${plural(count('info'), 'note')}.`,
   ].map(printable);
 }

@@ -13,7 +13,8 @@ export function looksLikeValues(file: string, text: string): boolean {
 /** Without parsing: a JSON patch, or a workload that lacks its images or its selector. */
 export function mayBePatch(text: string): boolean {
   if (/^[ \t[{-]*"?op"?\s*:/m.test(text.slice(0, 4096))) return true;
-  return /\bspec"?\s*:/.test(text) && /\b(template|containers)"?\s*:/.test(text) && (!/\bimage"?\s*:/.test(text) || (text.includes('apps/v1') && !text.includes('selector')));
+  return /\bspec"?\s*:/.test(text) && /\b(template|containers)"?\s*:/.test(text)
+    && (!/\bimage"?\s*:/.test(text) || (text.includes('apps/v1') && !text.includes('selector')));
 }
 
 /** Every workload in it lacks a container with an image, or it has a patch directive. */

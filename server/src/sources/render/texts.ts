@@ -61,7 +61,10 @@ export class Texts {
         span: { file, start: offset, end },
         duplicateKeys: [],
         locate: (path, part = 'entry') => inFile(locateIn(tree, path, part)),
-        edit: (edits) => [editTree(tree, [], edits, lineEndingOf(text))].flatMap((splices) => (splices ? [splices.map((splice) => ({ ...splice, ...inFile(splice) }))] : [])),
+        edit(edits) {
+          const splices = editTree(tree, [], edits, lineEndingOf(text));
+          return splices ? [splices.map((splice) => ({ ...splice, ...inFile(splice) }))] : [];
+        },
       };
     }
     return undefined;

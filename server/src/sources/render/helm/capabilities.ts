@@ -27,7 +27,7 @@ const SERVED: readonly [since: number, apiVersion: string, ...kinds: string[]][]
 const REMOVED_IN: Readonly<Record<string, number>> = {
   'apps/v1beta1': 16, 'apps/v1beta2': 16, 'extensions/v1beta1': 22, 'scheduling.k8s.io/v1beta1': 22, 'batch/v1beta1': 25, 'batch/v2alpha1': 21, 'policy/v1beta1': 25,
 };
-const OPENSHIFT = ['security.openshift.io/v1', 'security.openshift.io/v1/SecurityContextConstraints', 'route.openshift.io/v1', 'apps.openshift.io/v1', 'config.openshift.io/v1'];
+const OPENSHIFT = [...['security', 'route', 'apps', 'config'].map((group) => `${group}.openshift.io/v1`), 'security.openshift.io/v1/SecurityContextConstraints'];
 const ASKED = /(APIVersions\.Has\s+")([^"\s,]+)"/g;
 
 /** No kubelet is newer than its control plane, so the newest one is the nearest that nodes tell. */

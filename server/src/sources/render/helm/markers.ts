@@ -19,10 +19,11 @@ export interface Marker {
 
 export const MARK = /zq(\d+)qz/gi;
 /** A number is marked by another, small enough for a template to count up to. */
-export const FIRST_MARK = 211;
+const FIRST_MARK = 211;
 const markText = (id: number): string => `zq${id}qz`;
 
-const CONSTRAINT = /^(nodeSelector|affinity|tolerations|topologySpreadConstraints|resources|replicas|parallelism|(priority|runtime|storage)ClassName|schedulerName|nodeName|os)$/;
+const CONSTRAINT =
+  /^(nodeSelector|affinity|tolerations|topologySpreadConstraints|resources|replicas|parallelism|(priority|runtime|storage)ClassName|schedulerName|nodeName|os)$/;
 const UNREAD = /^(env|envFrom|args|command|image|imagePullPolicy|\w+Probe|securityContext|volumeMounts|lifecycle|configMap|secret|projected|kind|apiVersion)$/;
 const SHAPES: readonly [RegExp, Marker['type']][] = [
   [/tolerations?$|SpreadConstraints$/i, 'list'],
@@ -35,7 +36,7 @@ const FEW = 4;
 const shapeOf = (name: unknown): Marker['type'] | undefined => SHAPES.find(([pattern]) => pattern.test(String(name)))?.[1];
 
 /** The YAML in a text value, as charts take for `affinity: |`. */
-export function embeddedValue(text: unknown): unknown {
+function embeddedValue(text: unknown): unknown {
   const tree = typeof text === 'string' && /: |:\n|^\s*- /.test(text) ? parseTree(text) : undefined;
   return tree && !(tree instanceof Unreadable) && isCollection(tree.root?.value) ? tree.root?.value : undefined;
 }
@@ -103,7 +104,8 @@ export class MarkerMaker {
 
   private lookalikes(leaves: readonly [FieldPath, unknown][], fields: readonly [FieldPath, unknown][], alsoParts: boolean): Marker[] {
     const texts = new Set(fields.flatMap(([path, value]) => (alsoParts ? [String(value), String(path.at(-1))] : [String(value)])).map((text) => text.toLowerCase()));
-    const partsOf = new Set(alsoParts ? fields.flatMap(([, value]) => (typeof value === 'string' ? [...value.split(/[-_./]/), ...(/^[\d.]+/.exec(value) ?? [])] : [])) : []);
+    const split = (value: unknown) => (typeof value === 'string' ? [...value.split(/[-_./]/), ...(/^[\d.]+/.exec(value) ?? [])] : []);
+    const partsOf = new Set(alsoParts ? fields.flatMap(([, value]) => split(value)) : []);
     const isRendered = (text: string) => text !== '' && (texts.has(text.toLowerCase()) || partsOf.has(text)
       || (alsoParts && text.length > 3 && /[-_./]/.test(text) && [...texts].some((each) => each.includes(text))));
     const names = new Set(fields.map(([path, value]) => `${path.at(-1)}=${String(value)}`));

@@ -73,7 +73,8 @@ export class TemplateView {
       return insert(own, true, indentOf(own.text) + (present === null ? 2 : indentOf(this.lines.lineText(line + 1)) - indentOf(this.lines.lineText(line))));
     };
     if (rest.length === 0) return edit.op === 'append' ? belowOwnKey() : [];
-    const sibling = isRecord(present) ? Object.keys(present).map((key) => this.lineOf([...parent, key])).find((line) => line?.file === own?.file && !/^\s*- /.test(line?.text ?? '')) : undefined;
+    const siblings = Object.keys(isRecord(present) ? present : {}).map((key) => this.lineOf([...parent, key]));
+    const sibling = siblings.find((line) => line && line.file === own?.file && !/^\s*- /.test(line.text));
     return [...belowOwnKey(), ...(sibling ? insert(sibling, false, indentOf(sibling.text)) : [])];
   }
 

@@ -57,7 +57,8 @@ export class Values {
     const written = ({ document, prefix }: Layer) => valueAt(document.value, this.wholePart(path).slice(prefix.length));
     const setting = this.setting(path);
     // An empty map changes nothing of those beneath it.
-    const [winner, ...losers] = setting.some((layer) => !isEmpty(written(layer))) ? setting.filter((layer) => !isRecord(written(layer)) || !isEmpty(written(layer))) : setting;
+    const counting = setting.filter((layer) => !isRecord(written(layer)) || !isEmpty(written(layer)));
+    const [winner, ...losers] = setting.some((layer) => !isEmpty(written(layer))) ? counting : setting;
     if (!winner) return undefined;
     const location = winner.document.locate(path.slice(winner.prefix.length), part);
     const message = isRecord(valueAt(this.merged, path)) ? 'Merged with this' : 'Overrides this value';
@@ -98,9 +99,12 @@ export class Values {
   private override(edit: FieldEdit, block: FieldPath, { document }: Layer): Change[] | undefined {
     let after = applyFieldEdits(this.merged, [edit]);
     const before = valueAt(this.merged, block);
-    if (after && isCollection(before) && valueAt(after, block) === undefined) after = applyFieldEdits(this.merged, [{ op: 'set', path: block, value: Array.isArray(before) ? [] : {} }]);
+    if (after && isCollection(before) && valueAt(after, block) === undefined) {
+      after = applyFieldEdits(this.merged, [{ op: 'set', path: block, value: Array.isArray(before) ? [] : {} }]);
+    }
     if (!after) return undefined;
-    return differences(this.merged, after, true).map((change) => ({ document, edit: { op: 'set', path: change.path, value: change.op === 'remove' ? null : change.value } }));
+    return differences(this.merged, after, true)
+      .map((change) => ({ document, edit: { op: 'set', path: change.path, value: change.op === 'remove' ? null : change.value } }));
   }
 
   private wholePart(path: FieldPath): FieldPath {

@@ -19,7 +19,7 @@ export interface Holder {
 }
 
 /** The lists that a strategic merge patch merges item by item. It replaces any other. */
-export const MERGE_KEYS: Readonly<Record<string, string>> = {
+const MERGE_KEYS: Readonly<Record<string, string>> = {
   containers: 'name', initContainers: 'name', volumes: 'name', env: 'name', imagePullSecrets: 'name', schedulingGates: 'name',
   ports: 'containerPort', volumeMounts: 'mountPath', topologySpreadConstraints: 'topologyKey',
 };
@@ -30,7 +30,8 @@ function positionIn(source: readonly unknown[], built: unknown, index: number, l
   const item = childOf(built, index);
   const same = source.findIndex((each) => sameValue(each, item));
   const key = mergeKeyOf(listName);
-  if (same >= 0 || key) return sameValue(source[index], item) ? index : same >= 0 ? same : source.findIndex((each) => childOf(each, key ?? '') === childOf(item, key ?? ''));
+  if (same >= 0) return sameValue(source[index], item) ? index : same;
+  if (key) return source.findIndex((each) => childOf(each, key) === childOf(item, key));
   // A later patch has changed something in the item, unless the one here has merely moved.
   return index < source.length && !(built as unknown[]).some((each) => sameValue(each, source[index])) ? index : -1;
 }
@@ -63,7 +64,8 @@ function inJsonPatch(part: Part, built: unknown, path: FieldPath): Holder[] {
     if (value === undefined) return [{ part, path: pointerAt, isExact: true, isIndirect: true }];
     const inner = pathIn(value, valueAt(built, top), path.slice(steps.length), top.at(-1));
     if (!inner) return [];
-    return [{ part, path: [index, 'value', ...inner], isExact: sameText(valueAt(value, inner), valueAt(built, path)), pointerAt: inner.length === 0 ? pointerAt : undefined }];
+    const isExact = sameText(valueAt(value, inner), valueAt(built, path));
+    return [{ part, path: [index, 'value', ...inner], isExact, pointerAt: inner.length === 0 ? pointerAt : undefined }];
   }).reverse();
 }
 

@@ -71,7 +71,9 @@ class OverlayLoader {
     await add('plugin');
     await this.addInlinePlugins(own);
     for (const key of ['helmCharts', 'helmChartInflationGenerator']) {
-      if (listAt(document.value, key).length > 0) this.leaveOut(own, [key], 'The charts here were not checked, because Kustomize would download them and run helm itself.');
+      if (listAt(document.value, key).length > 0) {
+        this.leaveOut(own, [key], 'The charts here were not checked, because Kustomize would download them and run helm itself.');
+      }
     }
     this.found.kustomizations.push(own);
     return own;

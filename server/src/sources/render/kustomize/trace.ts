@@ -28,7 +28,7 @@ const NOTE = 'schedlint-part-';
 const toYaml = (values: readonly unknown[]): string => values.map((value) => dump(value, { lineWidth: -1, noRefs: true })).join('---\n');
 
 /** The file with its irrelevant documents blanked, which keeps the offsets of the others and spares parsing megabytes of CRDs. */
-export function relevantObjects(file: string, text: string): { objects: readonly SourcedObject[]; rest: string[] } {
+function relevantObjects(file: string, text: string): { objects: readonly SourcedObject[]; rest: string[] } {
   const skipped = splitDocuments(text).filter(({ start, end }) => isIrrelevant(text.slice(start, end)));
   const blanked = applyEdits(text, skipped.map(({ start, end }) => ({ start, end, text: end - start > 3 ? `\n#${' '.repeat(end - start - 3)}\n` : '' })));
   const objects = parseManifest(file, blanked).objects.filter(({ value }) => textAt(value, 'kind'));
@@ -74,7 +74,8 @@ export class Trace {
     const nameOf = ({ document }: Part) => textAt(document.value, 'metadata', 'name') ?? '';
     const alike = this.parts.filter((part) => textAt(part.document.value, 'kind') === kind && nameOf(part) && name.includes(nameOf(part)));
     const [resource] = alike.filter(({ type }) => type === 'resource').sort((a, b) => nameOf(b).length - nameOf(a).length);
-    const isPatchOf = (part: Part) => part.type === 'json' || (part.type === 'strategic' && alike.includes(part) && (!resource || nameOf(part).includes(nameOf(resource))));
+    const isPatchOf = (part: Part) => part.type === 'json'
+      || (part.type === 'strategic' && alike.includes(part) && (!resource || nameOf(part).includes(nameOf(resource))));
     return this.parts.filter((part) => part === resource || part.type === 'kustomization' || isPatchOf(part));
   }
 
