@@ -36,3 +36,5 @@ export const NO_PAINT: Paint = (_style, text) => text;
 export function severityStyle(severity: string): Style {
   return severity === 'error' ? 'red' : severity === 'warning' ? 'yellow' : 'blue';
 }
+
+export { plural as counted } from '../rules/wording';
