@@ -23,7 +23,7 @@ const MOST_PROPOSALS = 3;
 const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 
 /** A short label key or value that the pattern matches. */
-const exampleOf = (pattern: string): string =>
+export const exampleOf = (pattern: string): string =>
   pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
 
 /** Nearest first: by namespace (the pod's, one spelt like it, any, a system one), then the profile that it names, then the fewest missing labels. */

@@ -6,13 +6,12 @@ import { valueAt } from '../../../manifest/values';
 import {
   claimingProfile, COMPUTE_TYPE, FARGATE_POOL_KIND, foreignSelections, identityOf, isPinnedToEc2, matchSelectors, PROFILE_LABEL, type SelectorMatch,
 } from '../../../platforms/fargate';
+import { exampleOf } from '../../../rules/fargate-profile';
 import type { ClusterContext } from '../../../rules/rule';
 import { listOf } from '../../../rules/wording';
 import { removals, type Destination, type Plan } from './destination';
 
-/** A label key or value that the pattern matches. */
-const instanceOf = (pattern: string): string => pattern.replaceAll(/\*+/g, 'fargate').replaceAll('?', '1');
-const labelsFor = ({ missing }: SelectorMatch): [string, string][] => missing.map(([key, value]) => [instanceOf(key), instanceOf(value)]);
+const labelsFor = ({ missing }: SelectorMatch): [string, string][] => missing.map(([key, value]) => [exampleOf(key), exampleOf(value)]);
 
 /** A pattern names no namespace to move to, and no application belongs in a system namespace. */
 const isWithinReach = ({ inNamespace, namespace }: SelectorMatch): boolean => inNamespace || !/[*?]|^kube-/.test(namespace);
