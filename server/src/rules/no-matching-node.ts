@@ -5,6 +5,7 @@ import type { FieldPath } from '../cluster/workload';
 import type { FieldEdit, Proposal } from '../manifest/source';
 import type { ClusterContext, Fault, Place, Rule } from './rule';
 import { choicesFor } from './shared/choices';
+import { contradictionOf } from './shared/contradictions';
 import { knownValues, type Correction } from './shared/label-corrections';
 import { failuresOf, meets, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
@@ -85,12 +86,14 @@ function isIdleOnPurpose(failure: LabelFailure, miss: Miss, { workload }: Cluste
 
 function labelFault(failure: LabelFailure, miss: Miss, context: ClusterContext): Fault {
   const injected = failure.from === 'nodeSelector' ? context.judgement.pod.injectedSelectors.get(failure.requirement.key) : undefined;
+  const contradiction = injected || failure.from === 'matchFields' ? undefined : contradictionOf(failure, context);
   const fault = stuck(context, miss, failure, {
     ...placeOf(failure, context),
+    related: contradiction?.related,
     cause: failure.from === 'nodeSelector' ? failure.constraint : `${failure.constraint} ${failure.requirement.key} ${failure.requirement.operator}`,
-    message: sentences(injected && `${injected.by} adds the node selector ${formatRequirement(failure.requirement)}.`, explain(failure, miss, context)),
+    message: sentences(injected && `${injected.by} adds the node selector ${formatRequirement(failure.requirement)}.`, contradiction?.message ?? explain(failure, miss, context)),
     proposals: () => {
-      if (!injected) return proposalsFor(failure, miss, context);
+      if (!injected) return [...(contradiction?.proposals ?? []), ...proposalsFor(failure, miss, context)];
       return injected.path.at(-1) === 'runtimeClassName' ? [{ title: `Do without ${injected.by}`, edits: [{ op: 'remove', path: context.inPod(...injected.path) }], changesIntent: true }] : [];
     },
   });

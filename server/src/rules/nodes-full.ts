@@ -12,7 +12,8 @@ export const nodesFull: Rule = {
     for (const { failure, miss } of failuresOf(context, 'resource')) {
       const { resource, wanted, lasting } = failure;
       if (lasting) continue;
-      const { nearest, partial } = miss;
+      const { nearest } = miss;
+      const partial = miss.partial && context.workload.controller !== 'DaemonSet';
       const { place, note } = requestOrigin(resource, context);
       const free = formatAmount(resource, mostOf(nearest.nodes, (node) => roomOn(node, resource, context)));
       const shortage = resource === 'pods'

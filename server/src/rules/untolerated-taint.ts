@@ -2,18 +2,21 @@ import { isExtendedResource } from '../cluster/requests';
 import { formatRequirement } from '../cluster/selectors';
 import { formatTaint, isFargateTaint } from '../cluster/taints';
 import type { ClusterContext, Place, Rule } from './rule';
+import { claimPlace } from './shared/claim-places';
 import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
 import { failuresOf, stuck, type Miss } from './shared/nearest-miss';
 import { entryAt, HEADER, largestQuantity, narrowestRequirement } from './shared/places';
 import { isNearest, listOf, nameOf, sentences, verb } from './wording';
 
 /** The line that sends the pod to the tainted nodes, and what it asks for. */
-function whatLeadsThere(context: ClusterContext): { place: Place; wish?: string } {
+function whatLeadsThere({ among }: Miss, context: ClusterContext): { place: Place; wish?: string } {
   const narrowest = narrowestRequirement(context);
   if (narrowest) return { place: narrowest.place, wish: formatRequirement(narrowest.requirement) };
   const device = [...context.judgement.pod.requests.keys()].find(isExtendedResource);
   const request = device === undefined ? undefined : largestQuantity(context, device);
   if (request) return { place: request.place, wish: device };
+  const volume = among.flatMap(({ failures }) => failures).find(({ kind }) => kind === 'volume');
+  if (volume) return { place: claimPlace(volume, context) };
   const { nodeName, tolerations, runtimeClassName } = context.workload.template.spec;
   const field = nodeName ? 'nodeName' : tolerations?.length ? 'tolerations' : runtimeClassName && 'runtimeClassName';
   return { place: field ? entryAt(context, ['spec', field]) : HEADER };
@@ -34,7 +37,7 @@ export const untoleratedTaint: Rule = {
     if (!found[0]) return;
     const { failure, miss } = found[0];
     const taints = found.map((each) => each.failure.taint);
-    const { place, wish } = whatLeadsThere(context);
+    const { place, wish } = whatLeadsThere(miss, context);
     const [slip] = taints.flatMap((taint) => {
       const near = nearToleration(taint, context);
       return near ? [{ text: describeNear(near, taint), place: entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']) }] : [];

@@ -3,6 +3,7 @@ import type { ClaimProblem } from '../scheduler/claims';
 import type { ClusterContext, Fault, Rule } from './rule';
 import { choicesFor } from './shared/choices';
 import { claimPlace, claimSpecPath } from './shared/claim-places';
+import { whyNoVolume } from './shared/free-volumes';
 import { lead } from './shared/nearest-miss';
 import { entryAt } from './shared/places';
 import { inNamespace, sentences } from './wording';
@@ -34,11 +35,12 @@ function account(claim: ClaimProblem, context: ClusterContext): Account {
     case 'deleting': return { lasting: false, message: `The claim ${name} is being deleted.` };
     case 'lost':
     case 'no-volume': return { lasting: true, message: `The claim ${name} is for the volume ${volumeName}, which does not exist.` };
-    case 'unbound': return {
-      lasting: false,
-      message: claim.isNew ? `No free volume suits the claim ${name}, and ${className ? `StorageClass ${className} makes none` : 'it has no class to make one'}.`
-        : `The claim ${name} is not bound, and does not wait for a pod to be. kubectl describe pvc ${name} -n ${context.view.namespace} tells why.`,
-    };
+    case 'unbound': {
+      const describe = `kubectl describe pvc ${name} -n ${context.view.namespace}`;
+      if (!claim.isNew) return { lasting: false, message: `The claim ${name} is not bound, and does not wait for a pod to be. ${describe} tells why.` };
+      const { message, ...rest } = whyNoVolume(claim, context);
+      return { ...rest, lasting: false, message: `The claim ${name} would not be bound. ${message}` };
+    }
     case 'bypassed': return {
       lasting: true,
       message: `StorageClass ${className} binds the claim ${name} only when the scheduler picks a node, and nodeName bypasses the scheduler.`,

@@ -1,7 +1,8 @@
 import { formatRequirement } from '../cluster/selectors';
 import { zonesOf } from '../scheduler/filters/volume-zone';
-import type { ClusterContext, Rule } from './rule';
+import type { ClusterContext, Fault, Rule } from './rule';
 import { claimPlace } from './shared/claim-places';
+import { whyNoVolume } from './shared/free-volumes';
 import { failuresOf, stuck, type FailureOf, type Miss } from './shared/nearest-miss';
 import { isNearest, listOf, nameOf } from './wording';
 
@@ -13,17 +14,16 @@ function whereBound(claim: string, { view }: ClusterContext): string {
   return `the volume ${volume.metadata.name}, which only nodes with ${listOf(places, 3, 'or')} can reach`;
 }
 
-function explain({ claim, problem }: FailureOf<'volume'>, { nearest, partial }: Miss, context: ClusterContext): string {
-  switch (problem) {
-    case 'in-use': {
-      const [user] = [...context.view.cluster.podGroups.usingClaim(context.view.namespace, claim)].flatMap(({ pods }) => [...pods.keys()]);
-      return `The claim ${claim} is ReadWriteOncePod, ${partial || !user ? 'so only one pod can use it' : `and the pod ${user} uses it`}.`;
-    }
-    case 'no-volume':
-      return `The claim ${claim} can get no volume on ${nameOf(nearest)}: no free one there suits it, and its StorageClass makes none there.`;
-    default:
-      return `The claim ${claim} is bound to ${whereBound(claim, context)}. ${isNearest(nearest)}, but cannot.`;
+function explain(failure: FailureOf<'volume'>, { nearest, partial }: Miss, context: ClusterContext): Omit<Fault, 'severity'> {
+  const { claim, problem } = failure;
+  if (problem === 'no-volume') {
+    const account = whyNoVolume({ ...failure, name: claim }, context);
+    return { ...account, message: `The claim ${claim} can get no volume on ${nameOf(nearest)}. ${account.message}` };
   }
+  const place = claimPlace(failure, context);
+  if (problem !== 'in-use') return { ...place, message: `The claim ${claim} is bound to ${whereBound(claim, context)}. ${isNearest(nearest)}, but cannot.` };
+  const [user] = [...context.view.cluster.podGroups.usingClaim(context.view.namespace, claim)].flatMap(({ pods }) => [...pods.keys()]);
+  return { ...place, message: `The claim ${claim} is ReadWriteOncePod, ${partial || !user ? 'so only one pod can use it' : `and the pod ${user} uses it`}.` };
 }
 
 export const volumeConflict: Rule = {
@@ -34,7 +34,7 @@ export const volumeConflict: Rule = {
     for (const { failure, miss } of failuresOf(context, 'volume')) {
       if (reported.has(failure.claim)) continue;
       reported.add(failure.claim);
-      yield stuck(context, miss, failure, { ...claimPlace(failure, context), message: explain(failure, miss, context) });
+      yield stuck(context, miss, failure, explain(failure, miss, context));
     }
   },
 };

@@ -12,7 +12,7 @@ export function podDoubts(pod: AdmittedPod): Doubt[] {
   const { schedulerName, schedulingGates = [], resourceClaims = [] } = pod.spec;
   const doubts: Doubt[] = [];
   if (usesOtherScheduler(pod)) {
-    doubts.push({ path: ['spec', 'schedulerName'], message: `The scheduler ${schedulerName} places this pod by rules of its own.` });
+    doubts.push({ path: ['spec', 'schedulerName'], message: `The scheduler ${schedulerName} places this pod by rules of its own, and if none of that name runs, it stays Pending.` });
   }
   if (schedulingGates.length > 0) {
     const gates = schedulingGates.map(({ name }) => name).join(', ');

@@ -76,3 +76,20 @@ test('a Windows node is not the nearest for a pod that never asked for one', () 
   const mixed = [node('linux', { labels: { disk: 'ssd' }, allocatable: { cpu: '1' } }), node('win', { labels: { disk: 'ssd', 'kubernetes.io/os': 'windows' }, taints: ['os=windows:NoSchedule'] })];
   expect(check(pod('\n    resources: {requests: {cpu: 2, memory: 9Gi}}\n  nodeSelector: {disk: ssd}'), mixed).findings.map(({ rule }) => rule)).toEqual(['request-too-large', 'request-too-large']);
 });
+
+test('two values for one label in one term are joined', async () => {
+  const requiring = (...lists) => pod(`
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms:
+        - matchExpressions:${lists.map((values) => `\n          - {key: disk, operator: In, values: [${values}]}`).join('')}`);
+  const { finding, fixes } = check(requiring('ssd', 'hdd'), cluster);
+  expect(finding.message).toContain('All expressions of one term must hold, and no node can have both disk=ssd and disk=hdd.');
+  expect((await fixes())[0].text).toBe(requiring('ssd, hdd'));
+});
+
+test('a selector that leads away from the only nodes with a device is the cause, not the request', () => {
+  const withGpu = [...cluster, node('gpu', { labels: { disk: 'nvme' }, allocatable: { 'nvidia.com/gpu': '1' } })];
+  expect(check(pod('\n    resources: {limits: {nvidia.com/gpu: 1}}\n  nodeSelector: {disk: ssd}'), withGpu).findings.map(({ rule }) => rule)).toEqual(['no-matching-node']);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { expectMarked } from '../../support/marked';
-import { node, object, pod, running } from '../../support/objects';
+import { mark, node, object, pod, running, workload } from '../../support/objects';
 
 const bound = (accessMode) => ({
   kind: 'PersistentVolumeClaim',
@@ -25,4 +25,25 @@ test('a volume in a zone with no node is an error', () => {
 test('a ReadWriteOncePod claim in use is a warning that names the user', () => {
   const { finding } = expectMarked(manifest, [node('a', { labels: { zone: 'z1' } }), bound('ReadWriteOncePod'), inZone('z1'), running('holder', 'a', { volumes })]);
   expect(finding).toMatchObject({ severity: 'warning', message: expect.stringContaining('the pod holder uses it') });
+});
+
+test.each([
+  ['ReadWriteOnce', '50Gi', 'storage: 50Gi', 'the largest free volume has 10Gi', ['ReadWriteOnce', '10Gi']],
+  ['ReadWriteMany', '5Gi', 'accessModes: [ReadWriteMany]', 'the free volume disk offers ReadWriteOnce', ['ReadWriteOnce', '5Gi']],
+])('a claim template for %s %s is blamed on %s', async (mode, size, blamed, words, mended) => {
+  const cluster = [
+    node('a'),
+    object('StorageClass', 'local', { provisioner: 'kubernetes.io/no-provisioner', volumeBindingMode: 'WaitForFirstConsumer' }),
+    object('PersistentVolume', 'disk', { spec: { storageClassName: 'local', accessModes: ['ReadWriteOnce'], capacity: { storage: '10Gi' } } }),
+  ];
+  const asking = (accessMode, storage) => workload('StatefulSet', 1, '', `
+  volumeClaimTemplates:
+  - metadata: {name: data}
+    spec:
+      storageClassName: local
+      accessModes: [${accessMode}]
+      resources: {requests: {storage: ${storage}}}`);
+  const { finding, fixes } = expectMarked(mark(asking(mode, size), blamed, 'volume-conflict'), cluster);
+  expect(finding.message).toContain(words);
+  expect((await fixes())[0].text).toBe(asking(...mended));
 });

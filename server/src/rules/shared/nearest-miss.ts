@@ -28,7 +28,7 @@ export interface Miss {
 }
 
 /** A failure that shows the author meant other nodes costs most; one that only needs room or patience costs least. */
-const COST = { otherNode: 1000, otherOs: 120, volume: 110, label: 100, noCompany: 90, slip: 50, noTopology: 30, systemTaint: 14, taint: 10, tooLarge: 8, pool: 5, unwell: 2, full: 1.2, taken: 1 };
+const COST = { otherNode: 1000, otherOs: 120, noDevice: 115, volume: 110, label: 100, noCompany: 90, slip: 50, noTopology: 30, systemTaint: 14, taint: 10, tooLarge: 8, pool: 5, unwell: 2, full: 1.2, taken: 1 };
 
 const isFargate = ({ pool, failures, nodes }: Candidate): boolean =>
   pool?.kind === 'Fargate profile' || failures.some(({ kind }) => kind === 'unsupported') || (nodes.length > 0 && nodes.every(({ taints }) => taints.some(isFargateTaint)));
@@ -55,7 +55,7 @@ function costOf(failure: Failure, candidate: Candidate, context: ClusterContext,
       return isSystemTaint(failure.taint) ? COST.systemTaint : COST.taint;
     case 'resource':
       if (!failure.lasting) return COST.full;
-      return isExtendedResource(failure.resource) && largestOn(candidate, failure.resource) === 0 ? COST.label : COST.tooLarge;
+      return isExtendedResource(failure.resource) && largestOn(candidate, failure.resource) === 0 ? COST.noDevice : COST.tooLarge;
     case 'volume': return failure.lasting ? COST.volume : COST.taken;
     case 'pod-affinity': return failure.lasting ? COST.label : COST.noCompany;
     case 'spread': return failure.lasting ? COST.noTopology : COST.taken;
