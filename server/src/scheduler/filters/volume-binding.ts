@@ -52,8 +52,10 @@ export class VolumeBinding implements Filter {
     this.claims = claims;
     this.bound = [];
     this.unbound = [];
-    for (const claim of new Map(claims.map((each) => [each.name, each])).values()) {
+    // Upstream looks for two volumes when a pod lists one unbound claim twice.
+    for (const claim of claims) {
       const volume = claim.bound ?? this.sharedBindings.get(claim.name);
+      if (this.bound.some((other) => other.volume === volume)) continue;
       if (volume) this.bound.push({ volume, zones: zonesOf(volume), unreachable: volumeFailure(claim, 'node-affinity'), wrongZone: volumeFailure(claim, 'zone') });
       else this.unbound.push({ claim, failure: volumeFailure(claim, 'no-volume'), free: indexOf(claim.free), chosen: undefined });
     }
