@@ -4,8 +4,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { ErrorCodes, MessageType, ResponseError, type ExecuteCommandParams, type Location } from 'vscode-languageserver';
 import { isRecord } from '../cluster/projection';
+import { plural } from '../rules/wording';
 import { placementText } from '../service/placement-text';
-import { counted, printable } from '../service/terminal-text';
+import { printable } from '../service/terminal-text';
 import { SourceError } from '../sources/source-error';
 import { notChecked, refresh, save } from './cluster-requests';
 import { fileOf } from './documents';
@@ -71,7 +72,7 @@ const HANDLERS: Record<string, (workspace: Workspace, argument: Argument, signal
 
   async [COMMANDS.explainPendingPods](workspace, argument, signal) {
     const items = (await pendingPods(workspace, argument, signal)).map(({ kind, namespace, name, pods: count, cause, location }) => (
-      { heading: `${kind} ${namespace}/${name}: ${counted(count, 'Pending pod')}`, text: cause, location }));
+      { heading: `${kind} ${namespace}/${name}: ${plural(count, 'Pending pod')}`, text: cause, location }));
     return present(workspace, 'pending-pods.txt', listing(workspace, items) || 'No pod is waiting for a node.\n');
   },
 
@@ -82,7 +83,7 @@ const HANDLERS: Record<string, (workspace: Workspace, argument: Argument, signal
 
   async [COMMANDS.saveSnapshot](workspace, { file = '', ...argument }) {
     const saved = await save(workspace, { ...argument, file });
-    workspace.editor.show(MessageType.Info, `Saved ${counted(saved.nodeCount, 'node')} to ${file}.`);
+    workspace.editor.show(MessageType.Info, `Saved ${plural(saved.nodeCount, 'node')} to ${file}.`);
     return saved;
   },
 
