@@ -58,8 +58,8 @@ describe('reading', () => {
     expect([...new Set(objectsOf(live).map(({ kind }) => kind))]).toEqual(SERVED);
     expect(kindsRead(live)).toEqual(SERVED);
     expect(live.status()).toEqual({ label: 'local', live: true, connected: true, unread: [] });
-    expect(live.kubeVersion).toBe((await plane.api('GET', '/version')).gitVersion);
-    expect(live.apiVersions).toEqual(expect.arrayContaining(['v1', 'v1/Pod', 'apps/v1', 'karpenter.sh/v1/NodePool']));
+    expect(live.cluster.server.kubeVersion).toBe((await plane.api('GET', '/version')).gitVersion);
+    expect(live.cluster.server.apiVersions).toEqual(expect.arrayContaining(['v1', 'v1/Pod', 'apps/v1', 'karpenter.sh/v1/NodePool']));
   });
 
   test('a kind that is not installed is neither read nor reported', () => {
@@ -86,7 +86,7 @@ describe('reading', () => {
     const saved = await open({ snapshots: [file] });
     expect(objectsOf(saved)).toEqual(objectsOf(live));
     expect(kindsRead(saved)).toEqual(SERVED);
-    expect([saved.contextNamespace, saved.kubeVersion, saved.apiVersions]).toEqual(['shop', live.kubeVersion, live.apiVersions.toSorted()]);
+    expect([saved.contextNamespace, saved.cluster.server.kubeVersion, saved.cluster.server.apiVersions]).toEqual(['shop', live.cluster.server.kubeVersion, live.cluster.server.apiVersions.toSorted()]);
     expect(kubectl(plane, ['get', 'pods', '-A', '-o', 'json'])).toContain('hunter2-variable');
     expect(fs.readFileSync(file, 'utf8')).not.toMatch(new RegExp(`hunter2|127\\.0\\.0\\.1|${plane.tokens.admin}`));
   });

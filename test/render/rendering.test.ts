@@ -34,6 +34,14 @@ describe('helm is told', () => {
     expect(folderWith({ ...chart(template), 'cluster.json': twoPools(version) }).check('chart').workloads).toMatchObject([{ verdict }]);
   });
 
+  it("the API server's version and the add-on APIs that a saved snapshot records", () => {
+    const asked = '{{ if and (.Capabilities.APIVersions.Has "example.com/v1/Widget") (eq .Capabilities.KubeVersion.Minor "35") }}';
+    const saved = { format: 'schedlint-snapshot', formatVersion: 1, kubeVersion: 'v1.35.1-gke.1', apiVersions: ['example.com/v1/Widget'], read: ['Node'] };
+    const cluster = JSON.stringify({ ...saved, items: JSON.parse(twoPools()).items });
+    const folder = folderWith({ ...chart(workload(`${asked}\nnodeSelector: {pool: batch}\n{{- end }}`)), 'cluster.json': cluster });
+    expect(folder.check('chart').workloads).toMatchObject([{ verdict: 'pending' }]);
+  });
+
   it.each([
     '{{ if .Capabilities.APIVersions.Has "apps/v1/Deployment" }}apps/v1{{ else }}extensions/v1beta1{{ end }}',
     '{{ if .Capabilities.APIVersions.Has "extensions/v1beta1" }}extensions/v1beta1{{ else }}apps/v1{{ end }}',

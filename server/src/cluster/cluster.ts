@@ -18,6 +18,8 @@ function hasFinished(pod: unknown): boolean {
 export class Cluster {
   /** Rises whenever something that placement reads changes. */
   revision = 0;
+  /** What is known of the API server, which decides how charts render. `apiVersions` is known only from a live read. */
+  server: { kubeVersion?: string; apiVersions?: readonly string[] } = {};
   readonly coverage = new Coverage(() => this.changed());
   readonly podGroups = new PodGroups();
 

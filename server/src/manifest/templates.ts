@@ -1,15 +1,11 @@
 // Text that a templating tool has yet to fill in.
 
-const PLACEHOLDER = /\{\{|\$[{(A-Za-z_]/;
 const ACTION = /\{\{(?:(?!\{\{)[^]){0,2000}?\}\}|\$\{[^{}\n]{0,500}\}/g;
 const COMMENT_ACTION = /^\{\{-?\s*\/\*/;
 const CONTROL_LINE = /^[ \t]*(?:\{\{-?\s*(?:if|else|end|range|with|define|block)\b|\{%|%\{|<%)/m;
 
 /** Stands in for each character of a placeholder. It is in Unicode's private use area. */
 export const MASK = '\ue000';
-
-/** Holds `{{ }}`, `${VAR}`, `$(VAR)` or `$VAR`. None of those is valid in a field that placement reads. */
-export const isTemplated = (value: unknown): value is string => typeof value === 'string' && PLACEHOLDER.test(value);
 
 /** Whether lines come and go with a condition or a loop, so that the text has no one structure. */
 export const hasControlFlow = (text: string): boolean => CONTROL_LINE.test(text);

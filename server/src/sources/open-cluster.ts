@@ -42,10 +42,6 @@ export interface OpenCluster {
   /** Replaced when snapshot files are read again, which `onChange` tells. */
   readonly cluster: Cluster;
   readonly contextNamespace?: string;
-  /** Such as `v1.34.3`: the API server's version, or else the newest kubelet's. */
-  readonly kubeVersion?: string;
-  /** What a live cluster serves, as `group/version` and `group/version/Kind`. */
-  readonly apiVersions?: string[];
   origin(): Origin;
   status(): ClusterStatus;
   close(): void;
@@ -71,14 +67,6 @@ class Opened implements OpenCluster {
 
   get contextNamespace(): string | undefined {
     return this.origin().namespace;
-  }
-
-  get kubeVersion(): string | undefined {
-    return this.origin().kubeVersion;
-  }
-
-  get apiVersions(): string[] | undefined {
-    return this.origin().apiVersions;
   }
 
   origin(): Origin {
@@ -121,6 +109,7 @@ class Opened implements OpenCluster {
       this.live = await connect(this.cluster, { ...this.options, ...live, signal, onChange: () => this.announceSoon() });
     }
     signal.throwIfAborted();
+    this.cluster.server = this.origin();
     this.announced = { cluster: this.cluster, state: this.state() };
     startWatching?.(() => this.reload());
   }
@@ -131,6 +120,7 @@ class Opened implements OpenCluster {
     this.filesOrigin = await readSnapshots(cluster, snapshots, { signal: this.closing.signal, onProgress, withLive: live !== undefined });
     this.live?.moveTo(cluster);
     this.cluster = cluster;
+    cluster.server = this.origin();
   }
 
   private async reload(): Promise<void> {

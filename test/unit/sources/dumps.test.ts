@@ -24,7 +24,7 @@ describe('forms', () => {
     expect(opened.cluster.node('gpu-1').taints)
       .toEqual([{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }, { key: 'nvidia.com/gpu', effect: 'NoSchedule' }]);
     expect(Object.fromEntries(opened.cluster.node('general-1').load.requested)).toEqual({ cpu: 1000, memory: 2 * 2 ** 30, pods: 2 });
-    expect(opened.kubeVersion).toBe('v1.33.10-eks-113cf36');
+    expect(opened.cluster.server.kubeVersion).toBe('v1.33.10-eks-113cf36');
     expect(opened.status()).toMatchObject({ live: false, connected: false, unread: [], asOf: expect.stringMatching(/^\d{4}-/) });
   });
 

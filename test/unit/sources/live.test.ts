@@ -47,7 +47,7 @@ describe('connecting', () => {
     mock.groups.push('karpenter.sh/v1beta1');
     mock.objects.nodepools = [{ metadata: { name: 'old' } }];
     const opened = await open({ live: mock.live(undefined, { server: `${mock.cluster.server}/k8s/clusters/c-1/` }) });
-    expect([nodeNames(opened), opened.cluster.list('NodePool').length, opened.kubeVersion]).toEqual([['a', 'b'], 1, 'v1.26.5']);
+    expect([nodeNames(opened), opened.cluster.list('NodePool').length, opened.cluster.server.kubeVersion]).toEqual([['a', 'b'], 1, 'v1.26.5']);
     expect(mock.requestsFor('nodepools', false)[0].path).toBe('/k8s/clusters/c-1/apis/karpenter.sh/v1beta1/nodepools');
     expect(new Set(mock.requests.map(({ method, headers }) => [method, headers.authorization].join(' ')))).toEqual(new Set(['GET Bearer mock-token-1234']));
   });

@@ -29,7 +29,7 @@ test('opens a version 1 file whole', async () => {
   }
   expect(new Set(expected.map(({ kind }) => kind)).size).toBe(16);
   expect(kindsRead(opened).sort()).toEqual(VERSION_1.read);
-  expect([opened.contextNamespace, opened.kubeVersion, opened.apiVersions, opened.status().asOf])
+  expect([opened.contextNamespace, opened.cluster.server.kubeVersion, opened.cluster.server.apiVersions, opened.status().asOf])
     .toEqual(['shop', 'v1.34.3', VERSION_1.apiVersions, VERSION_1.takenAt]);
 });
 

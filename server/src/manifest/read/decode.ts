@@ -4,7 +4,7 @@ import { parseQuantity } from '../../cluster/quantity';
 import type { FieldPath } from '../../cluster/workload';
 import { formatScalar } from '../scalars';
 import type { FieldEdit, FieldPart, Proposal } from '../source';
-import { isTemplated } from '../templates';
+import { isTemplated } from '../../cluster/templated';
 import { childOf, isAbsent, isCollection, setField, sizeOf, spellingAt, type Fields } from '../values';
 import { convert, describeType, describeValue, respellQuantity } from './conversions';
 import { propose, quote, removal, show, type Notes } from './notes';

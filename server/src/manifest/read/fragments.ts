@@ -2,7 +2,7 @@
 import { isRecord } from '../../cluster/projection';
 import type { FieldPath, PodTemplate } from '../../cluster/workload';
 import type { WorkloadReading } from '../reading';
-import { isTemplated } from '../templates';
+import { isTemplated } from '../../cluster/templated';
 import { Field } from '../validate/field';
 import { checkPod } from '../validate/pod';
 import { formatPath, isCollection, valueAt, type Fields } from '../values';

@@ -1,7 +1,7 @@
 import type { Labels, Metadata, PodSpec, ResourceRequirements } from '../../cluster/objects';
 import type { FieldPath, PodTemplate, Workload } from '../../cluster/workload';
 import type { WorkloadReading } from '../reading';
-import { isTemplated } from '../templates';
+import { isTemplated } from '../../cluster/templated';
 import { checkApiVersion, checkController, checkSelector, type ControllerSpec } from '../validate/controller';
 import { Field } from '../validate/field';
 import { checkName } from '../validate/names';

@@ -30,24 +30,26 @@ const REMOVED_IN: Readonly<Record<string, number>> = {
 const OPENSHIFT = [...['security', 'route', 'apps', 'config'].map((group) => `${group}.openshift.io/v1`), 'security.openshift.io/v1/SecurityContextConstraints'];
 const ASKED = /(APIVersions\.Has\s+")([^"\s,]+)"/g;
 
-/** No kubelet is newer than its control plane, so the newest one is the nearest that nodes tell. */
-function newestKubelet(cluster: Cluster): number[] | undefined {
-  const versions = new Set(cluster.nodes.map(({ object }) => object.status?.nodeInfo?.kubeletVersion ?? ''));
-  return [...versions].flatMap((version) => {
-    const match = /^v?1\.(\d+)\.(\d+)/.exec(version);
-    return match ? [[Number(match[1]), Number(match[2])] as [number, number]] : [];
-  }).sort((a, b) => b[0] - a[0] || b[1] - a[1])[0];
-}
-
-export function capabilitiesOf(cluster: Cluster | undefined): Capabilities {
-  const version = cluster && newestKubelet(cluster);
-  const minor = version?.[0] ?? Infinity;
+/** What a cluster of this minor version serves, as far as a dump of its objects tells. */
+function likelyApiVersions(cluster: Cluster | undefined, minor: number): string[] {
   const apiVersions = SERVED.filter(([since]) => since <= minor).flatMap(([, apiVersion, ...kinds]) => kinds.map((kind) => `${apiVersion}/${kind}`));
   for (const kind of ['NodePool', 'ComputeClass'] as const) {
     if (cluster?.list(kind).length) apiVersions.push(KINDS[kind].apiVersion, `${KINDS[kind].apiVersion}/${kind}`);
   }
-  if (cluster?.list('Scheduler').length || cluster?.nodes.some(({ object }) => object.metadata.labels?.['node.openshift.io/os_id'])) apiVersions.push(...OPENSHIFT);
-  return { kubeVersion: version && `v1.${version.join('.')}`, apiVersions, removed: Object.keys(REMOVED_IN).filter((name) => (REMOVED_IN[name] ?? 0) <= minor) };
+  if (cluster?.list('Scheduler').length || cluster?.nodes.some(({ labels }) => labels['node.openshift.io/os_id'])) apiVersions.push(...OPENSHIFT);
+  return apiVersions;
+}
+
+export function capabilitiesOf(cluster: Cluster | undefined): Capabilities {
+  const [, minorText, patch] = /^v?1\.(\d+)\.(\d+)/.exec(cluster?.server.kubeVersion ?? '') ?? [];
+  const minor = Number(minorText ?? Infinity);
+  // A snapshot is anybody's text, and these become arguments.
+  const served = cluster?.server.apiVersions?.filter((name) => /^[\w./-]+$/.test(name)) ?? [];
+  return {
+    kubeVersion: minorText && `v1.${minorText}.${patch}`,
+    apiVersions: [...new Set([...served, ...likelyApiVersions(cluster, minor)])],
+    removed: Object.keys(REMOVED_IN).filter((name) => (REMOVED_IN[name] ?? 0) <= minor),
+  };
 }
 
 /** No flag takes an API version away, so the template is made to ask for one that nobody has. */
@@ -55,7 +57,7 @@ export function withoutRemovedVersions(template: string, { removed }: Capabiliti
   return template.replaceAll(ASKED, (whole, call: string, name: string) => (removed.includes(name) ? `${call}removed.${name}"` : whole));
 }
 
-/** The add-on APIs that templates ask about. A snapshot does not say whether they are installed. */
+/** The add-on APIs that templates ask about. A dump does not say whether they are installed. */
 export function addOnsAskedFor(templates: readonly string[]): string[] {
   const asked = templates.flatMap((template) => [...template.matchAll(ASKED)].map((match) => match[2] ?? ''));
   return [...new Set(asked)].filter((name) => /^[\w-]+(\.[\w-]+)+\//.test(name) && !/openshift|^removed\./.test(name));
