@@ -3,7 +3,7 @@ import { formatAmount, millisOf, parseQuantity, toAmount } from '../../cluster/q
 import { containerTotals, isExtendedResource, isPodLevelResource } from '../../cluster/requests';
 import { nearestSpellings } from '../../cluster/spelling';
 import { propose, show } from '../read/notes';
-import { childOf } from '../values';
+import { childOf, sizeOf } from '../values';
 import type { Field } from './field';
 import { keyFault } from './names';
 
@@ -93,6 +93,32 @@ export function checkResources(resources: Field<ResourceRequirements>, isForPod 
   }
 }
 
+const MILLIONFOLD: Readonly<Record<string, string>> = { n: 'm', u: '', m: 'k', '': 'M' };
+
+/** The quantity times a million, so that thousandths of it are exact. */
+function magnified(text: string): string {
+  const [, number, suffix = '', power] = /^([\d.]+)(?:([num])|[eE](-?\d+))?$/.exec(text) ?? [];
+  if (number === undefined) return `${millisOf(text)}k`;
+  return power === undefined ? `${number}${MILLIONFOLD[suffix]}` : `${number}e${Number(power) + 6}`;
+}
+
+/** A bare pod's missing request is summed from its containers' before they are rounded up, and can then fall short of them. */
+function checkSummedRequests(resources: Field<ResourceRequirements>, pod: PodSpec): void {
+  const { requests = {}, limits } = resources.value ?? {};
+  const hasPages = [...containerTotals(pod, 'limits').keys()].some((name) => isHugePages(name) && !(name in requests));
+  if (sizeOf(limits) === 0 && !(hasPages && sizeOf(requests) > 0)) return;
+  const magnify = (containers: PodSpec['containers']): PodSpec['containers'] => containers?.map((container) => ({
+    ...container, resources: { requests: Object.fromEntries(Object.entries(container.resources?.requests ?? {}).map(([name, text]) => [name, magnified(text)])) },
+  }));
+  const exact = containerTotals({ containers: magnify(pod.containers), initContainers: magnify(pod.initContainers) }, 'requests');
+  for (const [name, needed] of containerTotals(pod, 'requests')) {
+    if (!isPodLevelResource(name) || name in requests || (exact.get(name) ?? 0n) > (needed - 1n) * 1_000_000n) continue;
+    const value = `${needed}m`;
+    const repair = propose(`Set the pod's ${name} request to ${value}`, { op: 'set', path: [...resources.written, 'requests', name], value });
+    resources.report(`The containers' ${name} requests are rounded up to ${value} in all, which is more than the request that the pod is given.`, [repair], 'key');
+  }
+}
+
 /** A pod's containers are given their limits as requests before it is validated, which a template's are not. Either way no pod is made. */
 export function checkPodResources(spec: Field<PodSpec>): void {
   const resources = spec.at('resources');
@@ -107,6 +133,7 @@ export function checkPodResources(spec: Field<PodSpec>): void {
   const pod = { containers: defaulted(spec.value?.containers), initContainers: defaulted(spec.value?.initContainers) };
   const hasUnknown = spec.at('containers').holdsDoubt || spec.at('initContainers').holdsDoubt;
   const [requested, limited] = [containerTotals(hasUnknown ? spec.value! : pod, 'requests'), containerTotals(pod, 'limits')];
+  if (spec.path.length === 1 && !hasUnknown && !resources.holdsDoubt) checkSummedRequests(resources, pod);
   const atLeast = (amount: Field<string>, side: string, needed: bigint, whose: string): boolean => {
     if (amount.value === undefined || millisOf(amount.value) >= needed) return true;
     const least = exactly(amount.name, needed);
