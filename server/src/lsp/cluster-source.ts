@@ -66,11 +66,7 @@ export class ClusterSource {
   private reload(): Promise<void> {
     if (this.loading || this.closed) return this.finished;
     this.finished = this.load((this.loading = new AbortController()));
-    this.briefLoad = this.isSmall().then(async (isSmall) => {
-      if (isSmall) await this.finished;
-      this.briefLoad = undefined;
-      this.onChange();
-    });
+    this.briefLoad = this.isSmall() ? this.finished : undefined;
     return this.finished;
   }
 
@@ -79,7 +75,7 @@ export class ClusterSource {
     this.stopPolling();
     this.failure = undefined;
     this.quickLoad = setTimeout(() => this.settle(), QUICK_LOAD_MS);
-    const versions = await this.fileVersions();
+    const versions = this.fileVersions();
     try {
       const opened = await openCluster({
         ...this.choice,
@@ -99,6 +95,7 @@ export class ClusterSource {
     }
     progress.done();
     this.loading = undefined;
+    this.briefLoad = undefined;
     this.settle();
   }
 
@@ -139,28 +136,25 @@ export class ClusterSource {
     this.shownProblem = problem;
   }
 
-  private async isSmall(): Promise<boolean> {
-    const stats = await Promise.all(this.choice.snapshots.map(statOf));
+  private isSmall(): boolean {
+    const stats = this.choice.snapshots.map((file) => statOf(file));
     return !this.choice.live && stats.every((each) => !each || (each.isFile() && each.size < SMALL_SNAPSHOT_BYTES));
   }
 
-  private async fileVersions(): Promise<string> {
-    const stats = await Promise.all(this.choice.snapshots.map(statOf));
+  private fileVersions(): string {
+    const stats = this.choice.snapshots.map((file) => statOf(file));
     return JSON.stringify(stats.map((each) => [each?.ctimeMs, each?.size]));
   }
 
   /** A file that never loaded has no watcher, and may not even have a folder to watch. */
   private reloadWhenFilesChange(failed: string): void {
     let previous = failed;
-    let polling = true;
-    const timer = setInterval(() => void this.fileVersions().then((current) => {
+    const timer = setInterval(() => {
+      const current = this.fileVersions();
       // Waits until it has stopped growing.
-      if (polling && current !== failed && current === previous) void this.reload();
+      if (current !== failed && current === previous) void this.reload();
       previous = current;
-    }), MISSING_FILE_POLL_MS).unref();
-    this.stopPolling = () => {
-      polling = false;
-      clearInterval(timer);
-    };
+    }, MISSING_FILE_POLL_MS).unref();
+    this.stopPolling = () => clearInterval(timer);
   }
 }
