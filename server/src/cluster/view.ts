@@ -12,7 +12,7 @@ export interface Declared {
   workloads(selector: LabelSelector): readonly Workload[];
 }
 
-export const NOTHING_DECLARED: Declared = { objects: () => [], named: () => [], workloads: () => [] };
+const NOTHING_DECLARED: Declared = { objects: () => [], named: () => [], workloads: () => [] };
 
 /** The cluster as it will be once the declared objects are applied to `namespace`. */
 export class ClusterView {

@@ -11,7 +11,7 @@ import type { Settings } from './protocol';
 const CONFIGURATION_DEADLINE_MS = 5000;
 
 /** Takes whatever a client sends. A later layer wins wherever it has a value. */
-export function readSettings(layers: readonly unknown[], folder: string): Settings {
+function readSettings(layers: readonly unknown[], folder: string): Settings {
   const sections = layers.filter(isRecord).map((layer) => (isRecord(layer.schedlint) ? layer.schedlint : layer)).reverse();
   const given = (name: keyof Settings) => sections.map((section) => section[name]);
   const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';

@@ -33,6 +33,3 @@ export function excessReplicas(value: unknown): FieldPath | undefined {
   if (typeof replicas !== 'number' || replicas <= LIMITS.replicas) return undefined;
   return readWorkloads(value).some(({ workload }) => workload.replicas > LIMITS.replicas) ? kind?.replicas : undefined;
 }
-
-/** The placement blocks in Helm values whose chart is not at hand. Each is named after its path. */
-export const readFragments = (values: unknown): WorkloadReading[] => fragmentsIn(values, [], { kind: VALUES_WRAPPER.kind, name: '' });

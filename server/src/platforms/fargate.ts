@@ -56,7 +56,7 @@ export function matchSelectors({ metadata, spec }: FargateProfile, { namespace, 
 }
 
 /** The profiles whose selectors match the pod, in the order in which they win. */
-export const matchingProfiles = (view: ClusterView, pod: PodIdentity): FargateProfile[] =>
+const matchingProfiles = (view: ClusterView, pod: PodIdentity): FargateProfile[] =>
   view.list('FargateProfile').filter((profile) => matchSelectors(profile, pod).some(({ inNamespace, missing }) => inNamespace && missing.length === 0));
 
 export const isPinnedToEc2 = ({ annotations }: PodIdentity): boolean => labelOf(annotations, COMPUTE_TYPE) === 'ec2';

@@ -29,14 +29,14 @@ const QUIET = {
 
 export function codeServerPrefix(): string {
   const prefix = process.env.CODE_SERVER_PREFIX;
-  if (!prefix) throw new Error('Set CODE_SERVER_PREFIX to a conda prefix that has code-server. See docs/editor-tests.md.');
+  if (!prefix) throw new Error('Set CODE_SERVER_PREFIX to a conda prefix that has code-server. See docs/development.md.');
   return prefix;
 }
 
 function findChromium(): string {
   const candidates = (process.env.PATH ?? '').split(path.delimiter).flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)));
   const found = candidates.find((file) => fs.existsSync(file));
-  if (!found) throw new Error('Chromium is not on PATH. See docs/editor-tests.md.');
+  if (!found) throw new Error('Chromium is not on PATH. See docs/development.md.');
   return found;
 }
 

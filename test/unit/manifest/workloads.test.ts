@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { matchesNodeTerm } from '../../../server/src/cluster/selectors';
 import { parseManifest } from '../../../server/src/manifest/parse';
-import { readFragments, readWorkloads } from '../../../server/src/manifest/workloads';
+import { readWorkloads, VALUES_WRAPPER } from '../../../server/src/manifest/workloads';
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const containers = [{ name: 'app', image: 'app:1' }];
@@ -133,9 +133,9 @@ describe('Helm values', () => {
   const values = { nodeSelector: { disk: 'ssd' }, web: { tolerations: [{ key: 'a' }] }, windows: { enabled: false, nodeSelector: { os: 'windows' } } };
 
   test('each placement block of a component that is on is a fragment', () => {
-    const readings = readFragments(values);
+    const readings = readWorkloads({ ...VALUES_WRAPPER, values });
     expect(readings.map(({ workload, fragment }) => [workload.name, fragment])).toEqual([['values', true], ['web', true]]);
-    expect(dotted(readings.map((reading) => reading.pathOf(['spec', 'nodeSelector', 'disk'])))).toEqual(['nodeSelector.disk', 'web.nodeSelector.disk']);
+    expect(dotted(readings.map((reading) => reading.pathOf(['spec', 'nodeSelector', 'disk'])))).toEqual(['values.nodeSelector.disk', 'values.web.nodeSelector.disk']);
   });
 
   test.each([

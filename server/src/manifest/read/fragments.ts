@@ -59,7 +59,7 @@ function parseValues(values: unknown): unknown {
 }
 
 /** Where a Flux HelmRelease or an Argo CD Application has values, as a map or as text. */
-export function inlineValuePaths(object: Fields, apiVersion: string, kind: string): FieldPath[] {
+function inlineValuePaths(object: Fields, apiVersion: string, kind: string): FieldPath[] {
   const type = `${groupOf(apiVersion)}/${kind}`;
   if (type === 'helm.toolkit.fluxcd.io/HelmRelease' || type === 'helm.fluxcd.io/HelmRelease') return [['spec', 'values']];
   if (type !== 'argoproj.io/Application') return [];

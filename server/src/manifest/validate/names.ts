@@ -7,7 +7,7 @@ const NAME_PART = /^[A-Za-z\d](?:[-\w.]{0,61}[A-Za-z\d])?$/;
 const DNS_LABEL = /^[a-z\d](?:[-a-z\d]*[a-z\d])?$/;
 const CHARACTERS = 'letters, digits, "-", "_" and ".", with a letter or digit at each end';
 
-export const isSubdomain = (text: string): boolean => text.length <= 253 && text.split('.').every((part) => DNS_LABEL.test(part));
+const isSubdomain = (text: string): boolean => text.length <= 253 && text.split('.').every((part) => DNS_LABEL.test(part));
 export const isLabelValue = (text: string): boolean => text === '' || NAME_PART.test(text);
 
 /** Why text is not a label key, taint key or resource name. */

@@ -16,7 +16,7 @@ export interface NearToleration {
 const distinctTaints = ({ nodes }: ClusterContext['view']['cluster']): Taint[] => [...new Set(nodes.map(({ taints }) => taints))].flat();
 
 /** The taints of nodes and of pools. */
-export const knownTaints = ({ view, judgement }: ClusterContext): Taint[] =>
+const knownTaints = ({ view, judgement }: ClusterContext): Taint[] =>
   [...view.cluster.memo(distinctTaints), ...judgement.supply.pools.flatMap(({ pool }) => pool.taints)];
 
 /** A written toleration that matches no taint anywhere, and looks meant for this one. */

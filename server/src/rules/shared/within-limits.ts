@@ -9,7 +9,7 @@ import type { ClusterContext } from '../rule';
 import { listOf } from '../wording';
 
 export type Pair = Partial<Record<Side, bigint>>;
-export const SIDES = ['requests', 'limits'] as const;
+const SIDES = ['requests', 'limits'] as const;
 export const NOUN = { requests: 'request', limits: 'limit' };
 
 const ascending = (a: bigint, b: bigint): number => Number(a - b);
@@ -20,7 +20,7 @@ export function pairOf({ resources }: Container, resource: string): Pair {
 }
 
 /** The smallest request of a container that runs in the namespace or, failing that, anywhere. */
-export function usualRequest(resource: string, { view }: ClusterContext): bigint | undefined {
+function usualRequest(resource: string, { view }: ClusterContext): bigint | undefined {
   const smallest = (namespace?: string): bigint | undefined => view.cluster.podGroups.matching({}, namespace)
     .flatMap(({ pattern }) => containersOf(pattern.spec).flatMap(({ container }) => pairOf(container, resource).requests || [])).sort(ascending)[0];
   return smallest(view.namespace) ?? smallest();

@@ -3,6 +3,7 @@ import type { FieldPath } from '../../cluster/workload';
 import { ManifestParser } from '../../manifest/parse';
 import type { FieldEdit, Renderer, Rendering, SourcedObject, TextEdit } from '../../manifest/source';
 import { applyEdits } from '../../manifest/text';
+import { VALUES_WRAPPER } from '../../manifest/workloads';
 
 const wrapped = new WeakMap<object, unknown>();
 const inner = (path: FieldPath): FieldPath => (path[0] === 'values' ? path.slice(1) : []);
@@ -14,7 +15,7 @@ function innerEdit(edit: FieldEdit): FieldEdit {
 /** Shows a document as Helm values, of which only the placement blocks are judged. */
 export function asFragment(object: SourcedObject, name: string): SourcedObject {
   const values = object.value as object;
-  if (!wrapped.has(values)) wrapped.set(values, { apiVersion: 'schedlint/v1', kind: 'HelmValues', metadata: { name }, values });
+  if (!wrapped.has(values)) wrapped.set(values, { ...VALUES_WRAPPER, metadata: { name }, values });
   return {
     value: wrapped.get(values),
     span: object.span,

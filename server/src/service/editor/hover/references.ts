@@ -56,7 +56,7 @@ export function describePriorityClass(name: string, context: ClusterContext): Bl
   return [`PriorityClass ${code(name)} gives the priority **${found.value ?? 0}**. ${evicts}`];
 }
 
-export function describeStorageClass(name: string, context: ClusterContext): string {
+function describeStorageClass(name: string, context: ClusterContext): string {
   const found = context.view.get('StorageClass', name);
   if (!found) return absent('StorageClass', name, context);
   const zones = (found.allowedTopologies ?? []).flatMap(({ matchLabelExpressions = [] }) => matchLabelExpressions.flatMap(({ values = [] }) => values));
