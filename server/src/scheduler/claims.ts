@@ -67,13 +67,14 @@ function searchIn(view: ClusterView): NonNullable<ReturnType<typeof searches.get
   return search;
 }
 
-function freeVolumesFor({ metadata, spec = {} }: PersistentVolumeClaim, className: string, view: ClusterView): PersistentVolume[] {
+/** A claim that the pod lists again `isRepeated`, and finds the volume that is reserved for it taken. */
+function freeVolumesFor({ metadata, spec = {} }: PersistentVolumeClaim, className: string, view: ClusterView, isRepeated: boolean): PersistentVolume[] {
   const { volumes, reserved, found } = searchIn(view);
   const size = millisOf(spec.resources?.requests?.storage);
   const suits = (volume: PersistentVolume): boolean => !volume.metadata.deletionTimestamp && (classNameOf(volume) ?? '') === className
     && (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem') && sizeOf(volume) >= size;
   const own = reserved.find((volume) => volume.spec?.claimRef?.name === metadata.name && suits(volume));
-  if (own) return [own];
+  if (own && !isRepeated) return [own];
   const key = JSON.stringify([className, spec]);
   const free = found.get(key) ?? volumes
     .filter((volume) => !volume.spec?.claimRef && (volume.status?.phase ?? 'Available') === 'Available' && suits(volume)
@@ -139,7 +140,8 @@ class Resolver implements Claims {
     const selectedNode = annotations['volume.kubernetes.io/selected-node'];
     const provisionIn = provisioningTerms(storageClass, selectedNode);
     if (!provisionIn && !view.knows('PersistentVolume') && searchIn(view).volumes.length === 0) return skipBinding('PersistentVolume');
-    const free = selectedNode !== undefined || provisionIn?.length === 0 ? [] : freeVolumesFor(found, className, view);
+    const isRepeated = this.claims.some(({ name }) => name === use.name);
+    const free = selectedNode !== undefined || provisionIn?.length === 0 ? [] : freeVolumesFor(found, className, view, isRepeated);
     if (!waitsForPod && !provisionIn && free.length === 0) return fail(whyUnbound, className);
     add({ free, provisionIn, immediate: !waitsForPod });
   }

@@ -58,6 +58,11 @@ describe('a claim that waits for its pod', () => {
     expect(feasible(using('data', 'data'), [...nodes, local, localClaim('data'), disk('one', 'a1'), disk('two', 'a1'), disk('three', 'b1')])).toBe('a1');
   });
 
+  it('and then takes any volume beside the one reserved for it', () => {
+    const reserved = disk('one', 'a1', { claimRef: { namespace: 'default', name: 'data' } });
+    expect(feasible(using('data', 'data'), [...nodes, local, localClaim('data'), reserved, disk('two', 'a1'), disk('three', 'b1')])).toBe('a1');
+  });
+
   it('shares no volume with another, and leaves the larger one to the larger claim', () => {
     const disks = [disk('a-large', 'a1', {}, '9Gi'), disk('a-small', 'a1'), disk('b-large', 'b1', {}, '9Gi')];
     expect(feasible(using('large', 'small'), [...nodes, local, localClaim('large', {}, '5Gi'), localClaim('small'), ...disks])).toBe('a1');
