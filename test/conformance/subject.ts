@@ -31,7 +31,9 @@ export const toYaml = (documents: readonly Json[], flow = false): string => docu
 
 export function renamed(subject: Subject, suffix: string): Subject {
   const name = subject.name + suffix;
-  return { ...subject, name, text: subject.text.replaceAll(subject.name, name), previous: subject.previous?.replaceAll(subject.name, name) };
+  // A fix may pick a claim that the cluster holds under this name, such as data-NAME-0.
+  const own = new RegExp(`(?<!-)${subject.name}`, 'g');
+  return { ...subject, name, text: subject.text.replaceAll(own, name), previous: subject.previous?.replaceAll(own, name) };
 }
 
 export const templateOf = (workload: Json): Json => (workload.kind === 'Pod' ? workload : (workload.spec.jobTemplate ?? workload).spec.template);

@@ -49,6 +49,20 @@ function runningPod(random: Random, index: number, nodes: readonly Json[], lowSh
   });
 }
 
+/** No real node has two pods on one address and port, and the scheduler would free it for both when it evicts one. */
+function withoutPortClashes(pods: Json[]): Json[] {
+  const held = new Set<string>();
+  for (const { spec } of pods) {
+    for (const each of [...spec.containers, ...(spec.initContainers ?? [])]) {
+      const [{ hostPort: port = 0, protocol = 'TCP', hostIP = '0.0.0.0' } = {}] = each.ports ?? [];
+      const key = `${spec.nodeName} ${hostIP} ${protocol} ${port}`;
+      if (held.has(key)) each.ports = undefined;
+      held.add(key);
+    }
+  }
+  return pods;
+}
+
 /** A `deletionTimestamp` asks for the object to be left terminating. */
 export function generateCluster(random: Random): Json[] {
   const nodes = random.chance(0.1) ? random.times(11, 13, (index) => node(random, index)) : random.times(3, 7, (index) => node(random, index));
@@ -61,7 +75,7 @@ export function generateCluster(random: Random): Json[] {
     ...storageClasses(random),
     ...freeVolumes(random, nodes),
     ...STORAGE_NAMESPACES.flatMap((namespace) => claimsOf(random, namespace, nodes)),
-    ...random.times(nodes.length + 2, 2 * nodes.length + 6, (index) => runningPod(random, index, nodes, lowShare, unusedClaims)),
+    ...withoutPortClashes(random.times(nodes.length + 2, 2 * nodes.length + 6, (index) => runningPod(random, index, nodes, lowShare, unusedClaims))),
     ...limitRanges(random, 'limited'),
     ...(random.maybe(0.5, () => limitRanges(random, 'metered').slice(0, 1)) ?? []),
     ...quotas(random, 'metered'),

@@ -96,7 +96,7 @@ function volume(sketch: Sketch, index: number): Json {
 export const FEATURES: Record<string, (sketch: Sketch) => void> = {
   resources({ random, spec }) {
     spec.containers[0].resources = resources(random, random.pick([4, 6, 8]));
-    if (random.chance(0.3)) spec.containers.push(container('second', { resources: resources(random, 4) }));
+    if (random.chance(0.3)) spec.containers.push(container(spec.containers.length === 1 ? 'second' : 'third', { resources: resources(random, 4) }));
   },
   initContainers({ random, spec }) {
     spec.initContainers = random.times(1, 3, (index) => container(`init-${index}`, {
