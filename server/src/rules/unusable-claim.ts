@@ -32,6 +32,7 @@ function account(claim: ClaimProblem, context: ClusterContext): Account {
       const { hint, proposals } = choicesFor(name, existing, 'claim', context.inPod(...claim.path));
       return { lasting: true, message: `There is no claim ${name} in ${inNamespace(context)}. ${hint}`, proposals };
     }
+    case 'refused': return { lasting: claim.refusal?.lasting ?? true, message: `Admission refuses the claim ${name} in ${inNamespace(context)}: ${claim.refusal?.why}.` };
     case 'deleting': return { lasting: false, message: `The claim ${name} is being deleted.` };
     case 'lost':
     case 'no-volume': return { lasting: true, message: `The claim ${name} is for the volume ${volumeName}, which does not exist.` };

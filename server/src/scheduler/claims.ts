@@ -4,6 +4,7 @@ import { millisOf } from '../cluster/quantity';
 import { matchesSelector } from '../cluster/selectors';
 import type { ClusterView } from '../cluster/view';
 import type { FieldPath, Workload } from '../cluster/workload';
+import { claimRefusal, type ClaimDemand, type ClaimRefusal } from './admission/claim-limits';
 import type { Skipped } from './failure';
 
 interface ClaimUse {
@@ -16,11 +17,12 @@ interface ClaimUse {
 
 /** A claim that keeps the pod from every node. */
 export interface ClaimProblem extends ClaimUse {
-  problem: 'missing' | 'deleting' | 'lost' | 'unbound' | 'no-default-class' | 'missing-class' | 'no-volume' | 'bypassed';
+  problem: 'missing' | 'deleting' | 'lost' | 'unbound' | 'no-default-class' | 'missing-class' | 'no-volume' | 'bypassed' | 'refused';
   /** The claim does not exist yet: it is declared, or made from a template. */
   isNew: boolean;
   className?: string;
   volumeName?: string;
+  refusal?: ClaimRefusal;
 }
 
 export interface Claim extends ClaimUse {
@@ -41,6 +43,8 @@ export interface Claims {
   claims: Claim[];
   problems: ClaimProblem[];
   skipped: Skipped[];
+  /** The new claims of this replica and those before it, which count against quotas. */
+  made: ClaimDemand[];
 }
 
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
@@ -98,7 +102,19 @@ class Resolver implements Claims {
   readonly problems: ClaimProblem[] = [];
   readonly skipped: Skipped[] = [];
 
-  constructor(private readonly view: ClusterView, private readonly bypassesScheduler: boolean) {}
+  constructor(private readonly view: ClusterView, private readonly bypassesScheduler: boolean, private readonly replica: number, readonly made: ClaimDemand[]) {}
+
+  /** Quotas are asked once about a shared claim, and not about an ephemeral one, as it may replace one that they count. */
+  private admit(claim: PersistentVolumeClaim, isCounted: boolean): ClaimRefusal | undefined {
+    const { view, made } = this;
+    const demand = { className: classNameOf(claim) ?? defaultClass(view)?.metadata.name ?? '', size: millisOf(claim.spec?.resources?.requests?.storage), count: 1 };
+    const refusal = claimRefusal(demand, isCounted ? made : undefined, view);
+    if (refusal || !isCounted) return refusal;
+    const alike = made.find(({ className, size }) => className === demand.className && size === demand.size);
+    if (alike) alike.count += 1;
+    else made.push(demand);
+    return undefined;
+  }
 
   /** `blueprint` is the template from which the claim is made if it does not exist. */
   resolve(use: ClaimUse, blueprint?: Omit<PersistentVolumeClaim, 'kind'>): void {
@@ -111,6 +127,8 @@ class Resolver implements Claims {
     if (!found) return view.knows('PersistentVolumeClaim') ? fail('missing') : skip('PersistentVolumeClaim');
     if (found.metadata.deletionTimestamp) return fail('deleting');
     if (found.status?.phase === 'Lost') return fail('lost');
+    const refusal = isNew && view.knows('PersistentVolumeClaim') && this.admit(found, blueprint ? use.template !== undefined : this.replica === 0);
+    if (refusal) return void this.problems.push({ ...use, problem: 'refused', isNew, refusal });
 
     const { spec = {}, metadata: { annotations = {} } } = found;
     const add = (binding: Partial<Claim>): void => void this.claims.push({
@@ -147,10 +165,10 @@ class Resolver implements Claims {
   }
 }
 
-/** The claims of one replica, counted from 0. Only a StatefulSet's differ from replica to replica. */
-export function resolveClaims(workload: Workload, replica: number, view: ClusterView): Claims {
+/** The claims of one replica, counted from 0. Only a StatefulSet's differ from replica to replica. `made` comes from the replica before. */
+export function resolveClaims(workload: Workload, replica: number, view: ClusterView, made: readonly ClaimDemand[] = []): Claims {
   const { template: { spec }, claimTemplates = [], firstOrdinal = 0 } = workload;
-  const resolver = new Resolver(view, Boolean(spec.nodeName));
+  const resolver = new Resolver(view, Boolean(spec.nodeName), replica, made.map((demand) => ({ ...demand })));
   const podName = workload.controller === 'Pod' ? workload.name : `${workload.name}-${firstOrdinal + replica}`;
   for (const [template, blueprint] of claimTemplates.entries()) {
     resolver.resolve({ name: `${blueprint.metadata.name}-${podName}`, path: ['spec', 'volumes'], template }, blueprint);

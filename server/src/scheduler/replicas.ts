@@ -44,16 +44,17 @@ export function placeReplicas(workload: Workload, most: number, simulation: Simu
     return node !== undefined;
   };
 
+  let own: Partial<Claims> = {};
   let waiting: (Partial<Claims> & { replica: number })[] = [];
   for (let replica = 0; replica < Math.min(workload.replicas, most); replica += 1) {
-    const own = hasOwnClaims ? resolveClaims(workload, replica, view) : {};
+    own = hasOwnClaims ? resolveClaims(workload, replica, view, own.made) : {};
     if (place(own)) continue;
     if (waiting.push({ ...own, replica }) === MOST_WAITING || !goesOn) break;
   }
   // One whose volume is in a crowded zone may fit once the others have evened out the spread.
   for (let before = 0; goesOn && waiting.length > 0 && placement.nodes.length > before;) {
     before = placement.nodes.length;
-    waiting = waiting.filter((own) => !place(own));
+    waiting = waiting.filter((each) => !place(each));
   }
 
   if (!waiting[0]) return placement;

@@ -40,7 +40,7 @@ function reasonsFor(failures: readonly Failure[]): Set<string> {
 /** The plugins meet claims in this order, each going through all of the pod's volumes. */
 function claimReason(problems: readonly ClaimProblem[]): string | undefined {
   const first = (...kinds: ClaimProblem['problem'][]): ClaimProblem | undefined => problems.find(({ problem }) => kinds.includes(problem));
-  const [missing, gone, noVolume] = [first('missing'), first('lost', 'deleting'), first('no-volume')];
+  const [missing, gone, noVolume] = [first('missing', 'refused'), first('lost', 'deleting'), first('no-volume')];
   if (missing) return `persistentvolumeclaim "${missing.name}" not found`;
   if (gone) return `persistentvolumeclaim "${gone.name}" ${gone.problem === 'lost' ? `bound to non-existent persistentvolume "${gone.volumeName ?? ''}"` : 'is being deleted'}`;
   if (first('unbound', 'missing-class', 'no-default-class') || noVolume?.isNew) return 'pod has unbound immediate PersistentVolumeClaims';

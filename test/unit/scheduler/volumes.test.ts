@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { bound, claim, feasible, HOSTNAME, judge, node, running, storageClass, terminating, using, volume, withMetadata, within, ZONE, zoned } from './builders';
+import { bound, claim, feasible, HOSTNAME, judge, node, object, running, storageClass, terminating, using, volume, withMetadata, within, ZONE, zoned } from './builders';
 
 const nodes = zoned('a1', 'b1', 'x1');
 const inZones = (...values) => ({ allowedTopologies: [{ matchLabelExpressions: [{ key: ZONE, values }] }] });
@@ -117,5 +117,30 @@ describe.each([
   ])('and %s in a zone without nodes', (volumeBindingMode, reason) => {
     const [spec, options] = make({ storageClassName: 'one' });
     expect(judge(spec, [node('a'), storageClass('one', { volumeBindingMode, ...inZones('z') })], options).schedulerMessage).toBe(`0/1 nodes are available: 1 node(s) ${reason}.`);
+  });
+});
+
+describe("admission of a StatefulSet's claims", () => {
+  const range = (item) => object('LimitRange', 'storage', { spec: { limits: [{ type: 'PersistentVolumeClaim', ...item }] } });
+  const quota = (hard, used?) => object('ResourceQuota', 'storage', { spec: { hard }, status: { used } });
+  const set = { controller: 'StatefulSet', replicas: 4, claimTemplates: [claim('data', {}, '2Gi')] };
+  const ofClass = (name) => `${name}.storageclass.storage.k8s.io/requests.storage`;
+  const base = [...nodes, byDefault(storageClass('fast'))];
+  it.each([
+    [[range({ min: { storage: '2Gi' }, max: { storage: '2Gi' } })], 4, undefined],
+    [[range({ max: { storage: '2G' } })], 0, 'LimitRange storage allows at most 2G'],
+    [[range({ min: { storage: '5Gi' } })], 0, 'LimitRange storage demands at least 5Gi'],
+    [[quota({ 'requests.storage': '8Gi' }, { 'requests.storage': '3Gi' })], 2, 'ResourceQuota storage has 1Gi of 8Gi requests.storage left'],
+    [[quota({ persistentvolumeclaims: '3' })], 3, 'ResourceQuota storage has 0 of 3 persistentvolumeclaims left'],
+    [[quota({ persistentvolumeclaims: '4' }, { persistentvolumeclaims: '1' }), ...bound('data-web-0')], 4, undefined],
+    [[quota({ [ofClass('fast')]: '2Gi' })], 1, `ResourceQuota storage has 0 of 2Gi ${ofClass('fast')} left`],
+    [[quota({ [ofClass('slow')]: '0' })], 4, undefined],
+  ])('case %#', (objects, placed, why) => {
+    const { replicas, claimProblems } = judge({}, [...base, ...objects], set);
+    expect([replicas.placed, claimProblems[0]?.refusal.why]).toEqual([placed, why]);
+  });
+
+  it('is not judged when the claims may exist already', () => {
+    expect(judge({}, [...base, quota({ persistentvolumeclaims: '0' })], { ...set, unread: ['PersistentVolumeClaim'] }).verdict).toBe('fits');
   });
 });

@@ -30,6 +30,7 @@ export interface NodePool {
 }
 
 const CLAIM_PHRASES: Record<ClaimProblem['problem'], string> = {
+  refused: 'is refused by admission',
   missing: 'does not exist',
   deleting: 'is being deleted',
   lost: 'has lost its volume',
