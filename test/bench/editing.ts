@@ -14,6 +14,8 @@ const isFailing = (diagnostics) => diagnostics.some(({ severity }) => severity =
 export async function startServer(folder, initializationOptions) {
   const client = await LspClient.start(folder, { initializationOptions });
   const waits = [];
+  const progress = [];
+  client.connection.onUnhandledProgress((report) => progress.push(report));
   const loadTime = await timed(async () => {
     void client.open(FILE, manifest(1));
     let isLoaded = false;
@@ -23,7 +25,7 @@ export async function startServer(folder, initializationOptions) {
       await Promise.race([loaded, sleep(20)]);
     }
   });
-  return { client, loadTime, waits };
+  return { client, loadTime, waits, progress };
 }
 
 /** One time for each edit after the warm-up. `pause` is the time between two keystrokes. */

@@ -94,7 +94,7 @@ const PARTS = {
   async dump() {
     const started = await startServer(FOLDER, { snapshot: [dumpOf(MOST_NODES)] });
     const { client } = started;
-    report(`loading the raw dump (${megabytesOf(dumpOf(MOST_NODES))} MB)`, `${loading(started)}; ${client.sent('$/progress').length} progress reports; ${residentMegabytes(client)} MB`);
+    report(`loading the raw dump (${megabytesOf(dumpOf(MOST_NODES))} MB)`, `${loading(started)}; ${started.progress.length} progress reports; ${residentMegabytes(client)} MB`);
     await client.stop();
   },
 

@@ -27,7 +27,7 @@ const { values: options } = parseArgs({
   },
 });
 
-function wholeNumber(name: string & keyof typeof options, least: number): number {
+function wholeNumber(name: keyof typeof options, least: number): number {
   const value = Number(options[name]);
   if (Number.isSafeInteger(value) && value >= least) return value;
   console.error(`--${name} takes a whole number from ${least} up.`);

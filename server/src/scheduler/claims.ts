@@ -176,6 +176,8 @@ export function resolveClaims(workload: Workload, replica: number, view: Cluster
   for (const [index, { name, persistentVolumeClaim, ephemeral }] of (spec.volumes ?? []).entries()) {
     if (claimTemplates.some(({ metadata }) => metadata.name === name)) continue;
     const path = ['spec', 'volumes', index];
+    // The controller makes a template's claims before the pod, which may then name one of them again.
+    if (claimTemplates.some(({ metadata }) => persistentVolumeClaim?.claimName === `${metadata.name}-${workload.name}-${firstOrdinal}`)) continue;
     if (persistentVolumeClaim?.claimName) resolver.resolve({ name: persistentVolumeClaim.claimName, path: [...path, 'persistentVolumeClaim', 'claimName'] });
     else if (ephemeral?.volumeClaimTemplate) {
       const { metadata, spec: claimSpec } = ephemeral.volumeClaimTemplate;

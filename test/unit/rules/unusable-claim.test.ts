@@ -37,3 +37,8 @@ test('nodeName starves a claim that waits for the scheduler', async () => {
   const { titles } = expectMarked(mark(`${using('uploads')}  nodeName: a\n`, 'nodeName: a', 'unusable-claim'), cluster);
   expect(await titles()).toEqual(['Select the node by its hostname label (then fits 1 of 1 node)']);
 });
+
+test("a pod may name the claim that its StatefulSet's template makes", () => {
+  const templates = '\n  volumeClaimTemplates:\n  - metadata: {name: data}\n    spec: {storageClassName: gp3, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}';
+  expectMarked(workload('StatefulSet', 1, '\n  volumes: [{name: again, persistentVolumeClaim: {claimName: data-web-0}}]', templates), cluster);
+});
