@@ -5,6 +5,11 @@ const realParts = { testTimeout: 180_000, hookTimeout: 180_000, fileParallelism:
 
 export default defineConfig({
   test: {
-    projects: [project('unit', { testTimeout: 120_000, hookTimeout: 120_000 }), project('cluster', realParts), project('render', realParts), project('editor', realParts)],
+    projects: [
+      project('unit', { testTimeout: 120_000, hookTimeout: 120_000 }),
+      project('cluster', realParts),
+      project('render', realParts),
+      project('editor', realParts),
+    ],
   },
 });

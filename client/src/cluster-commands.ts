@@ -12,7 +12,9 @@ async function pickSnapshotFiles(): Promise<vscode.Uri[] | undefined> {
   const browse = () => vscode.window.showOpenDialog({ title: 'Choose Snapshot', openLabel: 'Use as the Cluster', canSelectMany: true });
   const likely = await vscode.workspace.findFiles(SNAPSHOT_NAMES, '**/node_modules/**', 30);
   if (likely.length === 0) return browse();
-  const files = likely.map((uri) => ({ label: inert(vscode.workspace.asRelativePath(uri)), uri })).sort((a, b) => a.label.localeCompare(b.label));
+  const files = likely
+    .map((uri) => ({ label: inert(vscode.workspace.asRelativePath(uri)), uri }))
+    .sort((a, b) => a.label.localeCompare(b.label));
   const picked = await vscode.window.showQuickPick([...files, { label: '$(folder-opened) Browse…', uri: undefined, alwaysShow: true }], {
     title: 'Choose Snapshot',
     placeHolder: 'A saved snapshot, or the output of kubectl get nodes,pods -A -o json',
@@ -38,7 +40,8 @@ export async function chooseSnapshot(server: Server, file?: unknown): Promise<vo
 
 function requireTrust(): boolean {
   if (vscode.workspace.isTrusted) return true;
-  void vscode.window.showWarningMessage('Only snapshots work in Restricted Mode. Trust this workspace to connect to a cluster.', 'Manage Trust')
+  void vscode.window
+    .showWarningMessage('Only snapshots work in Restricted Mode. Trust this workspace to connect to a cluster.', 'Manage Trust')
     .then((answer) => answer && vscode.commands.executeCommand('workbench.trust.manage'));
   return false;
 }
@@ -51,15 +54,17 @@ export async function chooseContext(server: Server): Promise<void> {
   const items = contexts.map(({ name, current, namespace }) => ({
     name,
     label: inert(name),
-    description: inert([
-      isSuggested(name) && 'suggested by this workspace', current && "kubectl's current context", namespace && `namespace ${namespace}`,
-    ].filter(Boolean).join(', ')),
+    description: inert(
+      [isSuggested(name) && 'suggested by this workspace', current && "kubectl's current context", namespace && `namespace ${namespace}`]
+        .filter(Boolean)
+        .join(', '),
+    ),
     rank: Number(isSuggested(name)) * 2 + Number(current),
   }));
-  const picked = await vscode.window.showQuickPick(items.sort((a, b) => b.rank - a.rank), {
-    title: 'Choose Context',
-    placeHolder: 'Schedlint will read this cluster with your credentials, and never writes to it',
-  });
+  const picked = await vscode.window.showQuickPick(
+    items.sort((a, b) => b.rank - a.rank),
+    { title: 'Choose Context', placeHolder: 'Schedlint will read this cluster with your credentials, and never writes to it' },
+  );
   if (!picked) return;
   const agreed = agreeTo(server.decisions, picked.name);
   await server.decide(isSuggested(picked.name) ? agreed : { ...agreed, chosen: { snapshot: [], context: picked.name } });
@@ -70,8 +75,9 @@ export async function chooseContext(server: Server): Promise<void> {
 /** Asks first, because a link or another extension can run a command too. */
 export async function connect(server: Server, context: unknown): Promise<void> {
   if (typeof context !== 'string' || !requireTrust()) return;
-  const detail = 'Schedlint will read this cluster with the credentials in your kubeconfig, and run its credential plugin if it has one. '
-    + 'It never writes to the cluster.';
+  const detail =
+    'Schedlint will read this cluster with the credentials in your kubeconfig, and run its credential plugin if it has one. ' +
+    'It never writes to the cluster.';
   if (await vscode.window.showInformationMessage(`Connect to the context ${inert(context)}?`, { modal: true, detail }, 'Connect')) {
     await server.decide(agreeTo(server.decisions, context));
   }
@@ -84,7 +90,10 @@ export async function pickScope(server: Server, title: string): Promise<Scope | 
   const scope = server.activeScope();
   const targets = (await server.request('schedlint/status', scope)).clusters.flatMap(({ target }) => target ?? []);
   if (targets.length < 2) return scope;
-  const picked = await vscode.window.showQuickPick(targets.map((target) => ({ label: inert(target), target })), { title, placeHolder: 'Which target?' });
+  const picked = await vscode.window.showQuickPick(
+    targets.map((target) => ({ label: inert(target), target })),
+    { title, placeHolder: 'Which target?' },
+  );
   return picked && { ...scope, target: picked.target };
 }
 
@@ -96,15 +105,24 @@ export async function saveSnapshot(server: Server, destination?: unknown): Promi
   if (clusters.every(({ state }) => state === 'none')) {
     return void vscode.window.showWarningMessage('There is no cluster to save. Choose a context first.');
   }
-  const contents = destination instanceof vscode.Uri ? { pods: true } : await vscode.window.showQuickPick([
-    { label: 'With pods', detail: 'Gives the same verdicts as the cluster does now', pods: true },
-    { label: 'Without pods', detail: 'Changes less often, but every node counts as empty', pods: false },
-  ], { title });
+  const contents =
+    destination instanceof vscode.Uri
+      ? { pods: true }
+      : await vscode.window.showQuickPick(
+          [
+            { label: 'With pods', detail: 'Gives the same verdicts as the cluster does now', pods: true },
+            { label: 'Without pods', detail: 'Changes less often, but every node counts as empty', pods: false },
+          ],
+          { title },
+        );
   if (!contents) return;
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const defaultUri = folder && vscode.Uri.joinPath(folder, 'cluster-snapshot.json');
-  const file = destination instanceof vscode.Uri ? destination : await vscode.window.showSaveDialog({ title, defaultUri, filters: { JSON: ['json'] } });
-  const saved = file && await server.ask('schedlint/saveSnapshot', { ...scope, file: file.fsPath, pods: contents.pods });
+  const file =
+    destination instanceof vscode.Uri
+      ? destination
+      : await vscode.window.showSaveDialog({ title, defaultUri, filters: { JSON: ['json'] } });
+  const saved = file && (await server.ask('schedlint/saveSnapshot', { ...scope, file: file.fsPath, pods: contents.pods }));
   if (saved) void vscode.window.showInformationMessage(inert(`Saved the snapshot to ${path.basename(file.fsPath)}.`));
 }
 

@@ -6,10 +6,12 @@ export function coalesced(task: () => Promise<void>, onError: (error: unknown) =
     wanted = running;
     if (running) return;
     running = true;
-    void task().catch(onError).finally(() => {
-      running = false;
-      if (wanted) run();
-    });
+    void task()
+      .catch(onError)
+      .finally(() => {
+        running = false;
+        if (wanted) run();
+      });
   };
   return run;
 }

@@ -22,7 +22,10 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     'schedlint.openExample': () => openExample(extension),
     'schedlint.showRule': (rule) => {
       if (typeof rule !== 'string' || !/^[a-z0-9-]+$/.test(rule)) return undefined;
-      return vscode.commands.executeCommand('markdown.showPreviewToSide', vscode.Uri.joinPath(extension.extensionUri, 'docs', 'rules', `${rule}.md`));
+      return vscode.commands.executeCommand(
+        'markdown.showPreviewToSide',
+        vscode.Uri.joinPath(extension.extensionUri, 'docs', 'rules', `${rule}.md`),
+      );
     },
     [COMMANDS.refresh]: () => server.request('schedlint/refresh', server.activeScope()),
     [COMMANDS.saveSnapshot]: (file) => saveSnapshot(server, file),

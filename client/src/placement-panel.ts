@@ -32,9 +32,15 @@ export class PlacementPanel implements vscode.Disposable {
   private reference: WorkloadReference | undefined;
   private rowsPerPool = FIRST_ROWS;
   private timer: NodeJS.Timeout | undefined;
-  private readonly update = coalesced(() => this.draw(), (error) => this.server.client.warn('Could not update the placement view.', error, false));
+  private readonly update = coalesced(
+    () => this.draw(),
+    (error) => this.server.client.warn('Could not update the placement view.', error, false),
+  );
 
-  constructor(private readonly server: Server, private readonly root: vscode.Uri) {}
+  constructor(
+    private readonly server: Server,
+    private readonly root: vscode.Uri,
+  ) {}
 
   show(reference: WorkloadReference): void {
     this.reference = reference;
@@ -49,12 +55,17 @@ export class PlacementPanel implements vscode.Disposable {
   }
 
   private create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel('schedlint.placement', 'Placement', { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }, {
-      enableScripts: true,
-      enableForms: false,
-      enableFindWidget: true,
-      localResourceRoots: ['dist', 'media'].map((folder) => vscode.Uri.joinPath(this.root, folder)),
-    });
+    const panel = vscode.window.createWebviewPanel(
+      'schedlint.placement',
+      'Placement',
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      {
+        enableScripts: true,
+        enableForms: false,
+        enableFindWidget: true,
+        localResourceRoots: ['dist', 'media'].map((folder) => vscode.Uri.joinPath(this.root, folder)),
+      },
+    );
     panel.webview.html = pageFor(panel.webview, this.root);
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromView) => this.receive(message)),
@@ -70,7 +81,11 @@ export class PlacementPanel implements vscode.Disposable {
 
   /** Moves to the workload under the cursor when the person, and not a click in the view, has moved it. */
   private follow({ textEditor: { document, selection }, kind }: vscode.TextEditorSelectionChangeEvent): void {
-    if (!isJudged(document) || (kind !== vscode.TextEditorSelectionChangeKind.Keyboard && kind !== vscode.TextEditorSelectionChangeKind.Mouse)) return;
+    if (
+      !isJudged(document) ||
+      (kind !== vscode.TextEditorSelectionChangeKind.Keyboard && kind !== vscode.TextEditorSelectionChangeKind.Mouse)
+    )
+      return;
     const uri = this.server.uriOf(document);
     const position = this.server.client.code2ProtocolConverter.asPosition(selection.active);
     this.reference = uri === this.reference?.uri ? { ...this.reference, position } : { uri, position };

@@ -1,8 +1,21 @@
 // The running language server, with the settings that it is allowed to see.
 import * as vscode from 'vscode';
-import { DidChangeConfigurationNotification, LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
 import type { Location } from 'vscode-languageclient/node';
-import { inert, type Declined, type InitializationOptions, type Notifications, type Requests, type Scope } from '../../server/src/lsp/protocol';
+import {
+  inert,
+  type Declined,
+  type InitializationOptions,
+  type Notifications,
+  type Requests,
+  type Scope,
+} from '../../server/src/lsp/protocol';
 import { applyConsent, type Consented, type Decisions } from './consent';
 
 const DOCUMENTS = ['yaml', 'json', 'helm'].flatMap((language) => ['file', 'untitled'].map((scheme) => ({ language, scheme })));
@@ -31,20 +44,26 @@ export class Server implements vscode.Disposable {
   constructor(private readonly extension: vscode.ExtensionContext) {
     const module = extension.asAbsolutePath('dist/server.mjs');
     const run = { module, transport: TransportKind.stdio };
-    this.client = new LanguageClient('schedlint', 'Schedlint', { run, debug: { ...run, options: { execArgv: ['--inspect=6009'] } } }, {
-      documentSelector: DOCUMENTS,
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: (): InitializationOptions => ({ clientCommands: true, trusted: vscode.workspace.isTrusted }),
-      middleware: {
-        workspace: {
-          configuration: ({ items }) => items.map(({ scopeUri }) => this.consented(scopeUri ? vscode.Uri.parse(scopeUri) : undefined).settings),
-        },
-        handleDiagnostics: (uri, diagnostics, next) => {
-          diagnostics.forEach(previewRulePage);
-          next(uri, diagnostics);
+    this.client = new LanguageClient(
+      'schedlint',
+      'Schedlint',
+      { run, debug: { ...run, options: { execArgv: ['--inspect=6009'] } } },
+      {
+        documentSelector: DOCUMENTS,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: (): InitializationOptions => ({ clientCommands: true, trusted: vscode.workspace.isTrusted }),
+        middleware: {
+          workspace: {
+            configuration: ({ items }) =>
+              items.map(({ scopeUri }) => this.consented(scopeUri ? vscode.Uri.parse(scopeUri) : undefined).settings),
+          },
+          handleDiagnostics: (uri, diagnostics, next) => {
+            diagnostics.forEach(previewRulePage);
+            next(uri, diagnostics);
+          },
         },
       },
-    });
+    );
     this.subscriptions = [
       this.changes,
       this.on('schedlint/changed', () => this.changes.fire()),
@@ -77,16 +96,20 @@ export class Server implements vscode.Disposable {
     const configuration = vscode.workspace.getConfiguration('schedlint', resource);
     const text = (name: string) => configuration.get<string>(name) || undefined;
     const list = (name: string) => [configuration.get<string[] | string>(name) ?? []].flat();
-    return applyConsent({
-      snapshot: list('snapshot'),
-      context: text('context'),
-      ownContext: configuration.inspect<string>('context')?.globalValue,
-      allowedContexts: list('allowedContexts'),
-      kubeconfig: text('kubeconfig'),
-      namespace: text('namespace'),
-      inlayHints: configuration.get('inlayHints', true),
-      codeLens: configuration.get('codeLens', true),
-    }, this.decisions, vscode.workspace.isTrusted);
+    return applyConsent(
+      {
+        snapshot: list('snapshot'),
+        context: text('context'),
+        ownContext: configuration.inspect<string>('context')?.globalValue,
+        allowedContexts: list('allowedContexts'),
+        kubeconfig: text('kubeconfig'),
+        namespace: text('namespace'),
+        inlayHints: configuration.get('inlayHints', true),
+        codeLens: configuration.get('codeLens', true),
+      },
+      this.decisions,
+      vscode.workspace.isTrusted,
+    );
   }
 
   request<M extends keyof Requests>(method: M, params: Requests[M]['params']): Promise<Requests[M]['result']> {
@@ -94,7 +117,10 @@ export class Server implements vscode.Disposable {
   }
 
   /** Like `request`, but shows the person why when the server declines. */
-  async ask<M extends keyof Requests>(method: M, params: Requests[M]['params']): Promise<Exclude<Requests[M]['result'], Declined> | undefined> {
+  async ask<M extends keyof Requests>(
+    method: M,
+    params: Requests[M]['params'],
+  ): Promise<Exclude<Requests[M]['result'], Declined> | undefined> {
     const result = await this.request(method, params);
     if (!isDeclined(result)) return result as Exclude<Requests[M]['result'], Declined>;
     void vscode.window.showWarningMessage(inert(result.declined));

@@ -18,20 +18,25 @@ export function showStatusBar(server: Server): vscode.Disposable {
   item.name = 'Schedlint';
   item.command = 'schedlint.showMenu';
 
-  const update = coalesced(async () => {
-    if (!server.isRunning) return item.hide();
-    const { hasWorkloads, clusters } = await currentStatus(server);
-    if (!hasWorkloads && clusters.every(({ state }) => state === 'none' || state === 'idle')) return item.hide();
-    const { text, tooltip, level } = statusText(clusters, Date.now());
-    item.text = text;
-    item.tooltip = tooltip;
-    item.accessibilityInformation = { label: tooltip };
-    item.backgroundColor = level === 'normal' ? undefined : new vscode.ThemeColor(`statusBarItem.${level}Background`);
-    item.show();
-  }, (error) => server.client.warn('Could not update the status bar.', error, false));
+  const update = coalesced(
+    async () => {
+      if (!server.isRunning) return item.hide();
+      const { hasWorkloads, clusters } = await currentStatus(server);
+      if (!hasWorkloads && clusters.every(({ state }) => state === 'none' || state === 'idle')) return item.hide();
+      const { text, tooltip, level } = statusText(clusters, Date.now());
+      item.text = text;
+      item.tooltip = tooltip;
+      item.accessibilityInformation = { label: tooltip };
+      item.backgroundColor = level === 'normal' ? undefined : new vscode.ThemeColor(`statusBarItem.${level}Background`);
+      item.show();
+    },
+    (error) => server.client.warn('Could not update the status bar.', error, false),
+  );
 
   const ageing = setInterval(update, AGE_REFRESH_MS);
-  return vscode.Disposable.from(item, server.onDidChange(update), vscode.window.onDidChangeActiveTextEditor(update), { dispose: () => clearInterval(ageing) });
+  return vscode.Disposable.from(item, server.onDidChange(update), vscode.window.onDidChangeActiveTextEditor(update), {
+    dispose: () => clearInterval(ageing),
+  });
 }
 
 interface MenuItem extends vscode.QuickPickItem {
@@ -61,6 +66,9 @@ export async function showMenu(server: Server): Promise<void> {
     !loaded && { label: '$(beaker) Open the Example', command: 'schedlint.openExample' },
   ];
   const placeHolder = clusters.map((cluster) => describeCluster(cluster, Date.now())).join('; ');
-  const picked = await vscode.window.showQuickPick(items.filter((item) => item !== false), { title: 'Schedlint', placeHolder });
+  const picked = await vscode.window.showQuickPick(
+    items.filter((item) => item !== false),
+    { title: 'Schedlint', placeHolder },
+  );
   if (picked) await vscode.commands.executeCommand(picked.command, picked.argument);
 }

@@ -8,8 +8,19 @@ export interface StatusText {
   level: 'normal' | 'warning' | 'error';
 }
 
-const ICONS = { none: 'circle-slash', idle: 'server', loading: 'loading~spin', ready: 'server', stale: 'debug-disconnect', failed: 'error' };
-const UNITS = [['d', 86_400], ['h', 3600], ['min', 60]] as const;
+const ICONS = {
+  none: 'circle-slash',
+  idle: 'server',
+  loading: 'loading~spin',
+  ready: 'server',
+  stale: 'debug-disconnect',
+  failed: 'error',
+};
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['min', 60],
+] as const;
 
 export function age(asOf: string | undefined, now: number): string | undefined {
   const seconds = (now - Date.parse(asOf ?? '')) / 1000;

@@ -35,10 +35,13 @@ export async function startChurningCluster(folder, nodes, pods, changesPerSecond
   }, 5);
 
   const kubeconfig = path.join(folder, 'kubeconfig');
-  fs.writeFileSync(kubeconfig, JSON.stringify({
-    clusters: [{ name: 'bench', cluster: { server: `http://127.0.0.1:${server.address().port}` } }],
-    contexts: [{ name: 'bench', context: { cluster: 'bench' } }],
-  }));
+  fs.writeFileSync(
+    kubeconfig,
+    JSON.stringify({
+      clusters: [{ name: 'bench', cluster: { server: `http://127.0.0.1:${server.address().port}` } }],
+      contexts: [{ name: 'bench', context: { cluster: 'bench' } }],
+    }),
+  );
   return {
     settings: { context: 'bench', kubeconfig },
     sent: () => sent,

@@ -30,7 +30,8 @@ function snapshotOf(nodes) {
 }
 
 const megabytesOf = (file) => Math.round(fs.statSync(file).size / 1e6);
-const loading = ({ loadTime, waits }) => `${seconds(loadTime)}; hovers meanwhile: median ${ms(median(waits))}, longest ${ms(Math.max(...waits))}`;
+const loading = ({ loadTime, waits }) =>
+  `${seconds(loadTime)}; hovers meanwhile: median ${ms(median(waits))}, longest ${ms(Math.max(...waits))}`;
 
 async function startTime(args) {
   const samples = [];
@@ -45,7 +46,10 @@ async function startTime(args) {
 const PARTS = {
   async start() {
     const [peer, own] = [await startTime(peerArguments()), await startTime(['dist/cli.mjs', 'lsp', '--stdio'])];
-    report('start to `initialize` answered, median of five', `${ms(own)}; ${(peer / own).toFixed(1)} times faster than the peer's ${ms(peer)}`);
+    report(
+      'start to `initialize` answered, median of five',
+      `${ms(own)}; ${(peer / own).toFixed(1)} times faster than the peer's ${ms(peer)}`,
+    );
   },
 
   async edits() {
@@ -55,7 +59,10 @@ const PARTS = {
     report(`loading the saved snapshot (${megabytesOf(snapshotOf(MOST_NODES))} MB)`, loading(started));
     const samples = await timeEdits(client, 200);
     const ratio = (peer / percentile(samples, 0.95)).toFixed(0);
-    report('edit to diagnostics', `${spread(samples)}; ${ratio} times faster than the peer's median of ${ms(peer)}, which includes its 200 ms debounce`);
+    report(
+      'edit to diagnostics',
+      `${spread(samples)}; ${ratio} times faster than the peer's median of ${ms(peer)}, which includes its 200 ms debounce`,
+    );
     const memory = [residentMegabytes(client)];
     for (const [name, times] of Object.entries(await timeRequests(client))) report(name, spread(times));
     report('edit with 1,000 replicas', spread(await timeEdits(client, 200, { replicas: 1000 })));
@@ -86,7 +93,10 @@ const PARTS = {
     const before = cluster.sent();
     let samples;
     const took = await timed(async () => (samples = await timeEdits(started.client, 200, { pause: 50 })));
-    report(`edit while pods change ${Math.round(((cluster.sent() - before) * 1000) / took)} times a second`, `${spread(samples)}; ${residentMegabytes(started.client)} MB`);
+    report(
+      `edit while pods change ${Math.round(((cluster.sent() - before) * 1000) / took)} times a second`,
+      `${spread(samples)}; ${residentMegabytes(started.client)} MB`,
+    );
     await started.client.stop();
     cluster.stop();
   },
@@ -94,7 +104,10 @@ const PARTS = {
   async dump() {
     const started = await startServer(FOLDER, { snapshot: [dumpOf(MOST_NODES)] });
     const { client } = started;
-    report(`loading the raw dump (${megabytesOf(dumpOf(MOST_NODES))} MB)`, `${loading(started)}; ${started.progress.length} progress reports; ${residentMegabytes(client)} MB`);
+    report(
+      `loading the raw dump (${megabytesOf(dumpOf(MOST_NODES))} MB)`,
+      `${loading(started)}; ${started.progress.length} progress reports; ${residentMegabytes(client)} MB`,
+    );
     await client.stop();
   },
 
@@ -103,13 +116,18 @@ const PARTS = {
       const folder = path.join(DATA, `workloads-${count}`);
       fs.mkdirSync(folder, { recursive: true });
       for (let first = 0; first < count; first += 10) fs.writeFileSync(path.join(folder, `${first}.yaml`), manifests(10, first));
-      report(`\`schedlint check\` on ${count} workloads at 500 nodes, fixes included`, runCommand(['check', folder, '--snapshot', snapshotOf(500)]));
+      report(
+        `\`schedlint check\` on ${count} workloads at 500 nodes, fixes included`,
+        runCommand(['check', folder, '--snapshot', snapshotOf(500)]),
+      );
     }
   },
 };
 
 fs.mkdirSync(FOLDER, { recursive: true });
-console.log(`${os.cpus().length} cores of ${os.cpus()[0].model}, Node ${process.version}; the peer is ${PEER}\n\n| What | Result |\n|---|---|`);
+console.log(
+  `${os.cpus().length} cores of ${os.cpus()[0].model}, Node ${process.version}; the peer is ${PEER}\n\n| What | Result |\n|---|---|`,
+);
 for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
   if (!Object.hasOwn(PARTS, part)) throw new Error(`There is no part ${part}. The parts are ${Object.keys(PARTS).join(', ')}.`);
   await PARTS[part]();

@@ -53,4 +53,5 @@ spec:
 `;
 }
 
-export const manifests = (count, first = 0) => Array.from({ length: count }, (_, index) => manifest(first + index, { name: `app-${first + index}` })).join('---\n');
+export const manifests = (count, first = 0) =>
+  Array.from({ length: count }, (_, index) => manifest(first + index, { name: `app-${first + index}` })).join('---\n');

@@ -12,7 +12,8 @@ export async function repeat(times, work) {
   return samples;
 }
 
-export const percentile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))];
+export const percentile = (samples, share) =>
+  samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))];
 export const median = (samples) => percentile(samples, 0.5);
 export const ms = (value) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
 export const seconds = (value) => `${(value / 1000).toFixed(1)} s`;
@@ -26,7 +27,10 @@ const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("pe
 /** Runs the built command, and gives its time and peak memory. */
 export function runCommand(args) {
   const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, ['--import', PRINT_PEAK, 'dist/cli.mjs', ...args], { encoding: 'utf8', stdio: ['ignore', 'ignore', 'pipe'] });
+  const { status, stderr } = spawnSync(process.execPath, ['--import', PRINT_PEAK, 'dist/cli.mjs', ...args], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   if (status !== 0 && status !== 1) throw new Error(`schedlint ${args.join(' ')} failed: ${stderr}`);
   return `${seconds(performance.now() - start)}, ${Math.round(Number(/peak (\d+)/.exec(stderr)[1]) / 1024)} MB at most`;
 }

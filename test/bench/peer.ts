@@ -13,7 +13,10 @@ const PROGRAM = path.join(PREFIX, 'node_modules/yaml-language-server/bin/yaml-la
 const SETTINGS = { validate: true, schemaStore: { enable: false }, kubernetesCRDStore: { enable: false } };
 
 export function peerArguments() {
-  if (!fs.existsSync(PROGRAM)) execFileSync('npm', ['install', '--prefix', PREFIX, '--ignore-scripts', '--loglevel=error', PEER], { stdio: ['ignore', 'ignore', 'inherit'] });
+  if (!fs.existsSync(PROGRAM))
+    execFileSync('npm', ['install', '--prefix', PREFIX, '--ignore-scripts', '--loglevel=error', PEER], {
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
   return [PROGRAM, '--stdio'];
 }
 
@@ -26,10 +29,15 @@ export async function peerEditTime(folder) {
   const next = () => new Promise((resolve) => (published = resolve));
   const textDocument = { uri: client.uri('web.yaml'), languageId: 'yaml', version: 1, text: manifest(0) };
   await Promise.all([next(), client.notify('textDocument/didOpen', { textDocument })]);
-  const samples = await repeat(40, (edit) => Promise.all([
-    next(),
-    client.notify('textDocument/didChange', { textDocument: { uri: textDocument.uri, version: edit + 2 }, contentChanges: [{ text: manifest(edit + 1) }] }),
-  ]));
+  const samples = await repeat(40, (edit) =>
+    Promise.all([
+      next(),
+      client.notify('textDocument/didChange', {
+        textDocument: { uri: textDocument.uri, version: edit + 2 },
+        contentChanges: [{ text: manifest(edit + 1) }],
+      }),
+    ]),
+  );
   await client.stop();
   return median(samples.slice(10));
 }

@@ -16,19 +16,27 @@ const schedlint = (...args) => spawnSync(process.execPath, [CLI, ...args], { cwd
 
 function deployment(name, { replicas = 1, cpu = '100m', ...spec }) {
   const labels = { app: name };
-  const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'app', resources: { requests: { cpu } } }], ...spec } };
+  const template = {
+    metadata: { labels },
+    spec: { containers: [{ name: 'main', image: 'app', resources: { requests: { cpu } } }], ...spec },
+  };
   return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name }, spec: { replicas, selector: { matchLabels: labels }, template } };
 }
 
 const general = { nodeSelector: { pool: 'general' } };
-const manifest = write([
-  deployment('small', general),
-  deployment('crowded', { ...general, replicas: 3, cpu: '400m' }),
-  deployment('untolerated', { nodeSelector: { pool: 'gpu' } }),
-  deployment('batch', { nodeSelector: { pool: 'batch' }, tolerations: [{ key: 'batch', operator: 'Exists' }] }),
-  deployment('stored', { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] }),
-  deployment('classless', { ...general, runtimeClassName: 'missing' }),
-].map((object) => JSON.stringify(object, undefined, 2)).join('\n---\n'), 'workloads.yaml');
+const manifest = write(
+  [
+    deployment('small', general),
+    deployment('crowded', { ...general, replicas: 3, cpu: '400m' }),
+    deployment('untolerated', { nodeSelector: { pool: 'gpu' } }),
+    deployment('batch', { nodeSelector: { pool: 'batch' }, tolerations: [{ key: 'batch', operator: 'Exists' }] }),
+    deployment('stored', { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] }),
+    deployment('classless', { ...general, runtimeClassName: 'missing' }),
+  ]
+    .map((object) => JSON.stringify(object, undefined, 2))
+    .join('\n---\n'),
+  'workloads.yaml',
+);
 
 function check(...options) {
   const { status, stdout, stderr } = schedlint('check', manifest, '--format', 'json', ...options);
@@ -58,8 +66,14 @@ function checkBothWays(user) {
 }
 
 test('live and saved results are equal', () => {
-  expect(checkBothWays('admin').verdicts)
-    .toEqual({ small: 'fits', crowded: 'partial', untolerated: 'pending', batch: 'on-demand', stored: 'fits', classless: 'rejected' });
+  expect(checkBothWays('admin').verdicts).toEqual({
+    small: 'fits',
+    crowded: 'partial',
+    untolerated: 'pending',
+    batch: 'on-demand',
+    stored: 'fits',
+    classless: 'rejected',
+  });
 });
 
 test('a nodes-only role still finds a taint, and does not call unseen objects missing', () => {
@@ -74,7 +88,10 @@ test('a nodes-only role still finds a taint, and does not call unseen objects mi
 test('a wrong token is exit 2 and one message, and leaves the old snapshot whole', () => {
   const { kubeconfig } = liveAs(plane, { token: 'wrong-hunter2' });
   const file = write('old');
-  for (const args of [['check', manifest], ['snapshot', '--output', file]]) {
+  for (const args of [
+    ['check', manifest],
+    ['snapshot', '--output', file],
+  ]) {
     const { status, stdout, stderr } = schedlint(...args, '--kubeconfig', kubeconfig);
     expect([status, stdout]).toEqual([2, '']);
     expect(stderr).toMatch(/^[^\n]*refused the credentials of the context "test"[^\n]*\n$/);
@@ -94,11 +111,14 @@ test('Ctrl-C ends a plugin that hangs', async () => {
 });
 
 test('removing a taint clears the squiggle, and a restart of the API server does not end that', async () => {
-  const client = await LspClient.start(folder, { args: [CLI, 'lsp', '--stdio'], initializationOptions: { context: 'local', kubeconfig: plane.kubeconfig } });
+  const client = await LspClient.start(folder, {
+    args: [CLI, 'lsp', '--stdio'],
+    initializationOptions: { context: 'local', kubeconfig: plane.kubeconfig },
+  });
   onTestFinished(() => client.stop());
   const setTaints = (taints) => plane.api('PATCH', '/api/v1/nodes/gpu-1', { spec: { taints } });
-  const squiggle = (wanted) => client.diagnostics('gpu.yaml',
-    (found) => (wanted ? found.some(({ code }) => code === 'untolerated-taint') : found.length === 0));
+  const squiggle = (wanted) =>
+    client.diagnostics('gpu.yaml', (found) => (wanted ? found.some(({ code }) => code === 'untolerated-taint') : found.length === 0));
 
   await client.open('gpu.yaml', JSON.stringify(deployment('gpu', { nodeSelector: { pool: 'gpu' } }), undefined, 2));
   await squiggle(true);

@@ -5,9 +5,16 @@ import { expect, test, vi } from 'vitest';
 import { loadKubeconfig } from '../../server/src/sources/live/kubeconfig';
 import { folder, refusal, write } from '../support/sources';
 
-const config = (name, { current = name, server = `https://${name}.test`, cluster = {}, user = { token: `token-${server}` }, context = {} } = {}) => ({
-  apiVersion: 'v1', kind: 'Config', 'current-context': current,
-  clusters: [{ name, cluster: { server, ...cluster } }], users: [{ name, user }], contexts: [{ name, context: { cluster: name, user: name, ...context } }],
+const config = (
+  name,
+  { current = name, server = `https://${name}.test`, cluster = {}, user = { token: `token-${server}` }, context = {} } = {},
+) => ({
+  apiVersion: 'v1',
+  kind: 'Config',
+  'current-context': current,
+  clusters: [{ name, cluster: { server, ...cluster } }],
+  users: [{ name, user }],
+  contexts: [{ name, context: { cluster: name, user: name, ...context } }],
 });
 
 function view(files, ...flags) {
@@ -20,29 +27,44 @@ function view(files, ...flags) {
 }
 
 /** kubectl prints a missing cluster or user of a context as empty text. */
-const entries = (list, field) => new Map((list ?? []).map((entry) => [entry.name,
-  Object.fromEntries(Object.entries(entry[field]).filter(([, value]) => value !== ''))]));
+const entries = (list, field) =>
+  new Map((list ?? []).map((entry) => [entry.name, Object.fromEntries(Object.entries(entry[field]).filter(([, value]) => value !== ''))]));
 
 test.each([
   ['two files', () => [write(config('a')), write(config('b'))]],
   ['a name in both files', () => [write(config('a')), write(config('a', { server: 'https://second.test' }))]],
-  ['a later entry with more fields', () => [write(config('a')),
-    write(config('a', { cluster: { 'tls-server-name': 'x' }, user: { username: 'u' }, context: { namespace: 'n' } }))]],
+  [
+    'a later entry with more fields',
+    () => [
+      write(config('a')),
+      write(config('a', { cluster: { 'tls-server-name': 'x' }, user: { username: 'u' }, context: { namespace: 'n' } })),
+    ],
+  ],
   ['an empty current-context first', () => [write(config('a', { current: '' })), write(config('b')), write(config('c'))]],
   ['a file with only a current-context', () => [write('current-context: b\n'), write(config('a')), write(config('b'))]],
   ['a current-context that names nothing', () => [write(config('a', { current: 'gone' })), write(config('b'))]],
   ['missing, empty and comment-only files', () => [path.join(folder, 'missing'), write(''), write('# nothing\n'), write(config('a'))]],
   ['empty entries and a repeated file', () => ['', write(config('a'), 'twice'), '', path.join(folder, 'twice'), '']],
-  ['null lists', () => [write('apiVersion: v1\nkind: Config\nclusters: null\nusers: null\ncontexts: null\npreferences: {}\n'), write(config('a'))]],
-  ['a context whose parts are in other files',
-    () => [write({ contexts: [{ name: 'x', context: { cluster: 'a', user: 'b' } }] }), write(config('a')), write(config('b'))]],
+  [
+    'null lists',
+    () => [write('apiVersion: v1\nkind: Config\nclusters: null\nusers: null\ncontexts: null\npreferences: {}\n'), write(config('a'))],
+  ],
+  [
+    'a context whose parts are in other files',
+    () => [write({ contexts: [{ name: 'x', context: { cluster: 'a', user: 'b' } }] }), write(config('a')), write(config('b'))],
+  ],
   ['a context with no user', () => [write({ ...config('a'), contexts: [{ name: 'a', context: { cluster: 'a' } }] })]],
   ['a second document', () => [write(`${JSON.stringify(config('a'))}\n---\n${JSON.stringify(config('b'))}\n`)]],
   ['a key given twice', () => [write('current-context: a\ncurrent-context: b\n')]],
-  ['anchors and merge keys',
-    () => [write('clusters:\n- name: a\n  cluster: &c {server: "https://a.test"}\n- name: b\n  cluster: {<<: *c, tls-server-name: b}\n')]],
+  [
+    'anchors and merge keys',
+    () => [write('clusters:\n- name: a\n  cluster: &c {server: "https://a.test"}\n- name: b\n  cluster: {<<: *c, tls-server-name: b}\n')],
+  ],
   ['names that are also properties of objects', () => [write(config('constructor')), write(config('__proto__'))]],
-  ['a name that looks like a date', () => [write('current-context: 2026-01-02\ncontexts:\n- name: 2026-01-02\n  context: {cluster: a, user: a}\n')]],
+  [
+    'a name that looks like a date',
+    () => [write('current-context: 2026-01-02\ncontexts:\n- name: 2026-01-02\n  context: {cluster: a, user: a}\n')],
+  ],
   ['CRLF and a byte-order mark', () => [write('\uFEFFcurrent-context: a\r\nusers:\r\n- name: a\r\n  user:\r\n    token: t\r\n')]],
   ['UTF-16', () => [write(Buffer.from('\uFEFFcurrent-context: a\r\n', 'utf16le'))]],
 ])('merges like kubectl: %s', async (_what, files) => {
@@ -71,7 +93,16 @@ test('finds a relative path beside the file that names it, like kubectl', async 
 
 test.each([
   ['broken YAML', 'users:\n- name: a\n  user: {token: hunter2\n', /not valid YAML near line/],
-  ['a name twice in one file', { users: [{ name: 'a', user: {} }, { name: 'a', user: {} }] }, /two users named "a"/],
+  [
+    'a name twice in one file',
+    {
+      users: [
+        { name: 'a', user: {} },
+        { name: 'a', user: {} },
+      ],
+    },
+    /two users named "a"/,
+  ],
   ['another kind', { apiVersion: 'v1', kind: 'Pod' }, /is not a kubeconfig/],
   ['a map in place of a list', { clusters: { a: {} } }, /"clusters" is not a list/],
 ])('refuses like kubectl: %s', async (_what, content, expected) => {

@@ -6,7 +6,22 @@ import { saveSnapshot } from '../../server/src/sources/open-cluster';
 import { startControlPlane } from '../support/control-plane.mjs';
 import { startProxy } from '../support/mock-api-server';
 import {
-  base64, certificate, eventually, folder, isRunning, kindsRead, node, nodeNames, objectsOf, open, openTexts, plugin, pod, refusal, write, writeKubeconfig,
+  base64,
+  certificate,
+  eventually,
+  folder,
+  isRunning,
+  kindsRead,
+  node,
+  nodeNames,
+  objectsOf,
+  open,
+  openTexts,
+  plugin,
+  pod,
+  refusal,
+  write,
+  writeKubeconfig,
 } from '../support/sources';
 import { createSampleCluster, kubectl, liveAs } from './sample-cluster';
 
@@ -19,8 +34,13 @@ let client;
 let beforeInstalling;
 
 /** What the API server saw Schedlint ask as this user. */
-const audited = (user) => fs.readFileSync(auditLog, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line))
-  .filter((event) => event.userAgent === 'schedlint' && event.user.username === user);
+const audited = (user) =>
+  fs
+    .readFileSync(auditLog, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line))
+    .filter((event) => event.userAgent === 'schedlint' && event.user.username === user);
 
 function grant(user, rules, namespace) {
   const [role, binding] = namespace ? ['role', 'rolebinding'] : ['clusterrole', 'clusterrolebinding'];
@@ -40,8 +60,16 @@ beforeAll(async () => {
   beforeInstalling = await open({ live: admin });
   createSampleCluster(plane);
   kubectl(plane, ['apply', '-f', path.join(import.meta.dirname, '../../docs/cluster-role.yaml')]);
-  kubectl(plane, ['create', 'clusterrolebinding', 'schedlint', '--clusterrole=schedlint', '--user=documented', '--user=certified', '--user=pager',
-    '--group=readers']);
+  kubectl(plane, [
+    'create',
+    'clusterrolebinding',
+    'schedlint',
+    '--clusterrole=schedlint',
+    '--user=documented',
+    '--user=certified',
+    '--user=pager',
+    '--group=readers',
+  ]);
   grant('nodes-only', ['--verb=list,watch', '--resource=nodes']);
   grant('list-only', ['--verb=list', '--resource=nodes']);
   grant('one-namespace', ['--verb=list,watch', '--resource=nodes']);
@@ -74,8 +102,15 @@ describe('reading', () => {
   });
 
   test('agrees with kubectl describe nodes on labels, taints, room and load', async () => {
-    const view = ({ cluster }) => cluster.nodes.map(({ name, labels, taints, cordoned, allocatable, load }) =>
-      ({ name, labels, taints, cordoned, allocatable, requested: [...load.requested].filter(([, amount]) => amount > 0).sort() }));
+    const view = ({ cluster }) =>
+      cluster.nodes.map(({ name, labels, taints, cordoned, allocatable, load }) => ({
+        name,
+        labels,
+        taints,
+        cordoned,
+        allocatable,
+        requested: [...load.requested].filter(([, amount]) => amount > 0).sort(),
+      }));
     expect(view(await openTexts(kubectl(plane, ['describe', 'nodes'])))).toEqual(view(await open({ live: admin })));
   });
 
@@ -86,21 +121,33 @@ describe('reading', () => {
     const saved = await open({ snapshots: [file] });
     expect(objectsOf(saved)).toEqual(objectsOf(live));
     expect(kindsRead(saved)).toEqual(SERVED);
-    expect([saved.contextNamespace, saved.cluster.server.kubeVersion, saved.cluster.server.apiVersions]).toEqual(['shop', live.cluster.server.kubeVersion, live.cluster.server.apiVersions.toSorted()]);
+    expect([saved.contextNamespace, saved.cluster.server.kubeVersion, saved.cluster.server.apiVersions]).toEqual([
+      'shop',
+      live.cluster.server.kubeVersion,
+      live.cluster.server.apiVersions.toSorted(),
+    ]);
     expect(kubectl(plane, ['get', 'pods', '-A', '-o', 'json'])).toContain('hunter2-variable');
     expect(fs.readFileSync(file, 'utf8')).not.toMatch(new RegExp(`hunter2|127\\.0\\.0\\.1|${plane.tokens.admin}`));
   });
 
   test('reads in pages, with progress', async () => {
-    await Promise.all(Array.from({ length: 1100 },
-      (_, index) => plane.api('POST', '/api/v1/namespaces/kube-node-lease/pods', pod(`p${index}`, 'elsewhere', 'kube-node-lease'))));
+    await Promise.all(
+      Array.from({ length: 1100 }, (_, index) =>
+        plane.api('POST', '/api/v1/namespaces/kube-node-lease/pods', pod(`p${index}`, 'elsewhere', 'kube-node-lease')),
+      ),
+    );
     const progress = [];
     const { cluster } = await open({ live: as('pager'), onProgress: (message) => progress.push(message) });
     await plane.api('DELETE', '/api/v1/namespaces/kube-node-lease/pods?gracePeriodSeconds=0');
     expect(cluster.list('Pod')).toHaveLength(1104);
-    expect(progress.filter((message) => message.includes('pods'))).toEqual([500, 1000, 1104].map((count) => `Reading pods of test: ${count}`));
-    expect(audited('pager').filter(({ objectRef }) => objectRef?.resource === 'pods').map(({ requestURI }) => requestURI.includes('continue=')))
-      .toEqual([false, true, true]);
+    expect(progress.filter((message) => message.includes('pods'))).toEqual(
+      [500, 1000, 1104].map((count) => `Reading pods of test: ${count}`),
+    );
+    expect(
+      audited('pager')
+        .filter(({ objectRef }) => objectRef?.resource === 'pods')
+        .map(({ requestURI }) => requestURI.includes('continue=')),
+    ).toEqual([false, true, true]);
   });
 });
 
@@ -110,7 +157,14 @@ describe('permissions', () => {
     expect(objectsOf(live)).toEqual(objectsOf(await open({ live: admin })));
     expect(live.status().unread).toEqual([]);
     const plurals = SERVED.map((kind) => KINDS[kind].plural).sort();
-    await eventually(() => expect(audited('documented').filter(({ verb }) => verb === 'watch').map(({ objectRef }) => objectRef.resource).sort()).toEqual(plurals));
+    await eventually(() =>
+      expect(
+        audited('documented')
+          .filter(({ verb }) => verb === 'watch')
+          .map(({ objectRef }) => objectRef.resource)
+          .sort(),
+      ).toEqual(plurals),
+    );
     const events = audited('documented');
     expect(new Set(events.map(({ responseStatus }) => responseStatus.code))).toEqual(new Set([200]));
     expect(new Set(events.map(({ verb }) => verb))).toEqual(new Set(['get', 'list', 'watch']));
@@ -124,17 +178,24 @@ describe('permissions', () => {
     expect(live.status().unread).toEqual(SERVED.slice(1).map((kind) => ({ kind, reason: 'forbidden' })));
   });
 
-  test.each([['context', { namespace: 'shop' }, undefined], ['option', { namespace: 'other' }, 'shop']])(
-    'pods of the namespace that the %s names count for that namespace alone, also when saved', async (_source, context, namespace) => {
-      const live = await open({ live: as('one-namespace', context), namespace });
-      const file = write('');
-      await saveSnapshot(live, file, { pods: true });
-      for (const { cluster } of [live, await open({ snapshots: [file] })]) {
-        expect(cluster.list('Pod').map(({ metadata }) => metadata.name).sort()).toEqual(['stuck', 'web-1', 'web-2']);
-        expect([undefined, 'shop', 'default'].map((name) => cluster.coverage.covers('Pod', name))).toEqual([false, true, false]);
-        expect(cluster.coverage.whyUnread('Pod')).toBe('forbidden');
-      }
-    });
+  test.each([
+    ['context', { namespace: 'shop' }, undefined],
+    ['option', { namespace: 'other' }, 'shop'],
+  ])('pods of the namespace that the %s names count for that namespace alone, also when saved', async (_source, context, namespace) => {
+    const live = await open({ live: as('one-namespace', context), namespace });
+    const file = write('');
+    await saveSnapshot(live, file, { pods: true });
+    for (const { cluster } of [live, await open({ snapshots: [file] })]) {
+      expect(
+        cluster
+          .list('Pod')
+          .map(({ metadata }) => metadata.name)
+          .sort(),
+      ).toEqual(['stuck', 'web-1', 'web-2']);
+      expect([undefined, 'shop', 'default'].map((name) => cluster.coverage.covers('Pod', name))).toEqual([false, true, false]);
+      expect(cluster.coverage.whyUnread('Pod')).toBe('forbidden');
+    }
+  });
 
   test('without the right to list nodes, a snapshot must supply them', async () => {
     expect(await refusal(open({ live: as('nobody') }))).toMatch(/403 Forbidden.*User "nobody".*needs the right to list nodes/);
@@ -149,11 +210,17 @@ describe('credentials', () => {
   });
 
   test.each([
-    ['a token file, relative to the kubeconfig', () => ({ tokenFile: path.basename(write(`${plane.tokens.documented}\n`)), token: 'stale' })],
+    [
+      'a token file, relative to the kubeconfig',
+      () => ({ tokenFile: path.basename(write(`${plane.tokens.documented}\n`)), token: 'stale' }),
+    ],
     ['client certificate files', () => ({ 'client-certificate': path.basename(write(client.cert)), 'client-key': write(client.key) })],
     ['client certificate data', () => ({ 'client-certificate-data': base64(client.cert), 'client-key-data': base64(client.key) })],
     ['a plugin that prints a token', () => plugin(`answer({ token: '${plane.tokens.documented}' })`).user],
-    ['a plugin that prints a certificate', () => plugin(`answer(${JSON.stringify({ clientCertificateData: client.cert, clientKeyData: client.key })})`).user],
+    [
+      'a plugin that prints a certificate',
+      () => plugin(`answer(${JSON.stringify({ clientCertificateData: client.cert, clientKeyData: client.key })})`).user,
+    ],
     ['a token beside a plugin, which then does not run', () => ({ token: plane.tokens.documented, ...plugin('process.exit(1)').user })],
     ['impersonation of a group', () => ({ token: plane.tokens.admin, as: 'someone', 'as-groups': ['others', 'readers'] })],
   ])('works like kubectl with %s', async (_what, user) => {
@@ -161,12 +228,18 @@ describe('credentials', () => {
     const before = fs.readFileSync(live.kubeconfig, 'utf8');
     expect(nodeNames(await open({ live }))).toEqual(NODES);
     expect(fs.readFileSync(live.kubeconfig, 'utf8')).toBe(before);
-    expect(kubectl(plane, ['get', 'nodes', '-o', 'name', `--kubeconfig=${live.kubeconfig}`])).toBe(NODES.map((name) => `node/${name}\n`).join(''));
+    expect(kubectl(plane, ['get', 'nodes', '-o', 'name', `--kubeconfig=${live.kubeconfig}`])).toBe(
+      NODES.map((name) => `node/${name}\n`).join(''),
+    );
   });
 
   test('reaches the server through a proxy, under its tls-server-name', async () => {
     const proxy = await startProxy(Number(new URL(plane.server).port));
-    const cluster = { server: 'https://api.cluster.test', 'certificate-authority': plane.cert, 'proxy-url': `http://127.0.0.1:${proxy.port}` };
+    const cluster = {
+      server: 'https://api.cluster.test',
+      'certificate-authority': plane.cert,
+      'proxy-url': `http://127.0.0.1:${proxy.port}`,
+    };
     const through = (more) => open({ live: { kubeconfig: writeKubeconfig({ ...cluster, ...more }, { token: plane.tokens.admin }) } });
     expect(await refusal(through({}))).toMatch(/certificate is for another name/);
     expect(nodeNames(await through({ 'tls-server-name': 'kubernetes.default.svc' }))).toEqual(NODES);
@@ -175,14 +248,23 @@ describe('credentials', () => {
   test('a plugin that hangs is stopped at its deadline', async () => {
     vi.stubEnv('SCHEDLINT_PLUGIN_TIMEOUT', '5');
     const { user, runs } = plugin('setInterval(() => {}, 1000)');
-    expect(await refusal(open({ live: liveAs(plane, user) }))).toBe('The credential plugin node did not finish within 5 s, and was stopped.');
+    expect(await refusal(open({ live: liveAs(plane, user) }))).toBe(
+      'The credential plugin node did not finish within 5 s, and was stopped.',
+    );
     await eventually(() => expect(runs().map(({ pid }) => isRunning(pid))).toEqual([false]));
   });
 
-  test.each([['stdin', '0'], ['the terminal', "'/dev/tty'"]])('a plugin that prompts on %s fails without waiting', async (_where, input) => {
+  test.each([
+    ['stdin', '0'],
+    ['the terminal', "'/dev/tty'"],
+  ])('a plugin that prompts on %s fails without waiting', async (_where, input) => {
     vi.stubEnv('SCHEDLINT_PLUGIN_TIMEOUT', '3600');
-    const { user, runs } = plugin(`process.stderr.write('Enter MFA code: '); try { if (fs.readFileSync(${input}).length) answer({ token: 't' }); } finally { process.exit(3); }`);
-    expect(await refusal(open({ live: liveAs(plane, user) }))).toMatch(/failed \(exit status 3\)\. It gets no input here.* It said: Enter MFA code:$/);
+    const { user, runs } = plugin(
+      `process.stderr.write('Enter MFA code: '); try { if (fs.readFileSync(${input}).length) answer({ token: 't' }); } finally { process.exit(3); }`,
+    );
+    expect(await refusal(open({ live: liveAs(plane, user) }))).toMatch(
+      /failed \(exit status 3\)\. It gets no input here.* It said: Enter MFA code:$/,
+    );
     expect(runs()).toHaveLength(1);
   });
 });
@@ -217,8 +299,13 @@ describe('watching', () => {
     await eventually(() => expect(labelIn(live)).toBe('before'));
     const state = objectsOf(live);
     await plane.restartApiServer(async () => {
-      await eventually(() => expect(live.status()).toMatchObject({ connected: false, problem: expect.stringMatching(/^Cannot reach/),
-        asOf: expect.stringMatching(/^\d{4}-/) }));
+      await eventually(() =>
+        expect(live.status()).toMatchObject({
+          connected: false,
+          problem: expect.stringMatching(/^Cannot reach/),
+          asOf: expect.stringMatching(/^\d{4}-/),
+        }),
+      );
       expect(objectsOf(live)).toEqual(state);
     });
     await label('after');

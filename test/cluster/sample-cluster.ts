@@ -10,11 +10,16 @@ export function kubectl(plane, args, input) {
 
 /** Installs the platforms' kinds, and creates every-kind.yaml. */
 export function createSampleCluster(plane) {
-  for (const [group, kind, plural] of [['karpenter.sh', 'NodePool', 'nodepools'], ['cloud.google.com', 'ComputeClass', 'computeclasses'],
-    ['config.openshift.io', 'Scheduler', 'schedulers']]) {
+  for (const [group, kind, plural] of [
+    ['karpenter.sh', 'NodePool', 'nodepools'],
+    ['cloud.google.com', 'ComputeClass', 'computeclasses'],
+    ['config.openshift.io', 'Scheduler', 'schedulers'],
+  ]) {
     const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
     kubectl(plane, ['create', '-f', '-'], {
-      apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', metadata: { name: `${plural}.${group}` },
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: `${plural}.${group}` },
       spec: { group, scope: 'Cluster', names: { kind, plural }, versions: [{ name: 'v1', served: true, storage: true, schema }] },
     });
   }
@@ -23,5 +28,6 @@ export function createSampleCluster(plane) {
 }
 
 /** The `live` option for this kubeconfig user. */
-export const liveAs = (plane, user, context = {}) =>
-  ({ kubeconfig: writeKubeconfig({ server: plane.server, 'certificate-authority': plane.cert }, user, context) });
+export const liveAs = (plane, user, context = {}) => ({
+  kubeconfig: writeKubeconfig({ server: plane.server, 'certificate-authority': plane.cert }, user, context),
+});

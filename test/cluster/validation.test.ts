@@ -23,12 +23,21 @@ async function refusalOf(text) {
   const stored = { ...sent.value, spec };
   const placementOf = (object) => {
     const { nodeSelector, tolerations, affinity } = readWorkloads(object)[0].workload.template.spec;
-    return withoutBlanks({ nodeSelector: Object.entries(nodeSelector ?? {}).map((pair) => pair.join('=')).sort(), tolerations, affinity });
+    return withoutBlanks({
+      nodeSelector: Object.entries(nodeSelector ?? {})
+        .map((pair) => pair.join('='))
+        .sort(),
+      tolerations,
+      affinity,
+    });
   };
   // A bare Pod comes back with what admission added.
   if (template && readWorkloads(sent.value)[0].refusals.length === 0) expect(placementOf(sent.value), text).toEqual(placementOf(stored));
   const create = (plural, made) =>
-    plane.api('POST', `/api/v1/namespaces/default/${plural}?dryRun=All`, { metadata: { labels: made.metadata.labels, name: 'made' }, spec: made.spec });
+    plane.api('POST', `/api/v1/namespaces/default/${plural}?dryRun=All`, {
+      metadata: { labels: made.metadata.labels, name: 'made' },
+      spec: made.spec,
+    });
   try {
     if (template) await create('pods', template);
     for (const claim of spec.volumeClaimTemplates ?? []) await create('persistentvolumeclaims', claim);

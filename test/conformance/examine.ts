@@ -22,7 +22,11 @@ export class Outcome {
   /** The same update with the fix for its stall, which is still to be examined. */
   sequel?: Subject;
 
-  constructor(readonly subject: Subject, readonly report: Report, readonly sighting: Sighting) {}
+  constructor(
+    readonly subject: Subject,
+    readonly report: Report,
+    readonly sighting: Sighting,
+  ) {}
 
   compare(aspect: string, ours: unknown, real: unknown): void {
     this.aspects.push(aspect);
@@ -53,7 +57,8 @@ function compareRun(outcome: Outcome, ours: JudgedWorkload, { wanted, nodes, tar
   // When a quota stops the controller, it is chance which nodes got their pod.
   if (made < wanted) return;
   outcome.compare('DaemonSet nodes', namesOf(ours), nodes);
-  if (nodes.length === 0 && wanted > 0) outcome.compare("scheduler's message", ours.schedulerMessage, targets.get([...targets.keys()].sort()[0]!));
+  if (nodes.length === 0 && wanted > 0)
+    outcome.compare("scheduler's message", ours.schedulerMessage, targets.get([...targets.keys()].sort()[0]!));
 }
 
 async function compareUpdate(outcome: Outcome, stage: Stage, quietMs: number): Promise<void> {
@@ -74,7 +79,8 @@ async function compareUpdate(outcome: Outcome, stage: Stage, quietMs: number): P
   // Where evictions could make room the real scheduler would go on, but here it is not allowed to.
   if (real === 'stalls' && outcome.run.couldPreempt) return;
   outcome.compare(`rollout that ${real}`, ours.rollout, real);
-  const fixed = !subject.fixes && ours.verdict === 'fits' ? await followFixes(subject, target, ({ rollout }) => rollout === 'stalls') : undefined;
+  const fixed =
+    !subject.fixes && ours.verdict === 'fits' ? await followFixes(subject, target, ({ rollout }) => rollout === 'stalls') : undefined;
   outcome.sequel = fixed && renamed(fixed, 'r');
 }
 
@@ -85,7 +91,14 @@ export async function examine(stage: Stage, subjects: readonly Subject[], quietM
   const outcomes = subjects.map((subject, index) => new Outcome(subject, judgeText(subject.text, target), sightings[index]!));
   // Sequels join the list while it is gone through.
   for (const outcome of outcomes) {
-    const { subject, sighting, report: { workloads: [ours], findings } } = outcome;
+    const {
+      subject,
+      sighting,
+      report: {
+        workloads: [ours],
+        findings,
+      },
+    } = outcome;
     const crashes = findings.filter(({ rule }) => rule === 'internal-error').map(({ message }) => message);
     if (!ours || crashes.length > 0) {
       outcome.compare('judged at all', crashes, 'an answer');

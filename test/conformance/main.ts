@@ -47,7 +47,11 @@ async function fixedVersions(stage: Stage, subjects: readonly Subject[]): Promis
   const target = targetOf(stage.snapshot);
   const versions: Subject[] = [];
   for (const subject of subjects) {
-    const fixed = await followFixes(subject, target, (workload) => isStuck(workload) || (subject.trial === 'run' && workload.verdict === 'partial'));
+    const fixed = await followFixes(
+      subject,
+      target,
+      (workload) => isStuck(workload) || (subject.trial === 'run' && workload.verdict === 'partial'),
+    );
     if (!fixed) continue;
     // Another claim or class may make the count depend on which volume is chosen.
     const isCounted = subject.trial === 'run' && !blamesVolume(judgeText(subject.text, target));
@@ -62,32 +66,47 @@ async function confirm(stage: Stage, objects: readonly Json[], outcomes: Outcome
     const suspects = outcomes.filter(({ differences }) => differences.length > 0);
     if (suspects.length === 0) return;
     await stage.load(objects);
-    const again = await examine(stage, suspects.map(({ subject }) => subject), quietMs);
+    const again = await examine(
+      stage,
+      suspects.map(({ subject }) => subject),
+      quietMs,
+    );
     for (const [index, suspect] of suspects.entries()) {
       outcomes[outcomes.indexOf(suspect)] = again[index]!;
       if (again[index]!.differences.length > 0) continue;
       totals.unconfirmed += 1;
-      console.log(`${suspect.subject.name} differed only at first: ${JSON.stringify([...suspect.differences, ...(suspect.run?.messages ?? [])])}`);
+      console.log(
+        `${suspect.subject.name} differed only at first: ${JSON.stringify([...suspect.differences, ...(suspect.run?.messages ?? [])])}`,
+      );
     }
   }
 }
 
 async function reportDifference(stage: Stage, seed: number, objects: readonly Json[], found: Outcome): Promise<void> {
   const shrinker = new Shrinker(stage, objects, found, shrinkSeconds);
-  if ((totals.failed += 1) <= MOST_SHRUNK && shrinkSeconds > 0) await shrinker.shrink().catch((error) => console.log(`Shrinking stopped: ${error.message}`));
-  const { subject: { name, text, previous }, differences, run } = shrinker.outcome;
+  if ((totals.failed += 1) <= MOST_SHRUNK && shrinkSeconds > 0)
+    await shrinker.shrink().catch((error) => console.log(`Shrinking stopped: ${error.message}`));
+  const {
+    subject: { name, text, previous },
+    differences,
+    run,
+  } = shrinker.outcome;
   const file = `${OUTPUT}/${seed}-${name}`;
   fs.writeFileSync(`${file}.yaml`, text);
   fs.writeFileSync(`${file}.cluster.yaml`, toYaml(shrinker.objects));
-  console.log([
-    `\nDIFFERENCE in ${name} of seed ${seed}. Replay: npm run test:conformance -- --seed ${seed} --per-cluster ${perCluster} --only ${name.replace(/\D+$/, '')}`,
-    ...(found.subject.fixes ?? []).map((title) => `  after the fix: ${title}`),
-    ...differences.map(({ aspect, ours, real }) => `  ${aspect}\n    Schedlint:  ${JSON.stringify(ours)}\n    Kubernetes: ${JSON.stringify(real)}`),
-    ...(run?.messages ?? []).map((message) => `  left waiting: ${message}`),
-    ...(previous ? [`# Running before:\n${previous}`] : []),
-    `# ${file}.yaml\n${text}# ${file}.cluster.yaml holds ${shrinker.objects.length} objects`,
-    ...(shrinker.objects.length <= 20 ? shrinker.objects.map((object) => JSON.stringify(object)) : []),
-  ].join('\n'));
+  console.log(
+    [
+      `\nDIFFERENCE in ${name} of seed ${seed}. Replay: npm run test:conformance -- --seed ${seed} --per-cluster ${perCluster} --only ${name.replace(/\D+$/, '')}`,
+      ...(found.subject.fixes ?? []).map((title) => `  after the fix: ${title}`),
+      ...differences.map(
+        ({ aspect, ours, real }) => `  ${aspect}\n    Schedlint:  ${JSON.stringify(ours)}\n    Kubernetes: ${JSON.stringify(real)}`,
+      ),
+      ...(run?.messages ?? []).map((message) => `  left waiting: ${message}`),
+      ...(previous ? [`# Running before:\n${previous}`] : []),
+      `# ${file}.yaml\n${text}# ${file}.cluster.yaml holds ${shrinker.objects.length} objects`,
+      ...(shrinker.objects.length <= 20 ? shrinker.objects.map((object) => JSON.stringify(object)) : []),
+    ].join('\n'),
+  );
 }
 
 async function runScenario(stage: Stage, seed: number): Promise<void> {
@@ -96,13 +115,15 @@ async function runScenario(stage: Stage, seed: number): Promise<void> {
   const subjects = all.filter(({ name }) => !options.only || name === options.only);
   if (subjects.length === 0) throw new Error(`no workload is named ${options.only}`);
   await stage.load(objects);
-  const outcomes = await examine(stage, [...subjects, ...await fixedVersions(stage, subjects)]);
+  const outcomes = await examine(stage, [...subjects, ...(await fixedVersions(stage, subjects))]);
   await confirm(stage, objects, outcomes);
   tally.add(seed, outcomes);
   const differing = outcomes.filter(({ differences }) => differences.length > 0);
   totals.passed += outcomes.length - differing.length;
   for (const outcome of differing) await reportDifference(stage, seed, objects, outcome);
-  console.log(`seed ${seed}: ${subjects.length} workloads and ${outcomes.length - subjects.length} fixed, ${differing.length} differ, ${((Date.now() - began) / 1000).toFixed(1)} s`);
+  console.log(
+    `seed ${seed}: ${subjects.length} workloads and ${outcomes.length - subjects.length} fixed, ${differing.length} differ, ${((Date.now() - began) / 1000).toFixed(1)} s`,
+  );
 }
 
 /** Takes seeds until none is left. A control plane that fails is replaced, and its seed gets two more tries. */
@@ -125,12 +146,14 @@ async function work(seeds: number[]): Promise<void> {
 }
 
 function saveUnfixed(): void {
-  const entries = tally.unfixed.map(({ seed, outcome, fixed = outcome }) => [
-    `# ${outcome.subject.name} of seed ${seed}`,
-    ...(fixed.subject.fixes ?? []).map((title) => `# after the fix: ${title}`),
-    ...fixed.report.findings.map(({ severity, rule, message }) => `# ${severity} ${rule}: ${message}`),
-    fixed.subject.text,
-  ].join('\n'));
+  const entries = tally.unfixed.map(({ seed, outcome, fixed = outcome }) =>
+    [
+      `# ${outcome.subject.name} of seed ${seed}`,
+      ...(fixed.subject.fixes ?? []).map((title) => `# after the fix: ${title}`),
+      ...fixed.report.findings.map(({ severity, rule, message }) => `# ${severity} ${rule}: ${message}`),
+      fixed.subject.text,
+    ].join('\n'),
+  );
   fs.writeFileSync(`${OUTPUT}/unfixed.yaml`, entries.join('---\n'));
 }
 

@@ -39,7 +39,11 @@ async function firstFix(report: Report, text: string): Promise<Fix | undefined> 
 }
 
 /** Follows first fixes while `needsFix` holds. Gives nothing if none is offered. */
-export async function followFixes(subject: Subject, target: Target, needsFix: (workload: JudgedWorkload) => boolean): Promise<Subject | undefined> {
+export async function followFixes(
+  subject: Subject,
+  target: Target,
+  needsFix: (workload: JudgedWorkload) => boolean,
+): Promise<Subject | undefined> {
   let { text } = subject;
   const fixes: string[] = [];
   while (fixes.length < MOST_ROUNDS) {

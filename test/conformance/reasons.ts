@@ -48,14 +48,23 @@ export const stepOf = (refusal: string): string => Object.keys(STEPS).find((name
 /** Every step that Schedlint expects to refuse. The API server stops at the first, which must be among them. */
 export function expectedSteps({ context }: JudgedWorkload): string[] {
   const refusals = 'judgement' in context ? context.judgement.refusals : [];
-  return [...(context.reading.refusals.length > 0 ? ['decoding', 'validation'] : []), ...refusals.map((refusal) => {
-    switch (refusal.kind) {
-      case 'quota-exceeded': return 'ResourceQuota, exceeded';
-      case 'quota-needs-value': return 'ResourceQuota, value missing';
-      case 'limit-range': return `LimitRange, ${{ min: 'minimum', max: 'maximum', ratio: 'ratio' }[refusal.rule]}`;
-      case 'missing-class': return `${refusal.classKind}, missing`;
-      case 'conflict': return `${refusal.by.includes('RuntimeClass') ? 'RuntimeClass' : 'PriorityClass'}, conflict`;
-      default: return 'validation';
-    }
-  })];
+  return [
+    ...(context.reading.refusals.length > 0 ? ['decoding', 'validation'] : []),
+    ...refusals.map((refusal) => {
+      switch (refusal.kind) {
+        case 'quota-exceeded':
+          return 'ResourceQuota, exceeded';
+        case 'quota-needs-value':
+          return 'ResourceQuota, value missing';
+        case 'limit-range':
+          return `LimitRange, ${{ min: 'minimum', max: 'maximum', ratio: 'ratio' }[refusal.rule]}`;
+        case 'missing-class':
+          return `${refusal.classKind}, missing`;
+        case 'conflict':
+          return `${refusal.by.includes('RuntimeClass') ? 'RuntimeClass' : 'PriorityClass'}, conflict`;
+        default:
+          return 'validation';
+      }
+    }),
+  ];
 }

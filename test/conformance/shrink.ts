@@ -4,14 +4,27 @@ import type { Stage } from './real/stage';
 import { documentsOf, renamed, toYaml, type Json, type Subject } from './subject';
 
 /** The harness cannot do without these. */
-const KEPT = new Set(['apiVersion', 'kind', 'metadata', 'name', 'image', 'selector', 'spec', 'template', 'jobTemplate', 'containers', 'terminationGracePeriodSeconds']);
+const KEPT = new Set([
+  'apiVersion',
+  'kind',
+  'metadata',
+  'name',
+  'image',
+  'selector',
+  'spec',
+  'template',
+  'jobTemplate',
+  'containers',
+  'terminationGracePeriodSeconds',
+]);
 
 /** Every copy of a value that lacks one field or item. */
 function* smaller(value: Json): Iterable<Json> {
   if (typeof value !== 'object' || value === null) return;
   for (const [key, child] of Object.entries(value)) {
     if (key === 'metadata') continue;
-    if (Array.isArray(value) ? value.length > 1 : !KEPT.has(key)) yield Array.isArray(value) ? value.toSpliced(Number(key), 1) : { ...value, [key]: undefined };
+    if (Array.isArray(value) ? value.length > 1 : !KEPT.has(key))
+      yield Array.isArray(value) ? value.toSpliced(Number(key), 1) : { ...value, [key]: undefined };
     for (const less of smaller(child)) yield Array.isArray(value) ? value.with(Number(key), less) : { ...value, [key]: less };
   }
 }
@@ -20,14 +33,20 @@ export class Shrinker {
   private readonly aspect: string;
   private readonly deadline: number;
 
-  constructor(private readonly stage: Stage, public objects: readonly Json[], public outcome: Outcome, seconds: number) {
+  constructor(
+    private readonly stage: Stage,
+    public objects: readonly Json[],
+    public outcome: Outcome,
+    seconds: number,
+  ) {
     this.aspect = outcome.differences[0]!.aspect;
     this.deadline = Date.now() + seconds * 1000;
   }
 
   async shrink(): Promise<void> {
     // A workload that was run stays whole: with a field less, its outcome might depend on which nodes are chosen.
-    const isSeenByProbe = this.aspect === 'refusal' || (this.outcome.sighting.feasibleNodes && !/replicas|rollout|own pods/.test(this.aspect));
+    const isSeenByProbe =
+      this.aspect === 'refusal' || (this.outcome.sighting.feasibleNodes && !/replicas|rollout|own pods/.test(this.aspect));
     if (isSeenByProbe) await this.shrinkManifest();
     const kinds = [...new Set(this.objects.map(({ kind }) => kind))].filter((kind) => kind !== 'Namespace');
     for (const kind of kinds.reverse()) await this.drop(this.objects.filter((object) => object.kind === kind));
@@ -56,8 +75,12 @@ export class Shrinker {
     if (objects.length === 0 || Date.now() > this.deadline) return;
     const rest = this.objects.filter((object) => !objects.includes(object));
     // The API server refuses a pod whose class has been dropped.
-    const found = await this.stage.load(rest).then(() => this.firstThatDiffers([this.outcome.subject]), () => undefined);
+    const found = await this.stage.load(rest).then(
+      () => this.firstThatDiffers([this.outcome.subject]),
+      () => undefined,
+    );
     if (found) [this.objects, this.outcome] = [rest, found];
-    else if (objects.length > 1) for (const half of [objects.slice(0, objects.length >> 1), objects.slice(objects.length >> 1)]) await this.drop(half);
+    else if (objects.length > 1)
+      for (const half of [objects.slice(0, objects.length >> 1), objects.slice(objects.length >> 1)]) await this.drop(half);
   }
 }

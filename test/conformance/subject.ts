@@ -26,8 +26,10 @@ export interface Subject {
 
 export const documentsOf = (text: string): Json[] => parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
 
-export const toYaml = (documents: readonly Json[], flow = false): string => documents
-  .map((document) => stringify(document, { version: '1.1', aliasDuplicateObjects: false, collectionStyle: flow ? 'flow' : 'any' })).join('---\n');
+export const toYaml = (documents: readonly Json[], flow = false): string =>
+  documents
+    .map((document) => stringify(document, { version: '1.1', aliasDuplicateObjects: false, collectionStyle: flow ? 'flow' : 'any' }))
+    .join('---\n');
 
 export function renamed(subject: Subject, suffix: string): Subject {
   const name = subject.name + suffix;
@@ -36,4 +38,5 @@ export function renamed(subject: Subject, suffix: string): Subject {
   return { ...subject, name, text: subject.text.replaceAll(own, name), previous: subject.previous?.replaceAll(own, name) };
 }
 
-export const templateOf = (workload: Json): Json => (workload.kind === 'Pod' ? workload : (workload.spec.jobTemplate ?? workload).spec.template);
+export const templateOf = (workload: Json): Json =>
+  workload.kind === 'Pod' ? workload : (workload.spec.jobTemplate ?? workload).spec.template;

@@ -4,8 +4,16 @@ import { FILTERS, filtersIn, stepOf, STEPS } from './reasons';
 
 const KINDS = ['Pod', 'Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'CronJob'];
 const ASPECTS = [
-  'refusal', 'feasible nodes', "scheduler's message", 'pending or preempting', 'feasible nodes, own pods aside',
-  'replicas', 'DaemonSet targets', 'DaemonSet nodes', 'rollout that completes', 'rollout that stalls',
+  'refusal',
+  'feasible nodes',
+  "scheduler's message",
+  'pending or preempting',
+  'feasible nodes, own pods aside',
+  'replicas',
+  'DaemonSet targets',
+  'DaemonSet nodes',
+  'rollout that completes',
+  'rollout that stalls',
 ];
 const VOLUME_RULES = new Set(['unusable-claim', 'volume-conflict']);
 const LEAST_FIXED = 0.8;
@@ -17,7 +25,10 @@ class Counts {
   readonly counts: Map<string, number>;
 
   /** Each of `expected` must be seen at least once. */
-  constructor(readonly title: string, expected: readonly string[] = []) {
+  constructor(
+    readonly title: string,
+    expected: readonly string[] = [],
+  ) {
     this.counts = new Map(expected.map((name) => [name, 0]));
   }
 
@@ -59,14 +70,19 @@ export class Tally {
   }
 
   print(): void {
-    for (const { title, counts } of this.tables) console.log(`\n${title}\n${[...counts].map(([name, count]) => `${String(count).padStart(7)}  ${name}`).join('\n')}`);
+    for (const { title, counts } of this.tables)
+      console.log(`\n${title}\n${[...counts].map(([name, count]) => `${String(count).padStart(7)}  ${name}`).join('\n')}`);
     const placed = this.stuck - this.unfixed.length;
     console.log(`\nFixes placed ${placed} of ${this.stuck} stuck workloads (${((100 * placed) / (this.stuck || 1)).toFixed(1)}%).`);
   }
 
   /** What makes the run too weak to count. */
   shortcomings(): string[] {
-    const unseen = this.tables.flatMap(({ counts }) => [...counts].filter(([, count]) => count === 0).map(([name]) => `Never tested: ${name}.`));
-    return this.unfixed.length > this.stuck * (1 - LEAST_FIXED) ? [...unseen, `Fixes placed fewer than ${LEAST_FIXED * 100}% of the stuck workloads.`] : unseen;
+    const unseen = this.tables.flatMap(({ counts }) =>
+      [...counts].filter(([, count]) => count === 0).map(([name]) => `Never tested: ${name}.`),
+    );
+    return this.unfixed.length > this.stuck * (1 - LEAST_FIXED)
+      ? [...unseen, `Fixes placed fewer than ${LEAST_FIXED * 100}% of the stuck workloads.`]
+      : unseen;
   }
 }

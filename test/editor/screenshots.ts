@@ -9,7 +9,12 @@ const examples = Object.fromEntries(['cluster.yaml', 'web.yaml'].map((name) => [
 
 async function shoot(theme: string, viewport, file: string, arrange) {
   const root = folderWith({ ...examples, '.vscode/settings.json': JSON.stringify({ 'schedlint.snapshot': ['cluster.yaml'] }) });
-  const settings = { 'workbench.colorTheme': theme, 'workbench.activityBar.location': 'hidden', 'breadcrumbs.enabled': false, 'editor.stickyScroll.enabled': false };
+  const settings = {
+    'workbench.colorTheme': theme,
+    'workbench.activityBar.location': 'hidden',
+    'breadcrumbs.enabled': false,
+    'editor.stickyScroll.enabled': false,
+  };
   const editor = await startCodeServer({ vsix: 'schedlint.vsix', settings });
   try {
     const bench = new Workbench(await editor.open(root, { openFile: path.join(root, 'web.yaml') }, { viewport }));

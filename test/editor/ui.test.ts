@@ -17,7 +17,8 @@ async function launch(files = {}, { trust = true } = {}) {
   const editor = await startCodeServer({ vsix: 'schedlint.vsix', trust, env: { KUBECONFIG: path.join(root, 'kubeconfig') } });
   let page;
   onTestFinished(async ({ task }) => {
-    if (task.result.state === 'fail') await page?.screenshot({ path: `test-output/failed-${task.name.replaceAll(/\W+/g, '-').slice(0, 60)}.png` }).catch(() => {});
+    if (task.result.state === 'fail')
+      await page?.screenshot({ path: `test-output/failed-${task.name.replaceAll(/\W+/g, '-').slice(0, 60)}.png` }).catch(() => {});
     await editor.stop();
     fs.rmSync(root, { recursive: true, force: true });
   });
@@ -53,7 +54,10 @@ test('completion, the lens, the view and "Run on…"', OPTIONS, async () => {
 
   await bench.goToEndOf('type:');
   for (const _ of 'virtual-kubelet') await page.keyboard.press('Backspace');
-  await bench.repeat(() => page.keyboard.press('Control+Space'), page.locator('.suggest-widget .monaco-list-row', { hasText: /worker.*2 nodes/ }));
+  await bench.repeat(
+    () => page.keyboard.press('Control+Space'),
+    page.locator('.suggest-widget .monaco-list-row', { hasText: /worker.*2 nodes/ }),
+  );
   await page.locator('.suggest-widget .monaco-list-row', { hasText: 'worker' }).click();
   await eventually(headline).toContain('Fits 2 of 4 nodes');
   await bench.line(/type:\sworker.*2\snodes/).waitFor();
@@ -70,7 +74,10 @@ test('completion, the lens, the view and "Run on…"', OPTIONS, async () => {
 });
 
 test('a completed toleration keeps its indentation', OPTIONS, async () => {
-  const bench = await launch({ ...USING_SNAPSHOT, 'web.yaml': deployment().replace('      containers:', '      tolerations:\n        - \n      containers:') });
+  const bench = await launch({
+    ...USING_SNAPSHOT,
+    'web.yaml': deployment().replace('      containers:', '      tolerations:\n        - \n      containers:'),
+  });
   await eventually(() => bench.statusItem.innerText()).toContain('4 nodes');
   await bench.goToEndOf(/^\s+-\s*$/);
   const item = bench.page.locator('.suggest-widget .monaco-list-row', { hasText: 'virtual-kubelet.io/provider' }).first();
@@ -100,7 +107,9 @@ test('names from a cluster stay text', OPTIONS, async () => {
   const hostile = '<img src=x class=injected>$(zap)[run](command:workbench.action.closeWindow)';
   const bench = await launch({
     '.schedlint.yaml': JSON.stringify({ targets: { '$(zap)[a](command:b)': { files: ['web.yaml'], snapshots: ['cluster.json'] } } }),
-    'cluster.json': smallCluster({ more: [node(hostile, { type: 'virtual-kubelet', 'eks.amazonaws.com/nodegroup': hostile }, [{ key: hostile, effect: 'NoSchedule' }])] }),
+    'cluster.json': smallCluster({
+      more: [node(hostile, { type: 'virtual-kubelet', 'eks.amazonaws.com/nodegroup': hostile }, [{ key: hostile, effect: 'NoSchedule' }])],
+    }),
   });
   const injected = 'img.injected, .codicon-zap, a[href^="command:workbench"], a[data-href^="command:workbench"]';
   await eventually(() => bench.statusItem.innerText()).toContain('(zap)');
@@ -111,7 +120,9 @@ test('names from a cluster stay text', OPTIONS, async () => {
   await bench.command('Schedlint: Show Placement');
   await bench.placementView.locator('.toggle', { hasText: hostile }).waitFor();
   expect(await bench.placementView.locator('img, a').count()).toBe(0);
-  expect(await bench.placementView.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute('content')).toMatch(/^default-src 'none';(?!.*unsafe)/);
+  expect(await bench.placementView.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute('content')).toMatch(
+    /^default-src 'none';(?!.*unsafe)/,
+  );
   const row = await bench.repeat(() => bench.placementView.getByRole('button', { name: 'Run on…' }).click(), bench.pickRow('<img src=x'));
   expect(await row.locator(injected).count()).toBe(0);
 });
@@ -123,10 +134,22 @@ const SUGGESTING = {
 };
 
 function writeKubeconfig(root) {
-  const exec = { apiVersion: 'client.authentication.k8s.io/v1', interactiveMode: 'Never', command: 'sh', args: [path.join(root, 'plugin.sh')] };
+  const exec = {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    interactiveMode: 'Never',
+    command: 'sh',
+    args: [path.join(root, 'plugin.sh')],
+  };
   // The plugin never gives a token, so no request is made.
   const clusters = [{ name: 'c', cluster: { server: 'https://cluster.invalid' } }];
-  fs.writeFileSync(path.join(root, 'kubeconfig'), JSON.stringify({ clusters, users: [{ name: 'u', user: { exec } }], contexts: [{ name: 'prod', context: { cluster: 'c', user: 'u' } }] }));
+  fs.writeFileSync(
+    path.join(root, 'kubeconfig'),
+    JSON.stringify({
+      clusters,
+      users: [{ name: 'u', user: { exec } }],
+      contexts: [{ name: 'prod', context: { cluster: 'c', user: 'u' } }],
+    }),
+  );
 }
 
 test("a workspace's context waits for consent, and its sign-in is shown and can be cancelled", OPTIONS, async () => {

@@ -12,20 +12,31 @@ import { folderWith, twoPools, workload } from '../support/command';
 import { clusterOf } from '../support/marked';
 import { chart, copied, USUAL } from './layouts';
 
-const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n        pool: general\n';
+const PATCH =
+  'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n        pool: general\n';
 const REQUESTS = 'resources:\n  requests:\n    cpu: 500m\n';
 
 test.each([
-  ['Helm values', 'prod.yaml', {
-    ...chart(workload(USUAL, { container: copied('resources', '.Values.resources', 12) })),
-    'prod.yaml': `name: web\nnodeSelector:\n  pool: general\n${REQUESTS}`,
-  }, ({ at }) => ({ type: 'chart', file: at('chart/Chart.yaml'), folder: at('chart'), values: [at('prod.yaml')] })],
-  ['a Kustomize patch', 'prod/patch.yaml', {
-    'base/kustomization.yaml': 'resources: [web.yaml]\n',
-    'base/web.yaml': workload(),
-    'prod/kustomization.yaml': 'resources: [../base]\npatches:\n- path: patch.yaml\n',
-    'prod/patch.yaml': `${PATCH}      containers:\n      - name: main\n${REQUESTS.replaceAll(/^(?=.)/gm, '        ')}`,
-  }, ({ at }) => ({ type: 'kustomization', file: at('prod/kustomization.yaml') })],
+  [
+    'Helm values',
+    'prod.yaml',
+    {
+      ...chart(workload(USUAL, { container: copied('resources', '.Values.resources', 12) })),
+      'prod.yaml': `name: web\nnodeSelector:\n  pool: general\n${REQUESTS}`,
+    },
+    ({ at }) => ({ type: 'chart', file: at('chart/Chart.yaml'), folder: at('chart'), values: [at('prod.yaml')] }),
+  ],
+  [
+    'a Kustomize patch',
+    'prod/patch.yaml',
+    {
+      'base/kustomization.yaml': 'resources: [web.yaml]\n',
+      'base/web.yaml': workload(),
+      'prod/kustomization.yaml': 'resources: [../base]\npatches:\n- path: patch.yaml\n',
+      'prod/patch.yaml': `${PATCH}      containers:\n      - name: main\n${REQUESTS.replaceAll(/^(?=.)/gm, '        ')}`,
+    },
+    ({ at }) => ({ type: 'kustomization', file: at('prod/kustomization.yaml') }),
+  ],
 ])('%s', async (_name, source, files, unitIn) => {
   const folder = folderWith(files);
   const cluster = clusterOf(JSON.parse(twoPools()).items);
@@ -37,7 +48,10 @@ test.each([
   expect(hover('general')).toMatch(/^`pool=general` matches \*\*1 of 2 nodes[^]*`general-a`/);
   expect(hover('500m')).toContain('The most room is **4 cores**, on `general-a`');
   expect(hover('name: web')).toBeUndefined();
-  const hinted = applyEdits(text, inlayHints(report, file).map(({ offset, label }) => ({ start: offset, end: offset, text: ` «${label}»` })));
+  const hinted = applyEdits(
+    text,
+    inlayHints(report, file).map(({ offset, label }) => ({ start: offset, end: offset, text: ` «${label}»` })),
+  );
   expect(hinted).toBe(text.replace('general', 'general «1 node»').replace('500m', '500m «room on 2 nodes»'));
 
   const [judged] = report.workloads;

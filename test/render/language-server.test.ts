@@ -6,8 +6,15 @@ import { actionsAt, lensTitles, only, saying, serve } from '../support/lsp-sessi
 import { deployment, folderWith, writeFiles } from '../support/small-cluster';
 
 const values = (type) => `nodeSelector:\n  type: ${type}\ntolerations: []\n`;
-const TEMPLATE = deployment().replace(/nodeSelector:\n.*\n/, 'nodeSelector:\n        {{- toYaml .Values.nodeSelector | nindent 8 }}\n      tolerations:\n        {{- toYaml .Values.tolerations | nindent 8 }}\n');
-const CHART = { 'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n', 'web/values.yaml': values('worker'), 'web/templates/web.yaml': TEMPLATE };
+const TEMPLATE = deployment().replace(
+  /nodeSelector:\n.*\n/,
+  'nodeSelector:\n        {{- toYaml .Values.nodeSelector | nindent 8 }}\n      tolerations:\n        {{- toYaml .Values.tolerations | nindent 8 }}\n',
+);
+const CHART = {
+  'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+  'web/values.yaml': values('worker'),
+  'web/templates/web.yaml': TEMPLATE,
+};
 
 describe('a chart', () => {
   test('unsaved values count, the finding is on their line, and the fix edits them', async () => {
@@ -45,7 +52,10 @@ describe('a chart', () => {
     fs.chmodSync(path.join(tools, 'helm'), 0o755);
     const runs = () => fs.readFileSync(path.join(tools, 'runs'), 'utf8').split('\n').filter(Boolean).map(Number);
     const eventually = (read) => expect.poll(read, { timeout: 60_000 });
-    const client = await serve(CHART, { env: { ...process.env, PATH: `${tools}${path.delimiter}${process.env.PATH}` }, settings: { snapshot: ['cluster.json'], trusted: false } });
+    const client = await serve(CHART, {
+      env: { ...process.env, PATH: `${tools}${path.delimiter}${process.env.PATH}` },
+      settings: { snapshot: ['cluster.json'], trusted: false },
+    });
 
     await client.open('web/values.yaml', values('worker'));
     await client.diagnostics('web/Chart.yaml', saying(/trust/i));
@@ -63,7 +73,8 @@ describe('a chart', () => {
 });
 
 describe('overlays', () => {
-  const patch = (type) => `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n  namespace: shop\nspec:\n  template:\n    spec:\n      nodeSelector:\n        type: ${type}\n`;
+  const patch = (type) =>
+    `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n  namespace: shop\nspec:\n  template:\n    spec:\n      nodeSelector:\n        type: ${type}\n`;
   const overlay = 'resources: [../../base]\npatches:\n  - path: patch.yaml\n';
   const FILES = {
     'base/kustomization.yaml': 'resources: [web.yaml]\n',

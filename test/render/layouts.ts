@@ -24,7 +24,8 @@ export function expectMended({ files, args, at, after, fix = /./ }) {
 export const chartFile = (name, more = '') => `apiVersion: v2\nname: ${name}\nversion: 0.1.0\n${more}`;
 
 /** A template block that copies a value, as `helm create` writes it. */
-export const copied = (key, value = `.Values.${key}`, indent = 8) => `{{- with ${value} }}\n${key}:\n  {{- toYaml . | nindent ${indent} }}\n{{- end }}\n`;
+export const copied = (key, value = `.Values.${key}`, indent = 8) =>
+  `{{- with ${value} }}\n${key}:\n  {{- toYaml . | nindent ${indent} }}\n{{- end }}\n`;
 export const USUAL = copied('nodeSelector') + copied('affinity') + copied('tolerations');
 export const DEFAULTS = 'nodeSelector: {}\naffinity: {}\ntolerations: []\n';
 

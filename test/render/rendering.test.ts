@@ -10,8 +10,13 @@ import { folderWith, onPool, twoPools, workload } from '../support/command';
 import { chart, chartFile, USUAL } from './layouts';
 
 const WRONG = 'nodeSelector:\n  pool: generl\n';
-const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n        pool: generl\n';
-const OVERLAY = { 'prod/kustomization.yaml': 'resources: [web.yaml]\npatches:\n  - path: p.yaml\n', 'prod/web.yaml': workload(), 'prod/p.yaml': PATCH };
+const PATCH =
+  'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector:\n        pool: generl\n';
+const OVERLAY = {
+  'prod/kustomization.yaml': 'resources: [web.yaml]\npatches:\n  - path: p.yaml\n',
+  'prod/web.yaml': workload(),
+  'prod/p.yaml': PATCH,
+};
 const reported = (folder, { findings }) => findings.map((finding) => `${finding.severity} ${finding.rule} ${folder.marked(finding)}`);
 const onPath = (tool) => execFileSync('sh', ['-c', `command -v ${tool}`], { encoding: 'utf8' }).trim();
 
@@ -24,19 +29,34 @@ async function renderer(folder, name, { unsaved = {}, ...options } = {}) {
 describe('helm is told', () => {
   it('the namespace, the release and the values of a target', () => {
     const template = workload(USUAL, { name: '{{ .Release.Name }}-{{ .Release.Namespace }}' });
-    const config = 'targets:\n  prod:\n    snapshots: cluster.json\n    namespace: shop\n    charts:\n      - {path: chart, values: prod.yaml, release: front}\n';
+    const config =
+      'targets:\n  prod:\n    snapshots: cluster.json\n    namespace: shop\n    charts:\n      - {path: chart, values: prod.yaml, release: front}\n';
     const folder = folderWith({ ...chart(template), 'prod.yaml': WRONG, '.schedlint.yaml': config });
-    expect(folder.json(['.'])).toMatchObject({ workloads: [{ name: 'front-shop', namespace: 'shop', target: 'prod' }], findings: [{ file: 'prod.yaml', target: 'prod' }] });
+    expect(folder.json(['.'])).toMatchObject({
+      workloads: [{ name: 'front-shop', namespace: 'shop', target: 'prod' }],
+      findings: [{ file: 'prod.yaml', target: 'prod' }],
+    });
   });
 
-  it.each([['v1.29.3-eks-5e0fdde', 'fits'], ['v1.31.0', 'pending']])('the version of a cluster at %s', (version, verdict) => {
-    const template = workload('{{- if semverCompare ">=1.30" .Capabilities.KubeVersion.Version }}\nnodeSelector: {pool: batch}\n{{- end }}');
+  it.each([
+    ['v1.29.3-eks-5e0fdde', 'fits'],
+    ['v1.31.0', 'pending'],
+  ])('the version of a cluster at %s', (version, verdict) => {
+    const template = workload(
+      '{{- if semverCompare ">=1.30" .Capabilities.KubeVersion.Version }}\nnodeSelector: {pool: batch}\n{{- end }}',
+    );
     expect(folderWith({ ...chart(template), 'cluster.json': twoPools(version) }).check('chart').workloads).toMatchObject([{ verdict }]);
   });
 
   it("the API server's version and the add-on APIs that a saved snapshot records", () => {
     const asked = '{{ if and (.Capabilities.APIVersions.Has "example.com/v1/Widget") (eq .Capabilities.KubeVersion.Minor "35") }}';
-    const saved = { format: 'schedlint-snapshot', formatVersion: 1, kubeVersion: 'v1.35.1-gke.1', apiVersions: ['example.com/v1/Widget'], read: ['Node'] };
+    const saved = {
+      format: 'schedlint-snapshot',
+      formatVersion: 1,
+      kubeVersion: 'v1.35.1-gke.1',
+      apiVersions: ['example.com/v1/Widget'],
+      read: ['Node'],
+    };
     const cluster = JSON.stringify({ ...saved, items: JSON.parse(twoPools()).items });
     const folder = folderWith({ ...chart(workload(`${asked}\nnodeSelector: {pool: batch}\n{{- end }}`)), 'cluster.json': cluster });
     expect(folder.check('chart').workloads).toMatchObject([{ verdict: 'pending' }]);
@@ -47,7 +67,10 @@ describe('helm is told', () => {
     '{{ if .Capabilities.APIVersions.Has "extensions/v1beta1" }}extensions/v1beta1{{ else }}apps/v1{{ end }}',
     '{{ if not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1") }}{{ fail "no operator" }}{{ end }}apps/v1',
   ])('the API versions for %s', (apiVersion) => {
-    expect(folderWith(chart(workload().replace('apps/v1', apiVersion))).check('chart')).toMatchObject({ findings: [], workloads: [{ verdict: 'fits' }] });
+    expect(folderWith(chart(workload().replace('apps/v1', apiVersion))).check('chart')).toMatchObject({
+      findings: [],
+      workloads: [{ verdict: 'fits' }],
+    });
   });
 });
 
@@ -63,8 +86,12 @@ describe('a chart', () => {
     expect(reported(folder, folder.check('.'))).toEqual(['error no-matching-node chart/values.yaml:2 pool: generl']);
   });
 
-  it('says when a value is a packaged subchart\'s default, and overrides it', () => {
-    const folder = folderWith({ ...chart(workload(USUAL), WRONG, 'web'), 'chart/Chart.yaml': chartFile('shop', 'dependencies:\n  - name: web\n    version: 0.1.0\n'), 'chart/values.yaml': '' });
+  it("says when a value is a packaged subchart's default, and overrides it", () => {
+    const folder = folderWith({
+      ...chart(workload(USUAL), WRONG, 'web'),
+      'chart/Chart.yaml': chartFile('shop', 'dependencies:\n  - name: web\n    version: 0.1.0\n'),
+      'chart/values.yaml': '',
+    });
     execFileSync('helm', ['package', 'web', '--destination', 'chart/charts'], { cwd: folder.root });
     const report = folder.check('chart');
     expect(reported(folder, report)).toEqual(['error no-matching-node chart/Chart.yaml:5 name: web']);
@@ -73,9 +100,15 @@ describe('a chart', () => {
     expect(folder.read('chart/values.yaml')).toBe('web:\n  nodeSelector:\n    pool: general\n');
   });
 
-  it.each([['true', ['warning render-failed chart/Chart.yaml:5 name: db']], ['false', []]])('is checked without a missing dependency whose condition is %s', (enabled, expected) => {
+  it.each([
+    ['true', ['warning render-failed chart/Chart.yaml:5 name: db']],
+    ['false', []],
+  ])('is checked without a missing dependency whose condition is %s', (enabled, expected) => {
     const dependencies = 'dependencies:\n  - name: db\n    version: 1.0.0\n    condition: db.enabled\n';
-    const folder = folderWith({ ...chart(workload(USUAL), `db:\n  enabled: ${enabled}\n`), 'chart/Chart.yaml': chartFile('web', dependencies) });
+    const folder = folderWith({
+      ...chart(workload(USUAL), `db:\n  enabled: ${enabled}\n`),
+      'chart/Chart.yaml': chartFile('web', dependencies),
+    });
     const report = folder.check('chart');
     expect(reported(folder, report)).toEqual(expected);
     expect(report.workloads).toMatchObject([{ name: 'web', verdict: 'fits' }]);
@@ -85,7 +118,8 @@ describe('a chart', () => {
     const folder = folderWith(chart(workload(`hostname: {{ required "Set a host" .Values.host }}\n${USUAL}`), WRONG));
     const report = folder.check('chart');
     expect(reported(folder, report)).toEqual([
-      expect.stringMatching(/^error render-failed chart\/templates\/deployment.yaml:18 hostname/), 'error no-matching-node chart/values.yaml:2 pool: generl',
+      expect.stringMatching(/^error render-failed chart\/templates\/deployment.yaml:18 hostname/),
+      'error no-matching-node chart/values.yaml:2 pool: generl',
     ]);
     expect(report.findings[0].message).toMatch(/^Helm could not render the chart: .*Set a host\.$/);
   });
@@ -106,18 +140,26 @@ describe('a kustomization', () => {
   it('is built by kubectl when there is no kustomize', () => {
     const folder = folderWith({ ...OVERLAY, 'bin/.keep': '' });
     fs.symlinkSync(onPath('kubectl'), folder.at('bin/kubectl'));
-    expect(reported(folder, folder.json(['prod', '--snapshot', 'cluster.json'], { env: { PATH: folder.at('bin') } }))).toEqual(['error no-matching-node prod/p.yaml:9 pool: generl']);
+    expect(reported(folder, folder.json(['prod', '--snapshot', 'cluster.json'], { env: { PATH: folder.at('bin') } }))).toEqual([
+      'error no-matching-node prod/p.yaml:9 pool: generl',
+    ]);
   });
 
   it('builds without a secret that is not committed', () => {
-    const folder = folderWith({ 'prod/web.yaml': workload(), 'prod/kustomization.yaml': 'resources: [web.yaml]\nsecretGenerator:\n  - name: a\n    envs: [.env]\n' });
+    const folder = folderWith({
+      'prod/web.yaml': workload(),
+      'prod/kustomization.yaml': 'resources: [web.yaml]\nsecretGenerator:\n  - name: a\n    envs: [.env]\n',
+    });
     expect(folder.check('prod')).toMatchObject({ findings: [], workloads: [{ verdict: 'fits' }] });
   });
 
   it.each([
     [{ 'prod/kustomization.yaml': 'resources:\n  - gone.yaml\n' }, 'error render-failed prod/kustomization.yaml:2 gone.yaml'],
     [{ 'prod/kustomization.yaml': 'resources:\n  - .\n' }, 'error render-failed prod/kustomization.yaml:2 .'],
-    [{ 'prod/kustomization.yaml': 'resources: [web.yaml]\nunknown: 1\n' }, 'error render-failed prod/kustomization.yaml:1 resources: [web.yaml]'],
+    [
+      { 'prod/kustomization.yaml': 'resources: [web.yaml]\nunknown: 1\n' },
+      'error render-failed prod/kustomization.yaml:1 resources: [web.yaml]',
+    ],
     [{ 'prod/p.yaml': `${PATCH}\tbad: 1\n` }, 'error yaml-syntax prod/p.yaml:10 bad: 1'],
   ])('that fails has one message: %j', (files, expected) => {
     const folder = folderWith({ ...OVERLAY, 'prod/p.yaml': PATCH.replace('generl', 'general'), ...files });
@@ -132,14 +174,24 @@ it('fetches nothing that a kustomization or a schema names, and checks the rest'
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${server.address().port}/a.yaml`;
   const folder = folderWith({
-    ...chart(workload()), 'chart/values.schema.json': JSON.stringify({ $ref: url }),
-    'prod/kustomization.yaml': 'resources: [../vendor, web.yaml]\n', 'prod/web.yaml': onPool('general', 'own'),
-    'vendor/kustomization.yaml': `resources: ["${url}"]\npatches:\n  - path: p.yaml\n`, 'vendor/p.yaml': PATCH,
+    ...chart(workload()),
+    'chart/values.schema.json': JSON.stringify({ $ref: url }),
+    'prod/kustomization.yaml': 'resources: [../vendor, web.yaml]\n',
+    'prod/web.yaml': onPool('general', 'own'),
+    'vendor/kustomization.yaml': `resources: ["${url}"]\npatches:\n  - path: p.yaml\n`,
+    'vendor/p.yaml': PATCH,
     'patched/kustomization.yaml': `patches:\n  - path: ${url}\n`,
   });
-  const [helm, overlay, patched] = await Promise.all(['chart/Chart.yaml', 'prod/kustomization.yaml', 'patched/kustomization.yaml'].map(async (name) => (await renderer(folder, name)).render()));
+  const [helm, overlay, patched] = await Promise.all(
+    ['chart/Chart.yaml', 'prod/kustomization.yaml', 'patched/kustomization.yaml'].map(async (name) =>
+      (await renderer(folder, name)).render(),
+    ),
+  );
   expect(helm).toMatchObject({ problems: [], objects: [{ value: { kind: 'Deployment' } }] });
-  expect(overlay).toMatchObject({ problems: [{ severity: 'warning', message: expect.stringContaining('is remote') }], objects: [{ value: { metadata: { name: 'own' } } }] });
+  expect(overlay).toMatchObject({
+    problems: [{ severity: 'warning', message: expect.stringContaining('is remote') }],
+    objects: [{ value: { metadata: { name: 'own' } } }],
+  });
   expect(patched.problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('is remote') }]);
   expect(requests).toBe(0);
 });

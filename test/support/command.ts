@@ -10,10 +10,13 @@ import { list, node } from './small-cluster';
 export const COMMAND = path.resolve(import.meta.dirname, '../../dist/cli.mjs');
 
 /** `pool: general` fits, and `pool: batch` needs a toleration. */
-export const twoPools = (kubeletVersion = 'v1.34.3') => list(...[
-  node('general-a', { pool: 'general', spot: 'true' }),
-  node('batch-a', { pool: 'batch' }, [{ key: 'dedicated', value: 'batch', effect: 'NoSchedule' }]),
-].map((each) => ({ ...each, status: { ...each.status, nodeInfo: { kubeletVersion } } })));
+export const twoPools = (kubeletVersion = 'v1.34.3') =>
+  list(
+    ...[
+      node('general-a', { pool: 'general', spot: 'true' }),
+      node('batch-a', { pool: 'batch' }, [{ key: 'dedicated', value: 'batch', effect: 'NoSchedule' }]),
+    ].map((each) => ({ ...each, status: { ...each.status, nodeInfo: { kubeletVersion } } })),
+  );
 
 /** `podSpec` is written at the indentation of `containers`. */
 export function workload(podSpec = '', { name = 'web', container = '' } = {}) {
@@ -52,9 +55,14 @@ export function folderWith(files) {
   };
   for (const [name, content] of Object.entries({ 'cluster.json': twoPools(), ...files })) write(name, content);
 
-  const run = (args, { env = {}, ...options } = {}) => spawnSync(process.execPath, [COMMAND, ...args], {
-    cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28, ...options, env: { ...process.env, KUBECONFIG: at('no-kubeconfig'), NO_COLOR: '', FORCE_COLOR: '', ...env },
-  });
+  const run = (args, { env = {}, ...options } = {}) =>
+    spawnSync(process.execPath, [COMMAND, ...args], {
+      cwd: root,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+      ...options,
+      env: { ...process.env, KUBECONFIG: at('no-kubeconfig'), NO_COLOR: '', FORCE_COLOR: '', ...env },
+    });
   const offsets = ({ file, range }) => {
     const lines = new LineIndex(read(file));
     const [start, end] = [range.start, range.end].map(({ line, column }) => lines.offsetAt({ line: line - 1, character: column - 1 }));
@@ -69,13 +77,26 @@ export function folderWith(files) {
     return { ...report, status, stderr, faults: report.findings.filter(({ severity }) => severity !== 'info') };
   };
   return {
-    root, at, read, write, run, json, marked,
+    root,
+    at,
+    read,
+    write,
+    run,
+    json,
+    marked,
     check: (...args) => json([...args, '--snapshot', 'cluster.json']),
     names: () => fs.readdirSync(root, { recursive: true }).sort(),
     /** Returns the files that it changed. */
     apply({ edits }) {
       const changed = [...new Set(edits.map(({ file }) => file))];
-      for (const file of changed) write(file, applyEdits(read(file), edits.filter((edit) => edit.file === file).map((edit) => ({ ...offsets(edit), text: edit.text }))));
+      for (const file of changed)
+        write(
+          file,
+          applyEdits(
+            read(file),
+            edits.filter((edit) => edit.file === file).map((edit) => ({ ...offsets(edit), text: edit.text })),
+          ),
+        );
       return changed;
     },
   };

@@ -6,6 +6,12 @@ const HEAD = 'apiVersion: v1\nkind: Pod\nspec:\n';
 export function firstFixes(rule, spec) {
   const text = HEAD + spec;
   const { findings, fixes } = check(text, undefined);
-  return Promise.all(findings.filter((finding) => finding.rule === rule).map(async (finding) =>
-    [text.slice(finding.location.start, finding.location.end), (await fixes(finding))[0]?.text.slice(HEAD.length)]));
+  return Promise.all(
+    findings
+      .filter((finding) => finding.rule === rule)
+      .map(async (finding) => [
+        text.slice(finding.location.start, finding.location.end),
+        (await fixes(finding))[0]?.text.slice(HEAD.length),
+      ]),
+  );
 }

@@ -30,16 +30,27 @@ effect: NoSchedule at all
 cooperator: In`;
 
 export function testGrammarOn(hostGrammars: () => string[]) {
-  const marked = async (text) => (await tokenizer(hostGrammars()))(text)
-    .filter(({ scopes }) => scopes.at(-1).endsWith('.schedlint'))
-    .map(({ text: token, scopes }) => `${token} ${scopes.at(-1).split('.').at(-2)}`);
+  const marked = async (text) =>
+    (await tokenizer(hostGrammars()))(text)
+      .filter(({ scopes }) => scopes.at(-1).endsWith('.schedlint'))
+      .map(({ text: token, scopes }) => `${token} ${scopes.at(-1).split('.').at(-2)}`);
 
   test('marks placement fields, operators, effects and suppression comments', async () => {
     expect(await marked(MANIFEST)).toEqual([
-      'nodeSelector placement-field', 'schedlint-disable directive', 'untolerated-taint rule', 'no-matching-node rule',
-      'schedlint-disable-next-line directive', 'tolerations placement-field', 'Exists operator', 'NoSchedule effect', 'Equal operator',
-      'NoExecute effect', 'tolerationSeconds placement-field', 'topologySpreadConstraints placement-field',
-      'whenUnsatisfiable placement-field', 'DoNotSchedule effect',
+      'nodeSelector placement-field',
+      'schedlint-disable directive',
+      'untolerated-taint rule',
+      'no-matching-node rule',
+      'schedlint-disable-next-line directive',
+      'tolerations placement-field',
+      'Exists operator',
+      'NoSchedule effect',
+      'Equal operator',
+      'NoExecute effect',
+      'tolerationSeconds placement-field',
+      'topologySpreadConstraints placement-field',
+      'whenUnsatisfiable placement-field',
+      'DoNotSchedule effect',
     ]);
   });
 
@@ -49,7 +60,9 @@ export function testGrammarOn(hostGrammars: () => string[]) {
 
   test('does not change how the rest is read', async () => {
     const innermost = (tokens) => tokens.flatMap(({ text, scopes }) => text.split('').map(() => scopes.at(-1)));
-    const [before, after] = await Promise.all([false, true].map(async (injected) => innermost((await tokenizer(hostGrammars(), { injected }))(MANIFEST))));
+    const [before, after] = await Promise.all(
+      [false, true].map(async (injected) => innermost((await tokenizer(hostGrammars(), { injected }))(MANIFEST))),
+    );
     expect(after.map((scope, index) => (scope.endsWith('.schedlint') ? before[index] : scope))).toEqual(before);
   });
 }

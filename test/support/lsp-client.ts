@@ -21,7 +21,10 @@ export const FULL_CAPABILITIES = {
   textDocument: {
     publishDiagnostics: { versionSupport: true, relatedInformation: true, codeDescriptionSupport: true },
     hover: { contentFormat: ['markdown'] },
-    codeAction: { isPreferredSupport: true, codeActionLiteralSupport: { codeActionKind: { valueSet: ['quickfix', 'refactor', 'source'] } } },
+    codeAction: {
+      isPreferredSupport: true,
+      codeActionLiteralSupport: { codeActionKind: { valueSet: ['quickfix', 'refactor', 'source'] } },
+    },
     completion: { completionItem: { insertTextModeSupport: { valueSet: [1, 2] } } },
   },
   window: { workDoneProgress: true, showDocument: { support: true } },
@@ -43,7 +46,10 @@ export class LspClient {
   private readonly events = new EventEmitter().setMaxListeners(0);
 
   /** `args` are Node's. A file is named by its path from `root`. */
-  constructor(readonly root: string, { args = ['dist/server.mjs', '--stdio'], env = process.env } = {}) {
+  constructor(
+    readonly root: string,
+    { args = ['dist/server.mjs', '--stdio'], env = process.env } = {},
+  ) {
     this.process = spawn(process.execPath, args, { env });
     this.process.stderr.on('data', (chunk) => (this.stderr += chunk));
     this.process.on('exit', () => this.connection.dispose());
@@ -68,7 +74,13 @@ export class LspClient {
     const { settings, initializationOptions, capabilities = FULL_CAPABILITIES, folders = ['.'] } = options;
     this.settings = settings;
     const workspaceFolders = folders.map((name) => ({ name, uri: this.uri(name) }));
-    this.initializeResult = await this.request('initialize', { processId: process.pid, rootUri: this.uri('.'), workspaceFolders, capabilities, initializationOptions });
+    this.initializeResult = await this.request('initialize', {
+      processId: process.pid,
+      rootUri: this.uri('.'),
+      workspaceFolders,
+      capabilities,
+      initializationOptions,
+    });
     await this.notify('initialized', {});
   }
 
@@ -134,8 +146,14 @@ export class LspClient {
   }
 
   /** Applies a workspace edit to open files, refusing one that was made for another version. */
-  applyEdit({ changes = {}, documentChanges = Object.entries(changes).map(([uri, edits]) => ({ textDocument: { uri, version: null }, edits })) }): void {
-    for (const { textDocument: { uri, version }, edits } of documentChanges) {
+  applyEdit({
+    changes = {},
+    documentChanges = Object.entries(changes).map(([uri, edits]) => ({ textDocument: { uri, version: null }, edits })),
+  }): void {
+    for (const {
+      textDocument: { uri, version },
+      edits,
+    } of documentChanges) {
       const document = this.document(uri);
       if (version !== null && version !== document.version) throw new Error(`The edit is for another version of ${uri}.`);
       this.type(uri, TextDocument.applyEdits(document, edits));
@@ -146,8 +164,10 @@ export class LspClient {
   async diagnostics(file: string, wanted = (_diagnostics) => true) {
     const uri = this.uri(file);
     const latest = () => this.published.get(uri);
-    await this.until(() => latest() && latest().version === this.documents.get(uri)?.version && wanted(latest().diagnostics),
-      () => `diagnostics of ${file}; the last were ${JSON.stringify(latest())}`);
+    await this.until(
+      () => latest() && latest().version === this.documents.get(uri)?.version && wanted(latest().diagnostics),
+      () => `diagnostics of ${file}; the last were ${JSON.stringify(latest())}`,
+    );
     return latest().diagnostics;
   }
 
@@ -158,7 +178,9 @@ export class LspClient {
 
   /** What the server has logged as errors. */
   get faults(): string[] {
-    return this.sent('window/logMessage').filter(({ type }) => type === 1).map(({ message }) => message);
+    return this.sent('window/logMessage')
+      .filter(({ type }) => type === 1)
+      .map(({ message }) => message);
   }
 
   /** Tests `condition` now and after each message from the server. */
@@ -180,7 +202,9 @@ export class LspClient {
     if (this.process.exitCode !== null || this.process.signalCode !== null) return this.process.exitCode;
     const exited = once(this.process, 'exit');
     const timer = setTimeout(() => this.process.kill('SIGKILL'), 10_000);
-    await this.request('shutdown').then(() => this.connection.sendNotification('exit')).catch(() => {});
+    await this.request('shutdown')
+      .then(() => this.connection.sendNotification('exit'))
+      .catch(() => {});
     const [status] = await exited;
     clearTimeout(timer);
     return status;
@@ -193,7 +217,8 @@ export class LspClient {
   }
 
   private answer(method, params) {
-    if (method === 'workspace/configuration') return params.items.map(({ scopeUri }) => (typeof this.settings === 'function' ? this.settings(scopeUri) : this.settings) ?? null);
+    if (method === 'workspace/configuration')
+      return params.items.map(({ scopeUri }) => (typeof this.settings === 'function' ? this.settings(scopeUri) : this.settings) ?? null);
     if (method === 'window/showMessageRequest') return this.choose(params.actions) ?? null;
     if (method === 'window/showDocument') return { success: true };
     if (method !== 'workspace/applyEdit') return null;

@@ -21,12 +21,16 @@ export async function serve(files = {}, options = {}): Promise<LspClient> {
 export const codes = (diagnostics) => diagnostics.map(({ code }) => code);
 
 /** A condition for `LspClient.diagnostics`: exactly these rules have findings. */
-export const only = (...rules) => (diagnostics) => codes(diagnostics).join() === rules.join();
+export const only =
+  (...rules) =>
+  (diagnostics) =>
+    codes(diagnostics).join() === rules.join();
 
 /** A condition for `LspClient.diagnostics`: some message matches. */
 export const saying = (pattern: RegExp) => (diagnostics) => diagnostics.some(({ message }) => pattern.test(message));
 
-export const lensTitles = async (client: LspClient, file: string) => (await client.ask('codeLens', file)).map(({ command }) => command.title);
+export const lensTitles = async (client: LspClient, file: string) =>
+  (await client.ask('codeLens', file)).map(({ command }) => command.title);
 
 export function actionsAt(client: LspClient, file: string, needle: string, context = {}) {
   const position = client.positionOf(file, needle);

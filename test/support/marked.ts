@@ -24,7 +24,8 @@ export function unmark(marked) {
   for (const line of marked.split('\n')) {
     const [, before, carets, rule] = MARK.exec(line) ?? [];
     // The comment sign stands in for a caret in the first column.
-    if (rule) marks.push({ rule, line: lines.length, text: lines.at(-1).slice(before === '#' ? 0 : before.length, before.length + carets.length) });
+    if (rule)
+      marks.push({ rule, line: lines.length, text: lines.at(-1).slice(before === '#' ? 0 : before.length, before.length + carets.length) });
     else lines.push(line);
   }
   return { text: lines.join('\n'), marks };
@@ -44,7 +45,11 @@ export function check(text, cluster, target = {}) {
 
 export function marksOf(text, findings) {
   const lines = new LineIndex(text);
-  return findings.map(({ rule, location: { start, end } }) => ({ rule, line: lines.positionAt(start).line + 1, text: text.slice(start, end) }));
+  return findings.map(({ rule, location: { start, end } }) => ({
+    rule,
+    line: lines.positionAt(start).line + 1,
+    text: text.slice(start, end),
+  }));
 }
 
 /** Fails on a missing or an extra finding. */

@@ -49,7 +49,8 @@ export async function startMock({ secure = true } = {}) {
     if (mock.intercept(request, response)) return true;
     if (request.plural === 'version') return answer(response, 200, { gitVersion: 'v1.26.5' });
     if (request.plural === 'api') return answer(response, 200, { versions: ['v1'] });
-    if (request.plural === 'apis') return answer(response, 200, { groups: mock.groups.map((groupVersion) => ({ versions: [{ groupVersion }] })) });
+    if (request.plural === 'apis')
+      return answer(response, 200, { groups: mock.groups.map((groupVersion) => ({ versions: [{ groupVersion }] })) });
     if (request.watch) {
       response.writeHead(200).flushHeaders();
       return mock.watches.set(request.plural, response);
@@ -58,12 +59,17 @@ export async function startMock({ secure = true } = {}) {
     const start = Number(query.continue ?? 0);
     const end = query.limit ? start + mock.pageSize : all.length;
     const items = all.slice(start, end).map(({ kind: _kind, apiVersion: _version, ...item }) => item);
-    return answer(response, 200, { metadata: { resourceVersion: String(mock.version), continue: end < all.length ? String(end) : undefined }, items });
+    return answer(response, 200, {
+      metadata: { resourceVersion: String(mock.version), continue: end < all.length ? String(end) : undefined },
+      items,
+    });
   }
 
   const port = await listen(secure ? https.createServer(tls, handle) : http.createServer(handle), mock.sockets);
   const cluster = { server: `${secure ? 'https' : 'http'}://127.0.0.1:${port}`, 'certificate-authority-data': base64(tls.cert) };
-  const live = (user = { token: 'mock-token-1234' }, overrides = {}, context = {}) => ({ kubeconfig: writeKubeconfig({ ...cluster, ...overrides }, user, context) });
+  const live = (user = { token: 'mock-token-1234' }, overrides = {}, context = {}) => ({
+    kubeconfig: writeKubeconfig({ ...cluster, ...overrides }, user, context),
+  });
   return Object.assign(mock, { port, cluster, live });
 }
 
@@ -79,23 +85,29 @@ function join(socket, port, onOpen) {
 /** An HTTP proxy that tunnels to this loopback port, whatever host is asked for. */
 export async function startProxy(targetPort, status = 200) {
   const tunnels = [];
-  const port = await listen(http.createServer().on('connect', ({ url, headers }, socket) => {
-    tunnels.push({ to: url, authorization: headers['proxy-authorization'] });
-    if (status === 200) join(socket, targetPort, () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
-    else socket.end(`HTTP/1.1 ${status} Refused\r\n\r\n`);
-  }));
+  const port = await listen(
+    http.createServer().on('connect', ({ url, headers }, socket) => {
+      tunnels.push({ to: url, authorization: headers['proxy-authorization'] });
+      if (status === 200) join(socket, targetPort, () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+      else socket.end(`HTTP/1.1 ${status} Refused\r\n\r\n`);
+    }),
+  );
   return { port, tunnels };
 }
 
 /** The same for SOCKS 5, noting the host names asked for. */
 export async function startSocksProxy(targetPort) {
   const hosts = [];
-  const port = await listen(net.createServer((socket) => socket.once('data', () => {
-    socket.write(Buffer.from([5, 0]));
-    socket.once('data', (request) => {
-      hosts.push(request.subarray(5, 5 + request[4]).toString());
-      join(socket, targetPort, () => socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0])));
-    });
-  })));
+  const port = await listen(
+    net.createServer((socket) =>
+      socket.once('data', () => {
+        socket.write(Buffer.from([5, 0]));
+        socket.once('data', (request) => {
+          hosts.push(request.subarray(5, 5 + request[4]).toString());
+          join(socket, targetPort, () => socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0])));
+        });
+      }),
+    ),
+  );
   return { port, hosts };
 }

@@ -12,8 +12,11 @@ export const node = (name, { labels = {}, taints = [], allocatable = {}, cordone
   status: { allocatable: { cpu: '4', memory: '8Gi', pods: '110', ...allocatable } },
 });
 
-export const running = (name, nodeName, { labels = {}, namespace = 'default', requests = {}, ...spec } = {}) =>
-  ({ kind: 'Pod', metadata: { name, namespace, labels }, spec: { nodeName, containers: [{ resources: { requests } }], ...spec } });
+export const running = (name, nodeName, { labels = {}, namespace = 'default', requests = {}, ...spec } = {}) => ({
+  kind: 'Pod',
+  metadata: { name, namespace, labels },
+  spec: { nodeName, containers: [{ resources: { requests } }], ...spec },
+});
 
 export const object = (kind, name, fields = {}) => ({ kind, metadata: { name, namespace: 'default' }, ...fields });
 

@@ -18,13 +18,14 @@ export function node(name, labels = {}, taints = []) {
 
 export const list = (...items) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
 
-export const smallCluster = ({ tainted = true, more = [] } = {}) => list(
-  node('worker-1', { type: 'worker', 'eks.amazonaws.com/nodegroup': 'general' }),
-  node('worker-2', { type: 'worker', 'eks.amazonaws.com/nodegroup': 'general' }),
-  node('gpu-1', { type: 'gpu', 'eks.amazonaws.com/nodegroup': 'accelerated' }, [{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }]),
-  node('virtual-kubelet', { type: 'virtual-kubelet' }, tainted ? [VIRTUAL_TAINT] : []),
-  ...more,
-);
+export const smallCluster = ({ tainted = true, more = [] } = {}) =>
+  list(
+    node('worker-1', { type: 'worker', 'eks.amazonaws.com/nodegroup': 'general' }),
+    node('worker-2', { type: 'worker', 'eks.amazonaws.com/nodegroup': 'general' }),
+    node('gpu-1', { type: 'gpu', 'eks.amazonaws.com/nodegroup': 'accelerated' }, [{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }]),
+    node('virtual-kubelet', { type: 'virtual-kubelet' }, tainted ? [VIRTUAL_TAINT] : []),
+    ...more,
+  );
 
 export const deployment = (type = 'virtual-kubelet', name = 'web') => `apiVersion: apps/v1
 kind: Deployment

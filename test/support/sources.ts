@@ -39,7 +39,10 @@ export const openTexts = (...contents) => open({ snapshots: contents.map((conten
 
 /** The message of the `SourceError` with which the promise must reject. */
 export async function refusal(promise) {
-  const error = await promise.then(() => undefined, (reason) => reason);
+  const error = await promise.then(
+    () => undefined,
+    (reason) => reason,
+  );
   expect(error).toBeInstanceOf(SourceError);
   return error.message;
 }
@@ -55,10 +58,16 @@ export function objectsOf({ cluster }) {
 }
 
 export const node = (name, labels = {}, taints) => ({
-  apiVersion: 'v1', kind: 'Node', metadata: { name, labels }, spec: { taints }, status: { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } },
+  apiVersion: 'v1',
+  kind: 'Node',
+  metadata: { name, labels },
+  spec: { taints },
+  status: { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } },
 });
 export const pod = (name, nodeName, namespace = 'shop') => ({
-  apiVersion: 'v1', kind: 'Pod', metadata: { name, namespace, labels: { app: 'web' } },
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name, namespace, labels: { app: 'web' } },
   spec: { nodeName, containers: [{ name: 'main', image: 'web', resources: { requests: { cpu: '500m' } } }] },
 });
 export const list = (...items) => ({ apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' } });
@@ -66,10 +75,15 @@ export const list = (...items) => ({ apiVersion: 'v1', items, kind: 'List', meta
 export const base64 = (text) => Buffer.from(text).toString('base64');
 
 /** Writes a kubeconfig whose current context is `test`, and returns its path. */
-export const writeKubeconfig = (cluster, user, context = {}) => write({
-  apiVersion: 'v1', kind: 'Config', 'current-context': 'test',
-  clusters: [{ name: 'c', cluster }], users: [{ name: 'u', user }], contexts: [{ name: 'test', context: { cluster: 'c', user: 'u', ...context } }],
-});
+export const writeKubeconfig = (cluster, user, context = {}) =>
+  write({
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': 'test',
+    clusters: [{ name: 'c', cluster }],
+    users: [{ name: 'u', user }],
+    contexts: [{ name: 'test', context: { cluster: 'c', user: 'u', ...context } }],
+  });
 
 /** A self-signed certificate, which is also its own authority. */
 export async function certificate(commonName, hosts = []) {
@@ -77,22 +91,44 @@ export async function certificate(commonName, hosts = []) {
   const altNames = hosts.map((host) => (/^[\d.]+$/.test(host) ? { type: 7, ip: host } : { type: 2, value: host }));
   const extensions = [{ name: 'basicConstraints', cA: true }, ...(hosts.length > 0 ? [{ name: 'subjectAltName', altNames }] : [])];
   const notBeforeDate = new Date(Date.now() - 60_000);
-  const { cert, private: key } = await generate([{ name: 'commonName', value: commonName }], { keyType: 'ec', algorithm: 'sha256', extensions, notBeforeDate });
+  const { cert, private: key } = await generate([{ name: 'commonName', value: commonName }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    extensions,
+    notBeforeDate,
+  });
   return { cert, key };
 }
 
 /** A credential plugin that runs `body`, which may use `run` (its number, from 1) and `answer(status)`. `runs()` lists its runs. */
 export function plugin(body, fields = {}) {
   const log = write('');
-  const script = write(`
+  const script = write(
+    `
     const fs = require('node:fs');
     const log = ${JSON.stringify(log)};
     fs.appendFileSync(log, JSON.stringify({ pid: process.pid, info: JSON.parse(process.env.KUBERNETES_EXEC_INFO), profile: process.env.PROFILE }) + '\\n');
     const run = fs.readFileSync(log, 'utf8').split('\\n').length - 1;
     const answer = (status) => console.log(JSON.stringify({ kind: 'ExecCredential', apiVersion: 'client.authentication.k8s.io/v1', status }));
-    ${body}`, `plugin-${(files += 1)}.cjs`);
-  const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: process.execPath, args: [script], interactiveMode: 'IfAvailable', ...fields };
-  return { user: { exec }, runs: () => fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map((line) => JSON.parse(line)) };
+    ${body}`,
+    `plugin-${(files += 1)}.cjs`,
+  );
+  const exec = {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: process.execPath,
+    args: [script],
+    interactiveMode: 'IfAvailable',
+    ...fields,
+  };
+  return {
+    user: { exec },
+    runs: () =>
+      fs
+        .readFileSync(log, 'utf8')
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+  };
 }
 
 export function isRunning(pid) {

@@ -7,13 +7,22 @@ const LAYERS = { cluster: 0, manifest: 1, scheduler: 2, platforms: 3, rules: 4, 
 const ALLOWED_SIDEWAYS = 'server/src/lsp/start';
 
 function importsUnder(folder) {
-  return fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts')).flatMap((name) => {
-    const file = path.posix.join(folder, name.replaceAll(path.sep, '/'));
-    return [...fs.readFileSync(file, 'utf8').matchAll(/^(?:import|export)( type)?\s[^;']*'([^']+)';|\bimport\('([^']+)'\)/gm)].map(([, type, fixed, lazy]) => {
-      const written = fixed ?? lazy;
-      return { file, isType: Boolean(type), target: written.startsWith('.') ? path.posix.join(path.posix.dirname(file), written) : written };
+  return fs
+    .readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith('.ts'))
+    .flatMap((name) => {
+      const file = path.posix.join(folder, name.replaceAll(path.sep, '/'));
+      return [...fs.readFileSync(file, 'utf8').matchAll(/^(?:import|export)( type)?\s[^;']*'([^']+)';|\bimport\('([^']+)'\)/gm)].map(
+        ([, type, fixed, lazy]) => {
+          const written = fixed ?? lazy;
+          return {
+            file,
+            isType: Boolean(type),
+            target: written.startsWith('.') ? path.posix.join(path.posix.dirname(file), written) : written,
+          };
+        },
+      );
     });
-  });
 }
 
 const layerOf = (file) => (file.startsWith('server/src/') ? file.split('/')[2] : undefined);
@@ -26,21 +35,32 @@ test('every folder of the server is a layer', () => {
 
 test('imports point downwards', () => {
   expect(server.length).toBeGreaterThan(100);
-  expect(offenders(server, ({ file, target }) => {
-    const [from, to] = [layerOf(file), layerOf(target)];
-    return to !== undefined && to !== from && LAYERS[to] >= LAYERS[from] && target !== ALLOWED_SIDEWAYS;
-  })).toEqual([]);
+  expect(
+    offenders(server, ({ file, target }) => {
+      const [from, to] = [layerOf(file), layerOf(target)];
+      return to !== undefined && to !== from && LAYERS[to] >= LAYERS[from] && target !== ALLOWED_SIDEWAYS;
+    }),
+  ).toEqual([]);
 });
 
 test('the scheduler and the platforms know no YAML', () => {
-  expect(offenders(server, ({ file, target }) => ['scheduler', 'platforms'].includes(layerOf(file)) && layerOf(target) === 'manifest')).toEqual([]);
+  expect(
+    offenders(server, ({ file, target }) => ['scheduler', 'platforms'].includes(layerOf(file)) && layerOf(target) === 'manifest'),
+  ).toEqual([]);
 });
 
 test('the core does no I/O, and only the lsp front knows LSP', () => {
-  expect(offenders(server, ({ file, target }) => (LAYERS[layerOf(file)] < LAYERS.sources && target.startsWith('node:'))
-    || (layerOf(file) !== 'lsp' && target.startsWith('vscode')))).toEqual([]);
+  expect(
+    offenders(
+      server,
+      ({ file, target }) =>
+        (LAYERS[layerOf(file)] < LAYERS.sources && target.startsWith('node:')) || (layerOf(file) !== 'lsp' && target.startsWith('vscode')),
+    ),
+  ).toEqual([]);
 });
 
 test('the client takes only the protocol and types from the server', () => {
-  expect(offenders(importsUnder('client'), ({ target, isType }) => layerOf(target) && !isType && target !== 'server/src/lsp/protocol')).toEqual([]);
+  expect(
+    offenders(importsUnder('client'), ({ target, isType }) => layerOf(target) && !isType && target !== 'server/src/lsp/protocol'),
+  ).toEqual([]);
 });

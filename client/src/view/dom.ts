@@ -9,7 +9,12 @@ export function element(tag: string, attributes: Record<string, string | number 
 }
 
 /** `key` names the button across redraws, so that it keeps the focus. */
-export function button(key: string, onClick: () => void, attributes: Record<string, string | undefined>, ...children: Child[]): HTMLElement {
+export function button(
+  key: string,
+  onClick: () => void,
+  attributes: Record<string, string | undefined>,
+  ...children: Child[]
+): HTMLElement {
   const made = element('button', { type: 'button', 'data-key': key, ...attributes }, ...children);
   made.addEventListener('click', onClick);
   return made;
@@ -25,4 +30,5 @@ export function segment(kind: string, amount: number, whole: number): HTMLElemen
 
 export const hidden = (text: string): HTMLElement => element('span', { class: 'for-readers' }, text);
 
-export const symbol = (glyph: string, kind: string): HTMLElement => element('span', { class: `symbol ${kind}`, 'aria-hidden': 'true' }, glyph);
+export const symbol = (glyph: string, kind: string): HTMLElement =>
+  element('span', { class: `symbol ${kind}`, 'aria-hidden': 'true' }, glyph);

@@ -19,9 +19,12 @@ export async function check(options: Options): Promise<number> {
   const collector = new Collector({ fixes: format !== 'github', nodes: format === 'json' });
   const results = await judgeAll(options, (judged, soFar) => collector.add(judged, soFar));
   results.findings.sort(inFileOrder);
-  await writeOut(format === 'text' ? textFormat(results, terminal()) : { json: jsonFormat, sarif: sarifFormat, github: githubFormat }[format](results));
+  await writeOut(
+    format === 'text' ? textFormat(results, terminal()) : { json: jsonFormat, sarif: sarifFormat, github: githubFormat }[format](results),
+  );
   const isIncomplete = results.workloads.length === 0 || results.withoutCluster > 0 || results.skipped.length > 0;
   if (format === 'github' || (format !== 'text' && isIncomplete)) tell(summary(results).join('\n'));
-  if (collector.unfixed > 0) tell(`Fixes were not looked for in ${plural(collector.unfixed, 'finding')}. Check fewer workloads at once to see them.`);
+  if (collector.unfixed > 0)
+    tell(`Fixes were not looked for in ${plural(collector.unfixed, 'finding')}. Check fewer workloads at once to see them.`);
   return exitStatus(results, options);
 }

@@ -20,8 +20,10 @@ export function chooseCluster(options: Options, target?: TargetConfig): ClusterC
   if (!target || (target.context ? target.context === context : target.snapshots.length === 0)) return asked;
   if (snapshots.length > 0) return { snapshots, namespace };
   if (target.snapshots.length > 0) return { snapshots: target.snapshots, namespace };
-  throw new SourceError(`Target ${target.name} has no snapshots, and its context is contacted only when you name it. `
-    + `Add --context ${target.context}, give the target a snapshot, or choose other targets with --target.`);
+  throw new SourceError(
+    `Target ${target.name} has no snapshots, and its context is contacted only when you name it. ` +
+      `Add --context ${target.context}, give the target a snapshot, or choose other targets with --target.`,
+  );
 }
 
 /** Undefined when no cluster is chosen. */
@@ -43,7 +45,9 @@ export async function openChoice(choice: ClusterChoice): Promise<OpenCluster | u
     tell(text);
   };
   try {
-    return await interruptibly((signal) => openCluster({ ...choice, signal, onProgress: showsProgress ? onProgress : undefined, onPluginOutput }));
+    return await interruptibly((signal) =>
+      openCluster({ ...choice, signal, onProgress: showsProgress ? onProgress : undefined, onPluginOutput }),
+    );
   } finally {
     clear();
   }

@@ -22,16 +22,46 @@ export class Collector {
   constructor(private readonly wants: { fixes: boolean; nodes: boolean }) {}
 
   async add(judged: Judged, results: Results): Promise<void> {
-    const { job: { unit }, report, placer } = judged;
+    const {
+      job: { unit },
+      report,
+      placer,
+    } = judged;
     const target = report.target.name;
     const renderedFrom = unit.type === 'chart' || unit.type === 'kustomization' ? shownName(unit.file) : undefined;
-    for (const { kind, namespace, name, verdict, headline, feasibleNodes, replicas, schedulerMessage, rollout, location } of report.workloads) {
+    for (const {
+      kind,
+      namespace,
+      name,
+      verdict,
+      headline,
+      feasibleNodes,
+      replicas,
+      schedulerMessage,
+      rollout,
+      location,
+    } of report.workloads) {
       const { file, range } = placer.place(location);
       const nodes = this.wants.nodes ? this.shared(feasibleNodes.map((node) => node.name)) : [];
-      results.workloads.push({ file, kind, namespace, name, verdict, feasibleNodes: nodes, replicas, schedulerMessage, rollout, headline, range, target, renderedFrom });
+      results.workloads.push({
+        file,
+        kind,
+        namespace,
+        name,
+        verdict,
+        feasibleNodes: nodes,
+        replicas,
+        schedulerMessage,
+        rollout,
+        headline,
+        range,
+        target,
+        renderedFrom,
+      });
     }
     for (const finding of report.findings) {
-      if (!this.isRepeated(finding, judged)) this.keep(placer.finding(finding, await this.fixes(finding, judged), target), !finding.origin, results);
+      if (!this.isRepeated(finding, judged))
+        this.keep(placer.finding(finding, await this.fixes(finding, judged), target), !finding.origin, results);
     }
   }
 
@@ -59,9 +89,10 @@ export class Collector {
 
   private async fixes(finding: Finding, { job: { unit }, report, renderer, size }: Judged): Promise<Fix[]> {
     if (!this.wants.fixes || !(finding.origin?.fault.proposals ?? finding.origin?.fault.elsewhere?.proposals)) return [];
-    const isTooMuch = unit.type === 'chart' || unit.type === 'kustomization'
-      ? (this.renderedAgain += 1) > MOST_FINDINGS_FIXED_BY_RENDERING
-      : size > CHEAP_TO_PARSE && (this.parsedAgain += size) - size > MOST_TEXT_PARSED_AGAIN;
+    const isTooMuch =
+      unit.type === 'chart' || unit.type === 'kustomization'
+        ? (this.renderedAgain += 1) > MOST_FINDINGS_FIXED_BY_RENDERING
+        : size > CHEAP_TO_PARSE && (this.parsedAgain += size) - size > MOST_TEXT_PARSED_AGAIN;
     if (!isTooMuch) return fixesFor(report, finding, renderer);
     this.unfixed += 1;
     return [];

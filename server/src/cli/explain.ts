@@ -31,15 +31,21 @@ export async function explain(options: Options): Promise<number> {
     const { report, placer } = judged;
     const where = (span: Span) => `${placer.place(span).file}:${placer.place(span).range.start.line}`;
     for (const workload of report.workloads) {
-      const placement = placementReport(report, workload, allNodes ? { rowsPerPool: Infinity, pools: Infinity } : { rowsPerPool: ROWS_PER_POOL });
+      const placement = placementReport(
+        report,
+        workload,
+        allNodes ? { rowsPerPool: Infinity, pools: Infinity } : { rowsPerPool: ROWS_PER_POOL },
+      );
       if (format === 'json') placements.push(placed(placement, placer));
       else tables.push(`${placementText({ ...placement, findings: [] }, { ...screen, where })}\n`);
     }
     await collector.add(judged, soFar);
   });
   results.findings.sort(inFileOrder);
-  await writeOut(format === 'json'
-    ? jsonLists({ ...jsonFields(results), placements })
-    : [...tables, ...results.findings.map((finding) => findingText(finding, screen)), `${summary(results).join('\n')}\n`]);
+  await writeOut(
+    format === 'json'
+      ? jsonLists({ ...jsonFields(results), placements })
+      : [...tables, ...results.findings.map((finding) => findingText(finding, screen)), `${summary(results).join('\n')}\n`],
+  );
   return exitStatus(results, options);
 }

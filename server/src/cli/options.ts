@@ -64,10 +64,22 @@ function oneOf<T extends string>(what: string, written: string | undefined, know
   return (written as T | undefined) ?? known[0];
 }
 
-const NOTHING: Omit<Options, 'command'> = { paths: [], snapshots: [], values: [], targets: [], format: 'text', failOn: 'error', allNodes: false, pods: true };
+const NOTHING: Omit<Options, 'command'> = {
+  paths: [],
+  snapshots: [],
+  values: [],
+  targets: [],
+  format: 'text',
+  failOn: 'error',
+  allNodes: false,
+  pods: true,
+};
 
 export function parseOptions(args: string[]): Options {
-  const { tokens, positionals: [name, ...paths] } = parseArgs({ args, options: FLAGS, strict: false, allowPositionals: true, tokens: true });
+  const {
+    tokens,
+    positionals: [name, ...paths],
+  } = parseArgs({ args, options: FLAGS, strict: false, allowPositionals: true, tokens: true });
   const flags = tokens.filter((token) => token.kind === 'option');
   const all = (flag: Flag) => flags.filter((token) => token.name === flag).map(({ value }) => value ?? '');
   const has = (flag: Flag) => all(flag).length > 0;
@@ -77,15 +89,21 @@ export function parseOptions(args: string[]): Options {
   const command = oneOf('command', name, ['check', 'explain', 'snapshot', 'lsp']);
 
   for (const { name: flag, rawName, value, inlineValue } of flags) {
-    if (!ACCEPTED[command].includes(flag as Flag)) throw unknown(`option of ${command}`, rawName, ACCEPTED[command].map((each) => `--${each}`));
+    if (!ACCEPTED[command].includes(flag as Flag))
+      throw unknown(
+        `option of ${command}`,
+        rawName,
+        ACCEPTED[command].map((each) => `--${each}`),
+      );
     const takesValue = FLAGS[flag as Flag].type === 'string';
     if (takesValue && (!value || (!inlineValue && value.startsWith('--')))) throw new UsageError(`${rawName} needs a value.`);
     if (!takesValue && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
   }
-  const files = (flag: Flag) => all(flag).map((file) => {
-    if (file === STDIN) throw new UsageError(`--${flag} needs a file. Only manifests can come from standard input.`);
-    return path.resolve(file);
-  });
+  const files = (flag: Flag) =>
+    all(flag).map((file) => {
+      if (file === STDIN) throw new UsageError(`--${flag} needs a file. Only manifests can come from standard input.`);
+      return path.resolve(file);
+    });
   const options: Options = {
     command,
     paths: paths.map((each) => (each === STDIN ? each : path.resolve(each))),
@@ -102,8 +120,10 @@ export function parseOptions(args: string[]): Options {
     pods: !has('no-pods'),
   };
   const takesPaths = command === 'check' || command === 'explain';
-  if (takesPaths && paths.length === 0) throw new UsageError(`Name what to ${command}: a file, a folder, a chart, a kustomization, or - for standard input.`);
+  if (takesPaths && paths.length === 0)
+    throw new UsageError(`Name what to ${command}: a file, a folder, a chart, a kustomization, or - for standard input.`);
   if (!takesPaths && paths.length > 0) throw new UsageError(`${command} takes only options, and "${paths[0]}" is not one.`);
-  if (command === 'lsp' && !has('stdio')) throw new UsageError('The language server talks over standard input and output: schedlint lsp --stdio');
+  if (command === 'lsp' && !has('stdio'))
+    throw new UsageError('The language server talks over standard input and output: schedlint lsp --stdio');
   return options;
 }

@@ -13,10 +13,14 @@ export function ignoreClosedPipes(): void {
 
 /** Resolves once everything is written, or the reader has gone. */
 export async function writeOut(pieces: Iterable<string>): Promise<void> {
-  const write = (text: string) => new Promise<boolean>((resolve, reject) => process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
-    if (error && error.code !== 'EPIPE' && error.code !== 'ECONNRESET') reject(new Error(`The results could not be written: ${error.code}.`));
-    else resolve(!error);
-  }));
+  const write = (text: string) =>
+    new Promise<boolean>((resolve, reject) =>
+      process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
+        if (error && error.code !== 'EPIPE' && error.code !== 'ECONNRESET')
+          reject(new Error(`The results could not be written: ${error.code}.`));
+        else resolve(!error);
+      }),
+    );
   let pending = '';
   for (const piece of pieces) {
     pending += piece;

@@ -35,7 +35,10 @@ async function readPipes(paths: readonly string[]): Promise<Map<string, string>>
   for (const name of new Set(paths)) {
     if (name !== STDIN && !statOf(name)?.isFIFO() && name !== '/dev/stdin') continue;
     const text = decodeText(await buffer(name === STDIN || name === '/dev/stdin' ? process.stdin : fs.createReadStream(name)));
-    if (!text.trim()) throw new SourceError(`${name === STDIN ? 'Standard input' : name} is empty, so nothing was checked. Did the command before the pipe fail?`);
+    if (!text.trim())
+      throw new SourceError(
+        `${name === STDIN ? 'Standard input' : name} is empty, so nothing was checked. Did the command before the pipe fail?`,
+      );
     texts.set(name, text);
   }
   return texts;
@@ -45,7 +48,9 @@ function configFindings(configs: Iterable<Config>): FindingResult[] {
   return [...configs].flatMap(({ problems, text, severities }) => {
     const severity = severities[INVALID_CONFIG] ?? 'error';
     const placer = new Placer(() => text);
-    return severity === 'off' ? [] : problems.map(({ message, span }) => placer.finding({ rule: INVALID_CONFIG, severity, message, location: span }, []));
+    return severity === 'off'
+      ? []
+      : problems.map(({ message, span }) => placer.finding({ rule: INVALID_CONFIG, severity, message, location: span }, []));
   });
 }
 
@@ -71,7 +76,8 @@ export async function makePlan(options: Options): Promise<Plan> {
 
   const here = piped.size > 0 ? await project.configIn(process.cwd()) : undefined;
   const chosen = here?.targets.filter(({ name }) => options.targets.includes(name)) ?? [];
-  for (const file of piped.keys()) for (const target of chosen.length > 0 ? chosen : [undefined]) jobs.push({ unit: { type: 'plain', file }, config: here, target });
+  for (const file of piped.keys())
+    for (const target of chosen.length > 0 ? chosen : [undefined]) jobs.push({ unit: { type: 'plain', file }, config: here, target });
 
   const configs = new Set([here, ...jobs.map(({ config }) => config)].filter((config) => config !== undefined));
   for (const name of paths) {
@@ -92,7 +98,8 @@ export async function makePlan(options: Options): Promise<Plan> {
   // Naming a snapshot or a configuration is harmless: a pre-commit hook passes every changed file.
   if (groups.length === 0 && findings.length === 0 && !skipped.some(({ file }) => paths.includes(file))) {
     for (const { file, reason } of skipped) tell(`${shownName(file)}: ${reason}`);
-    const what = options.targets.length > 0 ? `nothing of target ${options.targets.join(', ')}` : 'no Kubernetes manifests, charts or kustomizations';
+    const what =
+      options.targets.length > 0 ? `nothing of target ${options.targets.join(', ')}` : 'no Kubernetes manifests, charts or kustomizations';
     throw new SourceError(`Found ${what} in ${options.paths.map(shownName).join(', ')}, so nothing was checked.`);
   }
   return { project, groups, skipped, configFindings: findings };

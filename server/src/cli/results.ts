@@ -65,7 +65,10 @@ export class Placer {
   private readonly indexes = new Map<string, LineIndex>();
 
   /** `linesBefore` is for a text that is only a part of its file. */
-  constructor(private readonly textOf: (file: string) => string, private readonly linesBefore = 0) {}
+  constructor(
+    private readonly textOf: (file: string) => string,
+    private readonly linesBefore = 0,
+  ) {}
 
   place({ file, start, end }: Span): Place {
     const position = (offset: number) => {
@@ -78,9 +81,18 @@ export class Placer {
   finding({ rule, severity, message, location }: Finding, fixes: readonly Fix[], target?: string): FindingResult {
     const { file, range } = this.place(location);
     return {
-      file, rule, severity, message, range, target,
+      file,
+      rule,
+      severity,
+      message,
+      range,
+      target,
       related: (location.related ?? []).map((span) => ({ ...this.place(span), message: span.message })),
-      fixes: fixes.map(({ title, changesIntent, edits }) => ({ title, changesIntent, edits: edits.map((edit) => ({ ...this.place(edit), text: edit.text })) })),
+      fixes: fixes.map(({ title, changesIntent, edits }) => ({
+        title,
+        changesIntent,
+        edits: edits.map((edit) => ({ ...this.place(edit), text: edit.text })),
+      })),
       sourceLine: this.index(location.file).lineText(range.start.line - 1 - this.linesBefore),
     };
   }
@@ -93,5 +105,9 @@ export class Placer {
 }
 
 export function inFileOrder(a: Place, b: Place): number {
-  return (a.file < b.file ? -1 : a.file > b.file ? 1 : 0) || a.range.start.line - b.range.start.line || a.range.start.column - b.range.start.column;
+  return (
+    (a.file < b.file ? -1 : a.file > b.file ? 1 : 0) ||
+    a.range.start.line - b.range.start.line ||
+    a.range.start.column - b.range.start.column
+  );
 }

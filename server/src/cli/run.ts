@@ -41,7 +41,11 @@ class Run {
   private readonly counted = new Set<string>();
   private readonly named: Set<string>;
 
-  constructor(private readonly plan: Plan, private readonly options: Options, private readonly visit: Visit) {
+  constructor(
+    private readonly plan: Plan,
+    private readonly options: Options,
+    private readonly visit: Visit,
+  ) {
     const skipped = plan.skipped.map(({ file, reason }) => ({ file: shownName(file), reason }));
     const checked = { files: 0, charts: 0, kustomizations: 0 };
     this.results = { workloads: [], findings: [...plan.configFindings], clusters: [], skipped, checked, withoutCluster: 0 };
@@ -50,8 +54,12 @@ class Run {
 
   async judgeGroup({ config, target: configured, cluster, jobs }: Group, open: OpenCluster | undefined): Promise<void> {
     const target: Target = {
-      name: configured?.name, cluster: open?.cluster, namespace: cluster.namespace, contextNamespace: open?.contextNamespace,
-      severities: config?.severities, kinds: config?.kinds,
+      name: configured?.name,
+      cluster: open?.cluster,
+      namespace: cluster.namespace,
+      contextNamespace: open?.contextNamespace,
+      severities: config?.severities,
+      kinds: config?.kinds,
     };
     if (open) {
       const { label, live, asOf, unread } = open.status();
@@ -62,8 +70,14 @@ class Run {
       loaded.push(...(await together(jobs.slice(start, start + LOADS_AT_ONCE).map((job) => this.load(job, target)))).flat());
     }
 
-    const pods = loaded.some((each) => ('text' in each ? each.text : JSON.stringify(each.rendering.objects.map(({ value }) => value))).includes('podAffinity'));
-    const declaring = loaded.map((each): Declaring => ({ job: each.job, objects: declaredBy(each, pods), named: this.named.has(each.job.unit.file) }));
+    const pods = loaded.some((each) =>
+      ('text' in each ? each.text : JSON.stringify(each.rendering.objects.map(({ value }) => value))).includes('podAffinity'),
+    );
+    const declaring = loaded.map((each): Declaring => ({
+      job: each.job,
+      objects: declaredBy(each, pods),
+      named: this.named.has(each.job.unit.file),
+    }));
     const scopeOf = await scopesOf(this.plan.project, declaring, { pods, skip: (file) => this.options.snapshots.includes(file) });
 
     for (const own of declaring) {
@@ -99,7 +113,8 @@ class Run {
         const renderer: Renderer = { render: (edits) => interruptibly((signal) => tool.render(edits, signal)) };
         loaded = { job, renderer, rendering: await renderer.render() };
       }
-      if (!this.counted.has(unit.file)) this.results.checked[unit.type === 'chart' ? 'charts' : unit.type === 'kustomization' ? 'kustomizations' : 'files'] += 1;
+      if (!this.counted.has(unit.file))
+        this.results.checked[unit.type === 'chart' ? 'charts' : unit.type === 'kustomization' ? 'kustomizations' : 'files'] += 1;
       this.counted.add(unit.file);
       return [loaded];
     } catch (error) {
@@ -111,9 +126,12 @@ class Run {
 }
 
 function declaredBy(loaded: Loaded, pods: boolean): Declaring['objects'] {
-  const objects = 'text' in loaded
-    ? [...piecesOf(loaded.text)].flatMap(({ text }) => (mayDeclare(text, pods) ? parseManifest(loaded.job.unit.file, text).objects.map(({ value }) => value) : []))
-    : loaded.rendering.objects.map(({ value }) => value);
+  const objects =
+    'text' in loaded
+      ? [...piecesOf(loaded.text)].flatMap(({ text }) =>
+          mayDeclare(text, pods) ? parseManifest(loaded.job.unit.file, text).objects.map(({ value }) => value) : [],
+        )
+      : loaded.rendering.objects.map(({ value }) => value);
   return objects.map((value) => ({ value }));
 }
 
@@ -127,11 +145,18 @@ function* batchesOf(rendering: Rendering): Generator<Rendering> {
   }
 }
 
-async function* renderingsOf(loaded: Loaded): AsyncGenerator<{ rendering: Rendering; renderer: Renderer; linesBefore: number; size: number }> {
+async function* renderingsOf(
+  loaded: Loaded,
+): AsyncGenerator<{ rendering: Rendering; renderer: Renderer; linesBefore: number; size: number }> {
   if (!('text' in loaded)) return yield { ...loaded, linesBefore: 0, size: 0 };
   for (const { text, linesBefore } of piecesOf(loaded.text)) {
     const renderer = plainRenderer(loaded.job.unit.file, text);
-    yield { rendering: await renderer.render(), renderer, linesBefore, size: splitDocuments(text).reduce((most, { start, end }) => Math.max(most, end - start), 0) };
+    yield {
+      rendering: await renderer.render(),
+      renderer,
+      linesBefore,
+      size: splitDocuments(text).reduce((most, { start, end }) => Math.max(most, end - start), 0),
+    };
   }
 }
 

@@ -11,7 +11,11 @@ export interface Declaring {
 }
 
 /** What counts as present for each job of one target: its own objects, then its folder's, then the other checked files' and the target's. */
-export async function scopesOf(project: Project, checked: readonly Declaring[], options: NeighbourOptions): Promise<(each: Declaring) => Declarations> {
+export async function scopesOf(
+  project: Project,
+  checked: readonly Declaring[],
+  options: NeighbourOptions,
+): Promise<(each: Declaring) => Declarations> {
   const [first] = checked;
   const kinds = first?.job.config?.kinds;
   const everywhere = new Declarations(kinds);

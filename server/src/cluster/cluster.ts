@@ -5,7 +5,8 @@ import type { KubeObject, Node, Pod, Taint } from './objects';
 import { PodGroups, type PodGroup } from './pods';
 import { isRecord } from './projection';
 
-export const objectKey = (kind: Kind, name: string, namespace = 'default'): string => (KINDS[kind].namespaced ? `${namespace}/${name}` : name);
+export const objectKey = (kind: Kind, name: string, namespace = 'default'): string =>
+  KINDS[kind].namespaced ? `${namespace}/${name}` : name;
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
@@ -50,7 +51,8 @@ export class Cluster {
 
   list<K extends Kind>(kind: K): ObjectOf[K][] {
     if (kind === 'Node') return this.nodes.map(({ object }) => object) as ObjectOf[K][];
-    if (kind === 'Pod') return [...this.podGroups].flatMap((group) => [...group.pods.keys()].map((name) => group.toPod(name))) as ObjectOf[K][];
+    if (kind === 'Pod')
+      return [...this.podGroups].flatMap((group) => [...group.pods.keys()].map((name) => group.toPod(name))) as ObjectOf[K][];
     return [...(this.stored.get(kind)?.values() ?? [])] as ObjectOf[K][];
   }
 
@@ -73,8 +75,15 @@ export class Cluster {
   }
 
   /** Adds pods that differ from `sample` only in name and node, which is empty for a pod that has none. */
-  upsertPods(sample: unknown, placements: Iterable<readonly [name: string, node: string]>, kept = keepPlacementFields('Pod', sample)): void {
-    const { metadata: { name: _name, ...metadata }, spec: { nodeName: _node, ...spec } } = kept;
+  upsertPods(
+    sample: unknown,
+    placements: Iterable<readonly [name: string, node: string]>,
+    kept = keepPlacementFields('Pod', sample),
+  ): void {
+    const {
+      metadata: { name: _name, ...metadata },
+      spec: { nodeName: _node, ...spec },
+    } = kept;
     const group = this.podGroups.intern({ metadata, spec });
     const neighbours = this.groupOfPod.get(group.namespace) ?? new Map<string, PodGroup>();
     this.groupOfPod.set(group.namespace, neighbours);

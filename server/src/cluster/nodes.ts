@@ -5,9 +5,19 @@ import { labelOf } from './selectors';
 
 /** The labels by which platforms and people name a node's pool, most telling first. */
 const POOL_LABELS = [
-  'karpenter.sh/nodepool', 'eks.amazonaws.com/nodegroup', 'alpha.eksctl.io/nodegroup-name', 'cloud.google.com/gke-nodepool',
-  'kubernetes.azure.com/agentpool', 'agentpool', 'doks.digitalocean.com/node-pool', 'kops.k8s.io/instancegroup',
-  'eks.amazonaws.com/compute-type', 'pool', 'nodepool', 'node-pool', 'type',
+  'karpenter.sh/nodepool',
+  'eks.amazonaws.com/nodegroup',
+  'alpha.eksctl.io/nodegroup-name',
+  'cloud.google.com/gke-nodepool',
+  'kubernetes.azure.com/agentpool',
+  'agentpool',
+  'doks.digitalocean.com/node-pool',
+  'kops.k8s.io/instancegroup',
+  'eks.amazonaws.com/compute-type',
+  'pool',
+  'nodepool',
+  'node-pool',
+  'type',
 ];
 
 /** What the pods on one node hold. It outlives the node, since pods may be read first. */
@@ -40,14 +50,26 @@ export interface NodeInfo {
 }
 
 function poolOf(labels: Labels): NodeInfo['pool'] {
-  const key = POOL_LABELS.find((candidate) => labelOf(labels, candidate)) ?? Object.keys(labels).find((label) => label.startsWith('node-role.kubernetes.io/'));
+  const key =
+    POOL_LABELS.find((candidate) => labelOf(labels, candidate)) ??
+    Object.keys(labels).find((label) => label.startsWith('node-role.kubernetes.io/'));
   return key === undefined ? undefined : { key, value: labels[key] ?? '' };
 }
 
 export function toNodeInfo(object: Node, taints: readonly Taint[], load: NodeLoad): NodeInfo {
   const { name, labels = {} } = object.metadata;
   const allocatable = amountsOf(object.status?.allocatable);
-  return { name, index: -1, object, labels, taints, cordoned: object.spec?.unschedulable === true, allocatable, load, pool: poolOf(labels) };
+  return {
+    name,
+    index: -1,
+    object,
+    labels,
+    taints,
+    cordoned: object.spec?.unschedulable === true,
+    allocatable,
+    load,
+    pool: poolOf(labels),
+  };
 }
 
 export const freeOn = (node: NodeInfo, resource: string): number =>

@@ -20,20 +20,29 @@ export class PodGroup {
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly terminating: boolean;
 
-  constructor(readonly key: string, readonly pattern: PodPattern) {
+  constructor(
+    readonly key: string,
+    readonly pattern: PodPattern,
+  ) {
     const { metadata, spec } = pattern;
     this.namespace = metadata.namespace ?? 'default';
     this.labels = metadata.labels ?? {};
     this.requests = podRequests(spec);
-    this.hostPorts = [...(spec.initContainers ?? []).filter(isSidecar), ...(spec.containers ?? [])]
-      .flatMap(({ ports = [] }) => ports.filter(({ hostPort }) => hostPort));
+    this.hostPorts = [...(spec.initContainers ?? []).filter(isSidecar), ...(spec.containers ?? [])].flatMap(({ ports = [] }) =>
+      ports.filter(({ hostPort }) => hostPort),
+    );
     this.antiAffinity = spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
     this.terminating = metadata.deletionTimestamp !== undefined;
   }
 
   toPod(name: string): Pod {
     const nodeName = this.pods.get(name);
-    return { apiVersion: 'v1', kind: 'Pod', metadata: { name, ...this.pattern.metadata }, spec: { ...(nodeName && { nodeName }), ...this.pattern.spec } };
+    return {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name, ...this.pattern.metadata },
+      spec: { ...(nodeName && { nodeName }), ...this.pattern.spec },
+    };
   }
 }
 
@@ -41,7 +50,9 @@ const labelKeys = (labels: Labels): string[] => Object.entries(labels).map(([key
 
 /** Index keys, one of which every pod that the selector matches is filed under. */
 function keysRequiredBy(selector: LabelSelector): string[][] {
-  return requirementsOf(selector).filter(({ operator }) => operator === 'In').map(({ key, values = [] }) => values.map((value) => `${key}=${value}`));
+  return requirementsOf(selector)
+    .filter(({ operator }) => operator === 'In')
+    .map(({ key, values = [] }) => values.map((value) => `${key}=${value}`));
 }
 
 // No label is written like these, so they share the index with labels.
@@ -56,7 +67,9 @@ function indexKeys(group: PodGroup): string[] {
     namespaceKey(group.namespace),
     ...labelKeys(group.labels),
     ...group.hostPorts.map(({ hostPort }) => portKey(hostPort)),
-    ...(group.pattern.spec.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) => (claim ? [claimKey(group.namespace, claim.claimName)] : [])),
+    ...(group.pattern.spec.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) =>
+      claim ? [claimKey(group.namespace, claim.claimName)] : [],
+    ),
     ...group.antiAffinity.flatMap(({ labelSelector = {} }) => keysRequiredBy(labelSelector)[0]?.map(repelKey) ?? [REPELS_ANY]),
   ];
 }
@@ -95,8 +108,9 @@ export class PodGroups implements Iterable<PodGroup> {
     const choices = [...keysRequiredBy(selector), ...(namespace === undefined ? [] : [[namespaceKey(namespace)]])];
     const size = (keys: string[]): number => keys.reduce((sum, key) => sum + this.index.get(key).size, 0);
     const [narrowest] = choices.sort((a, b) => size(a) - size(b));
-    return (narrowest ? this.filedUnder(narrowest) : [...this])
-      .filter((group) => (namespace === undefined || group.namespace === namespace) && matchesSelector(selector, group.labels));
+    return (narrowest ? this.filedUnder(narrowest) : [...this]).filter(
+      (group) => (namespace === undefined || group.namespace === namespace) && matchesSelector(selector, group.labels),
+    );
   }
 
   /** A superset of the groups whose required anti-affinity matches these labels. */
@@ -120,7 +134,14 @@ export class PodGroups implements Iterable<PodGroup> {
     return [...new Set(keys.flatMap((key) => [...this.index.get(key)]))];
   }
 
-  private countPriority({ pattern: { spec: { priority = 0 } } }: PodGroup, change: number): void {
+  private countPriority(
+    {
+      pattern: {
+        spec: { priority = 0 },
+      },
+    }: PodGroup,
+    change: number,
+  ): void {
     const count = (this.groupsByPriority.get(priority) ?? 0) + change;
     if (count > 0) this.groupsByPriority.set(priority, count);
     else this.groupsByPriority.delete(priority);

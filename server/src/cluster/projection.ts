@@ -2,7 +2,8 @@
  * The fields to keep of a value: a scalar type, `strings` for a map of text, a one-item list for
  * a list of such values, an object for named fields, or a function that does the cutting itself.
  */
-export type Shape = 'string' | 'number' | 'boolean' | 'strings' | readonly [Shape] | { readonly [field: string]: Shape } | ((value: unknown) => unknown);
+export type Shape =
+  'string' | 'number' | 'boolean' | 'strings' | readonly [Shape] | { readonly [field: string]: Shape } | ((value: unknown) => unknown);
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -20,16 +20,21 @@ export function parseInteger(text: string | undefined): bigint | undefined {
 /** Whether a label with this value, or an absent one, meets the requirement. */
 export function acceptsValue({ operator, values = [] }: Requirement, value: string | undefined): boolean {
   switch (operator) {
-    case 'In': return value !== undefined && values.includes(value);
-    case 'NotIn': return value === undefined || !values.includes(value);
-    case 'Exists': return value !== undefined;
-    case 'DoesNotExist': return value === undefined;
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
     case 'Gt':
     case 'Lt': {
       const [found, bound] = [parseInteger(value), parseInteger(values[0])];
       return found !== undefined && bound !== undefined && (operator === 'Gt' ? found > bound : found < bound);
     }
-    default: return false;
+    default:
+      return false;
   }
 }
 
@@ -48,10 +53,15 @@ export function matchesSelector(selector: LabelSelector | undefined, labels: Lab
 }
 
 /** A term with no requirement matches no node. */
-export function matchesNodeTerm({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm, node: { name: string; labels: Labels }): boolean {
-  return matchExpressions.length + matchFields.length > 0
-    && matchExpressions.every((requirement) => matchesRequirement(requirement, node.labels))
-    && matchFields.every((requirement) => acceptsValue(requirement, node.name));
+export function matchesNodeTerm(
+  { matchExpressions = [], matchFields = [] }: NodeSelectorTerm,
+  node: { name: string; labels: Labels },
+): boolean {
+  return (
+    matchExpressions.length + matchFields.length > 0 &&
+    matchExpressions.every((requirement) => matchesRequirement(requirement, node.labels)) &&
+    matchFields.every((requirement) => acceptsValue(requirement, node.name))
+  );
 }
 
 /** As kubectl prints it: `disk=ssd`, `zone in (a, b)`, `!spot`. */
@@ -59,13 +69,20 @@ export function formatRequirement({ key, operator, values = [] }: Requirement): 
   const shown = values.map((value) => value || '""');
   const [first = ''] = shown;
   switch (operator) {
-    case 'In': return values.length === 1 ? `${key}=${first}` : `${key} in (${shown.join(', ')})`;
-    case 'NotIn': return values.length === 1 ? `${key}!=${first}` : `${key} notin (${shown.join(', ')})`;
-    case 'Exists': return key;
-    case 'DoesNotExist': return `!${key}`;
-    case 'Gt': return `${key}>${first}`;
-    case 'Lt': return `${key}<${first}`;
-    default: return `${key} ${operator} ${shown.join(', ')}`;
+    case 'In':
+      return values.length === 1 ? `${key}=${first}` : `${key} in (${shown.join(', ')})`;
+    case 'NotIn':
+      return values.length === 1 ? `${key}!=${first}` : `${key} notin (${shown.join(', ')})`;
+    case 'Exists':
+      return key;
+    case 'DoesNotExist':
+      return `!${key}`;
+    case 'Gt':
+      return `${key}>${first}`;
+    case 'Lt':
+      return `${key}<${first}`;
+    default:
+      return `${key} ${operator} ${shown.join(', ')}`;
   }
 }
 

@@ -28,9 +28,9 @@ const resources: Shape = { requests: 'strings', limits: 'strings' };
 const condition = requiring(['type', 'status'], { type: 'string', status: 'string' });
 
 const podAffinity: Shape = {
-  requiredDuringSchedulingIgnoredDuringExecution: [requiring(['topologyKey'], {
-    labelSelector, namespaces: ['string'], namespaceSelector: labelSelector, topologyKey: 'string',
-  })],
+  requiredDuringSchedulingIgnoredDuringExecution: [
+    requiring(['topologyKey'], { labelSelector, namespaces: ['string'], namespaceSelector: labelSelector, topologyKey: 'string' }),
+  ],
 };
 const container: Shape = {
   resources,
@@ -39,7 +39,12 @@ const container: Shape = {
   securityContext: requiring(['privileged'], { privileged: (value) => value === true || undefined }),
 };
 const claimSpec: Shape = {
-  accessModes: ['string'], storageClassName: 'string', volumeName: 'string', volumeMode: 'string', selector: labelSelector, resources,
+  accessModes: ['string'],
+  storageClassName: 'string',
+  volumeName: 'string',
+  volumeMode: 'string',
+  selector: labelSelector,
+  resources,
 };
 const volume: Shape = (value) => {
   const kept = project(value, { name: 'string', persistentVolumeClaim: requiring(['claimName'], { claimName: 'string' }), ephemeral: {} });
@@ -66,10 +71,18 @@ export const waitingPodSpec: Shape = {
   ...boundPodSpec,
   nodeSelector: 'strings',
   affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: nodeSelector }, podAffinity, podAntiAffinity: podAffinity },
-  topologySpreadConstraints: [requiring(['maxSkew', 'topologyKey', 'whenUnsatisfiable'], {
-    maxSkew: 'number', topologyKey: 'string', whenUnsatisfiable: 'string', labelSelector, minDomains: 'number',
-    nodeAffinityPolicy: 'string', nodeTaintsPolicy: 'string', matchLabelKeys: ['string'],
-  })],
+  topologySpreadConstraints: [
+    requiring(['maxSkew', 'topologyKey', 'whenUnsatisfiable'], {
+      maxSkew: 'number',
+      topologyKey: 'string',
+      whenUnsatisfiable: 'string',
+      labelSelector,
+      minDomains: 'number',
+      nodeAffinityPolicy: 'string',
+      nodeTaintsPolicy: 'string',
+      matchLabelKeys: ['string'],
+    }),
+  ],
   hostNetwork: 'boolean',
   os: requiring(['name'], { name: 'string' }),
   preemptionPolicy: 'string',
@@ -84,7 +97,11 @@ export const podMetadata: Shape = { ...metadata, ownerReferences: [requiring(['k
 export const SHAPES = {
   Node: {
     metadata: { name: 'string', labels: 'strings' },
-    spec: { taints: [taint], unschedulable: 'boolean', providerID: (value) => (typeof value === 'string' ? /^[\w-]+:/.exec(value)?.[0] : undefined) },
+    spec: {
+      taints: [taint],
+      unschedulable: 'boolean',
+      providerID: (value) => (typeof value === 'string' ? /^[\w-]+:/.exec(value)?.[0] : undefined),
+    },
     status: { allocatable: 'strings', nodeInfo: { kubeletVersion: 'string', operatingSystem: 'string' } },
   },
   Namespace: { metadata },
@@ -92,8 +109,14 @@ export const SHAPES = {
   PersistentVolume: {
     metadata,
     spec: {
-      accessModes: ['string'], capacity: 'strings', storageClassName: 'string', volumeMode: 'string', claimRef: identity,
-      nodeAffinity: { required: nodeSelector }, csi: { driver: 'string' }, awsElasticBlockStore: {},
+      accessModes: ['string'],
+      capacity: 'strings',
+      storageClassName: 'string',
+      volumeMode: 'string',
+      claimRef: identity,
+      nodeAffinity: { required: nodeSelector },
+      csi: { driver: 'string' },
+      awsElasticBlockStore: {},
     },
     status: { phase: 'string' },
   },
@@ -103,30 +126,51 @@ export const SHAPES = {
     volumeBindingMode: 'string',
     allowedTopologies: [{ matchLabelExpressions: [requiring(['key'], { key: 'string', values: ['string'] })] }],
   },
-  RuntimeClass: { metadata: identity, overhead: { podFixed: 'strings' }, scheduling: { nodeSelector: 'strings', tolerations: [toleration] } },
+  RuntimeClass: {
+    metadata: identity,
+    overhead: { podFixed: 'strings' },
+    scheduling: { nodeSelector: 'strings', tolerations: [toleration] },
+  },
   PriorityClass: { metadata: identity, value: 'number', globalDefault: 'boolean', preemptionPolicy: 'string' },
   LimitRange: {
     metadata: identity,
-    spec: { limits: [requiring(['type'], { type: 'string', min: 'strings', max: 'strings', default: 'strings', defaultRequest: 'strings', maxLimitRequestRatio: 'strings' })] },
+    spec: {
+      limits: [
+        requiring(['type'], {
+          type: 'string',
+          min: 'strings',
+          max: 'strings',
+          default: 'strings',
+          defaultRequest: 'strings',
+          maxLimitRequestRatio: 'strings',
+        }),
+      ],
+    },
   },
   ResourceQuota: {
     metadata: identity,
     spec: {
       hard: 'strings',
       scopes: ['string'],
-      scopeSelector: { matchExpressions: [requiring(['scopeName', 'operator'], { scopeName: 'string', operator: 'string', values: ['string'] })] },
+      scopeSelector: {
+        matchExpressions: [requiring(['scopeName', 'operator'], { scopeName: 'string', operator: 'string', values: ['string'] })],
+      },
     },
     status: { used: 'strings' },
   },
   NodePool: {
     metadata: { ...identity, deletionTimestamp: 'string' },
     spec: {
-      replicas: 'number', weight: 'number', limits: 'strings',
+      replicas: 'number',
+      weight: 'number',
+      limits: 'strings',
       template: {
         metadata: { labels: 'strings' },
         spec: {
           requirements: [requiring(['key', 'operator'], { ...requirementFields, minValues: 'number' })],
-          taints: [taint], startupTaints: [taint], nodeClassRef: { group: 'string', kind: 'string', name: 'string' },
+          taints: [taint],
+          startupTaints: [taint],
+          nodeClassRef: { group: 'string', kind: 'string', name: 'string' },
         },
       },
     },
@@ -138,6 +182,15 @@ export const SHAPES = {
   FargateProfile: { metadata: identity, spec: { selectors: [requiring(['namespace'], { namespace: 'string', labels: 'strings' })] } },
   NodeGroup: {
     metadata: identity,
-    spec: { managed: 'boolean', labels: 'strings', taints: [taint], instanceTypes: ['string'], zones: ['string'], image: 'string', spot: 'boolean', maxSize: 'number' },
+    spec: {
+      managed: 'boolean',
+      labels: 'strings',
+      taints: [taint],
+      instanceTypes: ['string'],
+      zones: ['string'],
+      image: 'string',
+      spot: 'boolean',
+      maxSize: 'number',
+    },
   },
 } satisfies Record<string, Shape>;

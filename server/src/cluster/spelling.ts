@@ -21,5 +21,8 @@ export function nearestSpellings(written: string, candidates: Iterable<string>):
     const edits = slips(lower, candidate.toLowerCase());
     if (edits <= allowed) near.push([candidate, edits]);
   }
-  return near.sort((a, b) => a[1] - b[1]).slice(0, MOST_SUGGESTIONS).map(([candidate]) => candidate);
+  return near
+    .sort((a, b) => a[1] - b[1])
+    .slice(0, MOST_SUGGESTIONS)
+    .map(([candidate]) => candidate);
 }

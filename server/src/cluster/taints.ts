@@ -4,8 +4,16 @@ export const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', ef
 export const FARGATE_TAINT_KEY = 'eks.amazonaws.com/compute-type';
 
 const TEMPORARY_KEYS = new Set([
-  ...['not-ready', 'unreachable', 'unschedulable', 'memory-pressure', 'disk-pressure', 'pid-pressure', 'network-unavailable', 'out-of-service']
-    .map((condition) => `node.kubernetes.io/${condition}`),
+  ...[
+    'not-ready',
+    'unreachable',
+    'unschedulable',
+    'memory-pressure',
+    'disk-pressure',
+    'pid-pressure',
+    'network-unavailable',
+    'out-of-service',
+  ].map((condition) => `node.kubernetes.io/${condition}`),
   'node.cloudprovider.kubernetes.io/uninitialized',
   'node.cloudprovider.kubernetes.io/shutdown',
   'ToBeDeletedByClusterAutoscaler',
@@ -15,7 +23,8 @@ const TEMPORARY_KEYS = new Set([
   'karpenter.sh/disruption',
   'cloud.google.com/impending-node-termination',
 ]);
-const TEMPORARY_PATTERN = /^(readiness\.k8s\.io|aws-node-termination-handler|(ignore|startup|status)-taint\.cluster-autoscaler\.kubernetes\.io)\/|\/agent-not-ready$/;
+const TEMPORARY_PATTERN =
+  /^(readiness\.k8s\.io|aws-node-termination-handler|(ignore|startup|status)-taint\.cluster-autoscaler\.kubernetes\.io)\/|\/agent-not-ready$/;
 
 /** A taint that marks a node as unwell, draining or starting up. Tolerating it is never the cure. */
 export const isTemporaryTaint = ({ key }: Taint): boolean => TEMPORARY_KEYS.has(key) || TEMPORARY_PATTERN.test(key);
@@ -39,4 +48,4 @@ export const untolerated = (taints: readonly Taint[], tolerations: readonly Tole
 export const formatTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ''}:${effect}`;
 
 export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
-  (value ? { key, operator: 'Equal', value, effect } : { key, operator: 'Exists', effect });
+  value ? { key, operator: 'Equal', value, effect } : { key, operator: 'Exists', effect };

@@ -16,7 +16,11 @@ const NOTHING_DECLARED: Declared = { objects: () => [], named: () => [], workloa
 
 /** The cluster as it will be once the declared objects are applied to `namespace`. */
 export class ClusterView {
-  constructor(readonly cluster: Cluster, readonly namespace = 'default', readonly declared: Declared = NOTHING_DECLARED) {}
+  constructor(
+    readonly cluster: Cluster,
+    readonly namespace = 'default',
+    readonly declared: Declared = NOTHING_DECLARED,
+  ) {}
 
   /** A claim or volume that exists wins over its declaration, since it carries the binding. */
   get<K extends StoredKind>(kind: K, name: string): ObjectOf[K] | undefined {

@@ -52,8 +52,16 @@ export abstract class Check {
   private readonly neighbourhood: Neighbourhood;
   private readonly verdicts: Verdicts;
 
-  constructor(public job: Job, readonly binding: Binding, protected readonly around: Surroundings) {
-    this.neighbourhood = new Neighbourhood(around.project, () => this.job, (file) => around.clusters.isSnapshot(file));
+  constructor(
+    public job: Job,
+    readonly binding: Binding,
+    protected readonly around: Surroundings,
+  ) {
+    this.neighbourhood = new Neighbourhood(
+      around.project,
+      () => this.job,
+      (file) => around.clusters.isSnapshot(file),
+    );
     this.verdicts = new Verdicts(this.declarations);
   }
 
@@ -63,7 +71,10 @@ export abstract class Check {
 
   /** Tells it from a file's other checks. */
   get label(): string {
-    return this.job.target?.name ?? path.relative(this.job.config?.folder ?? path.dirname(path.dirname(this.job.unit.file)), path.dirname(this.job.unit.file));
+    return (
+      this.job.target?.name ??
+      path.relative(this.job.config?.folder ?? path.dirname(path.dirname(this.job.unit.file)), path.dirname(this.job.unit.file))
+    );
   }
 
   /** Undefined while it waits for a render, its neighbours or the verdicts of a long file. */
@@ -116,16 +127,22 @@ export abstract class Check {
   protected abstract rendered(): Rendered | undefined;
 
   protected waitFor(work: Promise<unknown>): void {
-    const awaited: Promise<unknown> = (this.awaited = work.catch((error) => this.around.editor.logFault(this.job.unit.file, error)).then(() => {
-      if (this.awaited !== awaited) return;
-      this.awaited = undefined;
-      this.around.onReady(this);
-    }));
+    const awaited: Promise<unknown> = (this.awaited = work
+      .catch((error) => this.around.editor.logFault(this.job.unit.file, error))
+      .then(() => {
+        if (this.awaited !== awaited) return;
+        this.awaited = undefined;
+        this.around.onReady(this);
+      }));
   }
 
   private async notForLong(reading: Promise<unknown>): Promise<void> {
     const isLate = await Promise.race([reading.then(() => false), sleep(NEIGHBOUR_WAIT_MS, true)]);
-    if (isLate) reading.then(() => this.around.onReady(this), (error) => this.around.editor.logFault('reading neighbours', error));
+    if (isLate)
+      reading.then(
+        () => this.around.onReady(this),
+        (error) => this.around.editor.logFault('reading neighbours', error),
+      );
   }
 }
 
@@ -133,7 +150,13 @@ export abstract class Check {
 export class FileCheck extends Check {
   private latest: (Rendered & { text: string }) | undefined;
 
-  constructor(job: Job, binding: Binding, around: Surroundings, private readonly parser: ManifestParser, private readonly text: () => string) {
+  constructor(
+    job: Job,
+    binding: Binding,
+    around: Surroundings,
+    private readonly parser: ManifestParser,
+    private readonly text: () => string,
+  ) {
     super(job, binding, around);
   }
 
@@ -164,7 +187,12 @@ const renderLanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve()];
 
 function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const result = (renderLanes.shift() ?? Promise.resolve()).then(work);
-  renderLanes.push(result.then(() => undefined, () => undefined));
+  renderLanes.push(
+    result.then(
+      () => undefined,
+      () => undefined,
+    ),
+  );
   return result;
 }
 
@@ -198,16 +226,20 @@ export class RenderedCheck extends Check {
     this.running?.abort();
     const running = (this.running = new AbortController());
     const { signal } = running;
-    this.waitFor(sleep(delay).then(() => inTurn(async () => {
-      if (signal.aborted) return;
-      this.changedMeanwhile.clear();
-      const progress = this.around.editor.progress(`Schedlint: rendering ${path.basename(path.dirname(this.job.unit.file))}`);
-      const latest = await this.renderNow(signal).finally(() => progress.done());
-      if (signal.aborted) return;
-      this.latest = latest;
-      this.running = undefined;
-      if ([...this.changedMeanwhile].some((file) => latest.renderer.dependsOn(file))) this.render(0);
-    })));
+    this.waitFor(
+      sleep(delay).then(() =>
+        inTurn(async () => {
+          if (signal.aborted) return;
+          this.changedMeanwhile.clear();
+          const progress = this.around.editor.progress(`Schedlint: rendering ${path.basename(path.dirname(this.job.unit.file))}`);
+          const latest = await this.renderNow(signal).finally(() => progress.done());
+          if (signal.aborted) return;
+          this.latest = latest;
+          this.running = undefined;
+          if ([...this.changedMeanwhile].some((file) => latest.renderer.dependsOn(file))) this.render(0);
+        }),
+      ),
+    );
   }
 
   private async renderNow(signal: AbortSignal): Promise<NonNullable<RenderedCheck['latest']>> {
@@ -218,11 +250,26 @@ export class RenderedCheck extends Check {
       const { cluster, kinds, namespace = target.contextNamespace } = target;
       const renderer = await rendererFor(unit, { files, trusted, namespace, cluster, kinds });
       const rendering = await renderer.render([], signal);
-      return { rendering, renderer, target, seeksPods: rendering.objects.some(({ value }) => JSON.stringify(value).includes('podAffinity')) };
+      return {
+        rendering,
+        renderer,
+        target,
+        seeksPods: rendering.objects.some(({ value }) => JSON.stringify(value).includes('podAffinity')),
+      };
     } catch (error) {
-      const problem = { rule: 'render-failed', severity: 'warning', message: messageOf(error), span: { file: unit.file, start: 0, end: 0 } } as const;
+      const problem = {
+        rule: 'render-failed',
+        severity: 'warning',
+        message: messageOf(error),
+        span: { file: unit.file, start: 0, end: 0 },
+      } as const;
       const rendering = { objects: [], problems: [problem], textOf: () => '' };
-      return { rendering, renderer: { render: () => Promise.resolve(rendering), dependsOn: (file) => file === unit.file }, target, seeksPods: false };
+      return {
+        rendering,
+        renderer: { render: () => Promise.resolve(rendering), dependsOn: (file) => file === unit.file },
+        target,
+        seeksPods: false,
+      };
     }
   }
 }

@@ -58,7 +58,9 @@ function uncheckedIn(binding: Binding): Unchecked[] {
   return [
     ...(problem ? [{ subject: `Recent changes to the cluster${of}`, reason: problem }] : []),
     ...unread.map(({ kind, reason }) => ({ subject: `Checks that need ${kind} objects${of}`, reason: `They were not read: ${reason}.` })),
-    ...(unasked.includes('Pod') ? [{ subject: `What Pods take up${of}`, reason: 'The snapshot has no pods, so every node counts as empty.' }] : []),
+    ...(unasked.includes('Pod')
+      ? [{ subject: `What Pods take up${of}`, reason: 'The snapshot has no pods, so every node counts as empty.' }]
+      : []),
     ...(others.length > 0 ? [{ subject: `Checks that need other kinds${of}`, reason: `These were not read: ${others.join(', ')}.` }] : []),
   ];
 }
@@ -68,18 +70,22 @@ export async function notChecked(workspace: Workspace, scope: Scope): Promise<Un
   const inCluster = (await workspace.bindingsOf(scope.uri)).flatMap(uncheckedIn);
   const inDocument = (await workspace.judged(file)).flatMap(({ report }) => {
     const { location } = workspace.documents.locator((name) => report.textOf(name));
-    const findings = report.findings.filter(({ rule }) => UNCHECKED_RULES.includes(rule))
+    const findings = report.findings
+      .filter(({ rule }) => UNCHECKED_RULES.includes(rule))
       .map(({ message, location: span }) => ({
         subject: `${path.basename(span.file)}, line ${location(span).range.start.line + 1}`,
         reason: message,
         location: location(span),
       }));
-    const skipped = report.workloads.filter((workload) => anchorsIn(workload, file).length > 0).flatMap(({ kind, name, object, context }) =>
-      ('judgement' in context ? context.judgement.skipped : []).map((check) => ({
-        subject: `${kind} ${name}: checks that need ${check.kind} objects`,
-        reason: `They were not read: ${report.target.cluster?.coverage.whyUnread(check.kind) ?? 'the snapshot has none, so they were probably not asked for'}.`,
-        location: location(object.locate(context.inPod(...check.path))),
-      })));
+    const skipped = report.workloads
+      .filter((workload) => anchorsIn(workload, file).length > 0)
+      .flatMap(({ kind, name, object, context }) =>
+        ('judgement' in context ? context.judgement.skipped : []).map((check) => ({
+          subject: `${kind} ${name}: checks that need ${check.kind} objects`,
+          reason: `They were not read: ${report.target.cluster?.coverage.whyUnread(check.kind) ?? 'the snapshot has none, so they were probably not asked for'}.`,
+          location: location(object.locate(context.inPod(...check.path))),
+        })),
+      );
     return [...findings, ...skipped];
   });
   return [...new Map([...inDocument, ...inCluster].map((item) => [`${item.subject}\0${item.reason}`, item])).values()];

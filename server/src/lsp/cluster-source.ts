@@ -31,7 +31,11 @@ export class ClusterSource {
   private closed = false;
   private stopPolling = (): void => {};
 
-  constructor(readonly choice: ClusterChoice, private readonly editor: Editor, private readonly onChange: () => void) {}
+  constructor(
+    readonly choice: ClusterChoice,
+    private readonly editor: Editor,
+    private readonly onChange: () => void,
+  ) {}
 
   /** It has only just begun to load, so it is worth waiting for. */
   get isImminent(): boolean {
@@ -39,12 +43,15 @@ export class ClusterSource {
   }
 
   get label(): string {
-    return [...(this.choice.live ? [this.choice.live.context] : []), ...this.choice.snapshots.map((file) => path.basename(file))].join(' + ');
+    return [...(this.choice.live ? [this.choice.live.context] : []), ...this.choice.snapshots.map((file) => path.basename(file))].join(
+      ' + ',
+    );
   }
 
   state(): ClusterState {
     const common = { label: this.label, live: this.choice.live !== undefined };
-    if (!this.open) return { ...common, state: this.failure !== undefined ? 'failed' : this.loading ? 'loading' : 'idle', problem: this.failure };
+    if (!this.open)
+      return { ...common, state: this.failure !== undefined ? 'failed' : this.loading ? 'loading' : 'idle', problem: this.failure };
     const { asOf, problem } = this.open.status();
     return { ...common, state: problem === undefined ? 'ready' : 'stale', asOf, problem, nodeCount: this.open.cluster.nodes.length };
   }

@@ -24,7 +24,8 @@ export class Binding {
   /** The same instance until the cluster is replaced, since verdicts are cached by it. */
   get target(): Target {
     const { cluster, contextNamespace } = this.source?.open ?? {};
-    if (cluster !== this.current.cluster || contextNamespace !== this.current.contextNamespace) this.current = { ...this.current, cluster, contextNamespace };
+    if (cluster !== this.current.cluster || contextNamespace !== this.current.contextNamespace)
+      this.current = { ...this.current, cluster, contextNamespace };
     return this.current;
   }
 
@@ -39,10 +40,15 @@ export class Binding {
     if (state === 'loading' || state === 'idle') {
       return { severity: 'info', brief: 'Reading the cluster…', message: `Placement is not checked yet: ${label} is still being read.` };
     }
-    if (state === 'failed') return { severity: 'warning', brief: 'Not checked: the cluster was not read', message: `Placement was not checked. ${problem}` };
+    if (state === 'failed')
+      return { severity: 'warning', brief: 'Not checked: the cluster was not read', message: `Placement was not checked. ${problem}` };
     if (!suggestedContext) return undefined;
     const reason = this.trusted ? 'is contacted only once you have chosen it' : 'is not contacted in an untrusted workspace';
-    return { severity: 'info', brief: 'Not checked: not connected', message: `Placement was not checked: the target's context ${suggestedContext} ${reason}.` };
+    return {
+      severity: 'info',
+      brief: 'Not checked: not connected',
+      message: `Placement was not checked: the target's context ${suggestedContext} ${reason}.`,
+    };
   }
 }
 
@@ -50,7 +56,10 @@ export class Clusters {
   private sources: ClusterSource[] = [];
   private readonly bindings = new Map<string, Binding>();
 
-  constructor(private readonly editor: Editor, private readonly onChange: (source: ClusterSource) => void) {}
+  constructor(
+    private readonly editor: Editor,
+    private readonly onChange: (source: ClusterSource) => void,
+  ) {}
 
   /** Nothing is read until the source is asked to load. */
   bind(settings: Settings, { config, target, unit }: Partial<Job> = {}): Binding {
@@ -90,8 +99,11 @@ export class Clusters {
     if (!choice.live && choice.snapshots.length === 0) return undefined;
     const identity = ({ snapshots, live }: ClusterChoice) => JSON.stringify([snapshots, live]);
     // The namespace matters only where some kind may not be listed in all of them.
-    const serves = (source: ClusterSource) => identity(source.choice) === identity(choice)
-      && (!choice.live || source.choice.namespace === choice.namespace || !source.open?.status().unread.some(({ reason }) => /forbidden/i.test(reason)));
+    const serves = (source: ClusterSource) =>
+      identity(source.choice) === identity(choice) &&
+      (!choice.live ||
+        source.choice.namespace === choice.namespace ||
+        !source.open?.status().unread.some(({ reason }) => /forbidden/i.test(reason)));
     const existing = this.sources.find(serves);
     if (existing) return existing;
     const source: ClusterSource = new ClusterSource(choice, this.editor, () => this.onChange(source));

@@ -15,7 +15,11 @@ import type { Workspace } from './workspace';
 const MOST_FINDINGS = 8;
 
 export async function codeActions(workspace: Workspace, params: CodeActionParams, signal: AbortSignal): Promise<CodeAction[]> {
-  const { textDocument: { uri }, range, context } = params;
+  const {
+    textDocument: { uri },
+    range,
+    context,
+  } = params;
   const file = fileOf(uri);
   const all = await workspace.judged(file);
   const document = workspace.documents.get(file);
@@ -26,9 +30,13 @@ export async function codeActions(workspace: Workspace, params: CodeActionParams
   const end = document.offsetAt({ line: range.end.line, character: Number.MAX_SAFE_INTEGER });
   const isHere = (span: { file: string; start: number; end: number }) => span.file === file && span.start <= end && span.end >= start;
 
-  const found = all.flatMap((judged) => judged.report.findings.filter(({ location }) => isHere(location)).map((finding) => ({ judged, finding })));
+  const found = all.flatMap((judged) =>
+    judged.report.findings.filter(({ location }) => isHere(location)).map((finding) => ({ judged, finding })),
+  );
   const subjects = subjectsOf(all);
-  const onWorkload = context.only ? subjectsAt(subjects, file, end) : subjects.filter(({ workload }) => anchorsIn(workload, file).slice(0, 1).some(isHere));
+  const onWorkload = context.only
+    ? subjectsAt(subjects, file, end)
+    : subjects.filter(({ workload }) => anchorsIn(workload, file).slice(0, 1).some(isHere));
   const subject = onWorkload.find(({ report }) => report.target.cluster);
   const commands = subject && (context.only || found.length === 0) ? workloadCommands(workspace, { uri, id: subject.id }) : [];
 
@@ -43,25 +51,37 @@ export async function codeActions(workspace: Workspace, params: CodeActionParams
     if (suppression) suppressions.push(...quickFix(workspace, judged, finding, suppression, false));
   }
   const distinct = new Map<string, CodeAction>();
-  for (const action of [...fixes, ...suppressions]) if (!distinct.has(JSON.stringify(action.edit))) distinct.set(JSON.stringify(action.edit), action);
+  for (const action of [...fixes, ...suppressions])
+    if (!distinct.has(JSON.stringify(action.edit))) distinct.set(JSON.stringify(action.edit), action);
   return [...distinct.values(), ...commands.filter(({ kind = '' }) => wants(kind))];
 }
 
 function quickFix(workspace: Workspace, { report }: Judged, finding: Finding, fix: Fix, isPreferred: boolean): CodeAction[] {
   const edit = toWorkspaceEdit(workspace, report, fix);
-  const diagnostics = [toDiagnostic(finding, workspace.documents.locator((file) => report.textOf(file)))];
+  const diagnostics = [
+    toDiagnostic(
+      finding,
+      workspace.documents.locator((file) => report.textOf(file)),
+    ),
+  ];
   return edit ? [{ title: inert(fix.title), kind: CodeActionKind.QuickFix, diagnostics, isPreferred, edit }] : [];
 }
 
 function workloadCommands({ editor }: Workspace, reference: WorkloadReference): CodeAction[] {
-  const action = (title: string, kind: string, command: string): CodeAction => ({ title, kind, command: { title, command, arguments: [reference] } });
+  const action = (title: string, kind: string, command: string): CodeAction => ({
+    title,
+    kind,
+    command: { title, command, arguments: [reference] },
+  });
   const runOn = action('Run on…', CodeActionKind.RefactorRewrite, COMMANDS.runOn);
   // For most editors, a code action is the only way to a server's command.
-  return editor.hasCommands ? [runOn] : [
-    runOn,
-    action('Show placement', CodeActionKind.Source, COMMANDS.showPlacement),
-    action('Explain Pending pods', CodeActionKind.Source, COMMANDS.explainPendingPods),
-    action('Show what was not checked', CodeActionKind.Source, COMMANDS.showNotChecked),
-    action('Read the cluster again', CodeActionKind.Source, COMMANDS.refresh),
-  ];
+  return editor.hasCommands
+    ? [runOn]
+    : [
+        runOn,
+        action('Show placement', CodeActionKind.Source, COMMANDS.showPlacement),
+        action('Explain Pending pods', CodeActionKind.Source, COMMANDS.explainPendingPods),
+        action('Show what was not checked', CodeActionKind.Source, COMMANDS.showNotChecked),
+        action('Read the cluster again', CodeActionKind.Source, COMMANDS.refresh),
+      ];
 }

@@ -41,10 +41,12 @@ function where({ folders }: Workspace, { uri, range }: Location): string {
 }
 
 function listing(workspace: Workspace, items: readonly { heading: string; text: string; location?: Location }[]): string {
-  return items.map(({ heading, text, location }) => {
-    const lines = [printable(heading), printable(text), ...(location ? [where(workspace, location)] : [])];
-    return `${lines.join('\n  ')}\n`;
-  }).join('\n');
+  return items
+    .map(({ heading, text, location }) => {
+      const lines = [printable(heading), printable(text), ...(location ? [where(workspace, location)] : [])];
+      return `${lines.join('\n  ')}\n`;
+    })
+    .join('\n');
 }
 
 function referenceOf(argument: Argument): WorkloadReference {
@@ -71,13 +73,20 @@ const HANDLERS: Record<string, (workspace: Workspace, argument: Argument, signal
   },
 
   async [COMMANDS.explainPendingPods](workspace, argument, signal) {
-    const items = (await pendingPods(workspace, argument, signal)).map(({ kind, namespace, name, pods: count, cause, location }) => (
-      { heading: `${kind} ${namespace}/${name}: ${plural(count, 'Pending pod')}`, text: cause, location }));
+    const items = (await pendingPods(workspace, argument, signal)).map(({ kind, namespace, name, pods: count, cause, location }) => ({
+      heading: `${kind} ${namespace}/${name}: ${plural(count, 'Pending pod')}`,
+      text: cause,
+      location,
+    }));
     return present(workspace, 'pending-pods.txt', listing(workspace, items) || 'No pod is waiting for a node.\n');
   },
 
   async [COMMANDS.showNotChecked](workspace, argument) {
-    const items = (await notChecked(workspace, argument)).map(({ subject, reason, location }) => ({ heading: subject, text: reason, location }));
+    const items = (await notChecked(workspace, argument)).map(({ subject, reason, location }) => ({
+      heading: subject,
+      text: reason,
+      location,
+    }));
     return present(workspace, 'not-checked.txt', listing(workspace, items) || 'No check was left out.\n');
   },
 
@@ -90,7 +99,11 @@ const HANDLERS: Record<string, (workspace: Workspace, argument: Argument, signal
   [COMMANDS.refresh]: refresh,
 };
 
-export async function executeCommand(workspace: Workspace, { command, arguments: given }: ExecuteCommandParams, signal: AbortSignal): Promise<unknown> {
+export async function executeCommand(
+  workspace: Workspace,
+  { command, arguments: given }: ExecuteCommandParams,
+  signal: AbortSignal,
+): Promise<unknown> {
   const handler = Object.hasOwn(HANDLERS, command) ? HANDLERS[command] : undefined;
   if (!handler) throw new ResponseError(ErrorCodes.InvalidParams, `Unknown command ${command}.`);
   try {

@@ -1,4 +1,11 @@
-import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem, type CompletionList, type CompletionParams } from 'vscode-languageserver';
+import {
+  CompletionItemKind,
+  InsertTextFormat,
+  InsertTextMode,
+  type CompletionItem,
+  type CompletionList,
+  type CompletionParams,
+} from 'vscode-languageserver';
 import { completionsAt, MOST_COMPLETIONS } from '../service/editor/completion';
 import { fileOf } from './documents';
 import { inert } from './protocol';

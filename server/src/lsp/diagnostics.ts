@@ -54,17 +54,22 @@ export function mergeDiagnostics(checks: readonly { label: string; diagnostics: 
     }
   }
   const isAmbiguous = new Set(checks.map(({ label }) => label)).size > 1;
-  return [...merged.values()].map(({ diagnostic, labels }) => (
-    isAmbiguous ? { ...diagnostic, message: `[${[...labels].sort().join(', ')}] ${diagnostic.message as string}` } : diagnostic));
+  return [...merged.values()].map(({ diagnostic, labels }) =>
+    isAmbiguous ? { ...diagnostic, message: `[${[...labels].sort().join(', ')}] ${diagnostic.message as string}` } : diagnostic,
+  );
 }
 
 export function faultDiagnostic(file: string, documents: Documents): Diagnostic {
   const message = "This file was not checked because of a fault in Schedlint. The details are in the language server's log.";
-  return toDiagnostic({ rule: internalError.id, severity: 'warning', message, location: { file, start: 0, end: 0 } }, documents.locator(() => ''));
+  return toDiagnostic(
+    { rule: internalError.id, severity: 'warning', message, location: { file, start: 0, end: 0 } },
+    documents.locator(() => ''),
+  );
 }
 
 export function configDiagnostics(file: string, text: string, documents: Documents): Diagnostic[] {
   const locator = documents.locator(() => text);
-  return parseConfig(file, text).problems
-    .map(({ message, span }) => toDiagnostic({ rule: INVALID_CONFIG, severity: 'error', message, location: span }, locator));
+  return parseConfig(file, text).problems.map(({ message, span }) =>
+    toDiagnostic({ rule: INVALID_CONFIG, severity: 'error', message, location: span }, locator),
+  );
 }

@@ -1,7 +1,13 @@
 // What the server tells the editor unasked, within what that editor supports.
 import {
-  CodeLensRefreshRequest, InlayHintRefreshRequest, MessageType, ShowMessageNotification,
-  type ClientCapabilities, type Connection, type InitializeParams, type WorkDoneProgressServerReporter,
+  CodeLensRefreshRequest,
+  InlayHintRefreshRequest,
+  MessageType,
+  ShowMessageNotification,
+  type ClientCapabilities,
+  type Connection,
+  type InitializeParams,
+  type WorkDoneProgressServerReporter,
 } from 'vscode-languageserver';
 import { inert, type InitializationOptions, type Notifications } from './protocol';
 
@@ -20,7 +26,10 @@ export class Editor {
   /** It is our own client, with commands and views of its own. */
   readonly hasCommands: boolean;
 
-  constructor(readonly connection: Connection, params: InitializeParams) {
+  constructor(
+    readonly connection: Connection,
+    params: InitializeParams,
+  ) {
     this.capabilities = params.capabilities;
     this.hasCommands = (params.initializationOptions as InitializationOptions | undefined)?.clientCommands === true;
   }
@@ -55,12 +64,16 @@ export class Editor {
     let reporter: WorkDoneProgressServerReporter | undefined;
     let latest: string | undefined;
     let finished = false;
-    const timer = setTimeout(() => void this.connection.window.createWorkDoneProgress().then((created) => {
-      reporter = created;
-      created.begin(inert(title), undefined, latest, cancel !== undefined);
-      if (finished) created.done();
-      else if (cancel) created.token.onCancellationRequested(cancel);
-    }, ignore), PROGRESS_DELAY_MS);
+    const timer = setTimeout(
+      () =>
+        void this.connection.window.createWorkDoneProgress().then((created) => {
+          reporter = created;
+          created.begin(inert(title), undefined, latest, cancel !== undefined);
+          if (finished) created.done();
+          else if (cancel) created.token.onCancellationRequested(cancel);
+        }, ignore),
+      PROGRESS_DELAY_MS,
+    );
     return {
       report(message) {
         latest = inert(message);

@@ -7,7 +7,8 @@ export function toWorkspaceEdit({ documents, editor }: Workspace, report: Report
   const locator = documents.locator((file) => report.textOf(file));
   const files = [...new Set(edits.map(({ file }) => file))];
   if (files.some((file) => (documents.get(file)?.getText() ?? report.textOf(file)) !== report.textOf(file))) return undefined;
-  const editsIn = (file: string): TextEdit[] => edits.filter((edit) => edit.file === file).map((edit) => ({ range: locator.range(edit), newText: edit.text }));
+  const editsIn = (file: string): TextEdit[] =>
+    edits.filter((edit) => edit.file === file).map((edit) => ({ range: locator.range(edit), newText: edit.text }));
   if (!editor.capabilities.workspace?.workspaceEdit?.documentChanges) {
     return { changes: Object.fromEntries(files.map((file) => [documents.uriOf(file), editsIn(file)])) };
   }

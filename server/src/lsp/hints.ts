@@ -24,7 +24,9 @@ export async function hints(workspace: Workspace, { textDocument: { uri }, range
   }
   return [...byOffset].map(([offset, answers]) => {
     const distinct = distinctAnswers(answers).slice(0, MOST_ANSWERS);
-    const label = distinct.map((answer) => (distinct.length > 1 && all.length > 1 ? `${answer.label}: ${answer.text}` : answer.text)).join('; ');
+    const label = distinct
+      .map((answer) => (distinct.length > 1 && all.length > 1 ? `${answer.label}: ${answer.text}` : answer.text))
+      .join('; ');
     return { position: document.positionAt(offset), label: inert(label), tooltip: answers[0]?.tooltip, paddingLeft: true };
   });
 }

@@ -28,6 +28,9 @@ export async function codeLenses(workspace: Workspace, { textDocument: { uri } }
   // A failed render is reported once, perhaps on another file, and this one must not look clean.
   const failsElsewhere = all.some(({ report }) => report.findings.some(({ origin, location }) => !origin && location.file !== file));
   const top = { line: 0, character: 0 };
-  const notice = { range: { start: top, end: top }, command: { title: 'Not fully checked', command: COMMANDS.showNotChecked, arguments: [{ uri }] } };
+  const notice = {
+    range: { start: top, end: top },
+    command: { title: 'Not fully checked', command: COMMANDS.showNotChecked, arguments: [{ uri }] },
+  };
   return failsElsewhere ? [notice, ...verdicts] : verdicts;
 }

@@ -12,7 +12,11 @@ export class Neighbourhood {
   private depth: 'nothing' | 'objects' | 'pods' = 'nothing';
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly project: Project, private readonly job: () => Job, private readonly isSnapshot: (file: string) => boolean) {
+  constructor(
+    private readonly project: Project,
+    private readonly job: () => Job,
+    private readonly isSnapshot: (file: string) => boolean,
+  ) {
     this.declarations = new Declarations(job().config?.kinds);
   }
 
@@ -43,7 +47,10 @@ export class Neighbourhood {
   private async read(only: ReadonlySet<string> | undefined): Promise<boolean> {
     if (this.depth === 'nothing') return false;
     const isAsked = (file: string) => only?.has(file) ?? true;
-    const found = await neighboursOf(this.project, this.job(), { pods: this.depth === 'pods', skip: (file) => !isAsked(file) || this.isSnapshot(file) });
+    const found = await neighboursOf(this.project, this.job(), {
+      pods: this.depth === 'pods',
+      skip: (file) => !isAsked(file) || this.isSnapshot(file),
+    });
     const files = new Set([...[...this.files].filter((file) => !isAsked(file)), ...found.map(({ file }) => file)]);
     const removals = [...this.files].filter((file) => !files.has(file)).map((file) => this.declarations.delete(file));
     const additions = found.map(({ file, objects }) => this.declarations.set(file, objects));

@@ -115,5 +115,8 @@ export interface Notifications {
  * Control and direction characters go too.
  */
 export function inert(text: string): string {
-  return text.replaceAll(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, ' ').replaceAll(/([\]$])\(/g, '$1 (').trim();
+  return text
+    .replaceAll(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, ' ')
+    .replaceAll(/([\]$])\(/g, '$1 (')
+    .trim();
 }

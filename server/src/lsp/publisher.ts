@@ -41,7 +41,11 @@ export class Publisher {
   private restUntil = 0;
   private staleSince = 0;
 
-  constructor(private readonly editor: Editor, private readonly documents: Documents, private readonly isResolved: (file: string) => boolean) {}
+  constructor(
+    private readonly editor: Editor,
+    private readonly documents: Documents,
+    private readonly isResolved: (file: string) => boolean,
+  ) {}
 
   /** The file gets diagnostics for its new version even if they are the same. */
   edited(file: string, checks: readonly Check[]): void {
@@ -90,16 +94,21 @@ export class Publisher {
   private continueInBackground(): void {
     if (this.backgroundTimer || this.stale.size === 0) return;
     const due = () => Math.max(this.restUntil, Math.min(this.lastEdit + TYPING_GAP_MS, this.staleSince + LONGEST_WAIT_MS));
-    this.backgroundTimer = setTimeout(() => {
-      if (performance.now() < due() - 1) {
-        this.backgroundTimer = undefined;
-        return this.continueInBackground();
-      }
-      void this.runBackgroundPass().catch((error) => this.editor.logFault('judging again', error)).then(() => {
-        this.backgroundTimer = undefined;
-        this.continueInBackground();
-      });
-    }, Math.max(0, due() - performance.now()));
+    this.backgroundTimer = setTimeout(
+      () => {
+        if (performance.now() < due() - 1) {
+          this.backgroundTimer = undefined;
+          return this.continueInBackground();
+        }
+        void this.runBackgroundPass()
+          .catch((error) => this.editor.logFault('judging again', error))
+          .then(() => {
+            this.backgroundTimer = undefined;
+            this.continueInBackground();
+          });
+      },
+      Math.max(0, due() - performance.now()),
+    );
   }
 
   private async runBackgroundPass(): Promise<void> {
@@ -145,10 +154,14 @@ export class Publisher {
       if (!this.isResolved(file) || [...this.waiting].some(concerns)) continue;
       this.dueFiles.delete(file);
       const document = this.documents.get(file);
-      const diagnostics = document && CONFIG_NAMES.includes(path.basename(file))
-        ? configDiagnostics(file, document.getText(), this.documents)
-        : mergeDiagnostics([...this.outcomes].filter(([check]) => concerns(check))
-          .map(([{ label }, outcome]) => ({ label, diagnostics: outcome.diagnostics.get(file) ?? [] })));
+      const diagnostics =
+        document && CONFIG_NAMES.includes(path.basename(file))
+          ? configDiagnostics(file, document.getText(), this.documents)
+          : mergeDiagnostics(
+              [...this.outcomes]
+                .filter(([check]) => concerns(check))
+                .map(([{ label }, outcome]) => ({ label, diagnostics: outcome.diagnostics.get(file) ?? [] })),
+            );
       const text = JSON.stringify(diagnostics);
       if (this.sent.get(file) === text) continue;
       if (document || diagnostics.length > 0) this.sent.set(file, text);

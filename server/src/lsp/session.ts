@@ -1,8 +1,20 @@
 // Routes the client's messages. A failure costs only the message that met it.
 import {
-  DidChangeConfigurationNotification, DidChangeWatchedFilesNotification, ErrorCodes, FileChangeType, LSPErrorCodes, ResponseError,
-  type CancellationToken, type Connection, type DidChangeConfigurationParams, type DidChangeWatchedFilesParams, type DidChangeWorkspaceFoldersParams,
-  type DidCloseTextDocumentParams, type DidOpenTextDocumentParams, type DidSaveTextDocumentParams, type InitializeParams,
+  DidChangeConfigurationNotification,
+  DidChangeWatchedFilesNotification,
+  ErrorCodes,
+  FileChangeType,
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+  type Connection,
+  type DidChangeConfigurationParams,
+  type DidChangeWatchedFilesParams,
+  type DidChangeWorkspaceFoldersParams,
+  type DidCloseTextDocumentParams,
+  type DidOpenTextDocumentParams,
+  type DidSaveTextDocumentParams,
+  type InitializeParams,
 } from 'vscode-languageserver';
 import { messageOf, SourceError } from '../sources/source-error';
 import { contexts, notChecked, refresh, save, status } from './cluster-requests';
@@ -19,18 +31,30 @@ import { Folders } from './settings';
 import { placement, pools, runOnPool } from './workload-requests';
 import { Workspace } from './workspace';
 
-const WATCHERS = [{ globPattern: '**/*.{yaml,yml,json,tpl,tgz,env}' }, { globPattern: '**/.schedlint.{yaml,yml}' }, { globPattern: '**/Kustomization' }];
+const WATCHERS = [
+  { globPattern: '**/*.{yaml,yml,json,tpl,tgz,env}' },
+  { globPattern: '**/.schedlint.{yaml,yml}' },
+  { globPattern: '**/Kustomization' },
+];
 
 const NOTIFICATIONS: Record<string, (workspace: Workspace, params: never) => void> = {
-  initialized({ editor: { capabilities, connection: { client } } }) {
+  initialized({
+    editor: {
+      capabilities,
+      connection: { client },
+    },
+  }) {
     const { didChangeWatchedFiles, didChangeConfiguration } = capabilities.workspace ?? {};
-    if (didChangeWatchedFiles?.dynamicRegistration) client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }).catch(() => {});
-    if (didChangeConfiguration?.dynamicRegistration) client.register(DidChangeConfigurationNotification.type, { section: 'schedlint' }).catch(() => {});
+    if (didChangeWatchedFiles?.dynamicRegistration)
+      client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }).catch(() => {});
+    if (didChangeConfiguration?.dynamicRegistration)
+      client.register(DidChangeConfigurationNotification.type, { section: 'schedlint' }).catch(() => {});
   },
   'textDocument/didOpen': (workspace, { textDocument }: DidOpenTextDocumentParams) => workspace.open(textDocument),
   'textDocument/didChange': (workspace, params) => workspace.change(params),
   'textDocument/didClose': (workspace, { textDocument }: DidCloseTextDocumentParams) => workspace.close(textDocument.uri),
-  'textDocument/didSave': (workspace, { textDocument }: DidSaveTextDocumentParams) => workspace.changedOnDisk(fileOf(textDocument.uri), false),
+  'textDocument/didSave': (workspace, { textDocument }: DidSaveTextDocumentParams) =>
+    workspace.changedOnDisk(fileOf(textDocument.uri), false),
   'workspace/didChangeWatchedFiles'(workspace, { changes }: DidChangeWatchedFilesParams) {
     for (const { uri, type } of changes) workspace.changedOnDisk(fileOf(uri), type !== FileChangeType.Changed);
   },

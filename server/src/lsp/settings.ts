@@ -12,12 +12,22 @@ const CONFIGURATION_DEADLINE_MS = 5000;
 
 /** Takes whatever a client sends. A later layer wins wherever it has a value. */
 function readSettings(layers: readonly unknown[], folder: string): Settings {
-  const sections = layers.filter(isRecord).map((layer) => (isRecord(layer.schedlint) ? layer.schedlint : layer)).reverse();
+  const sections = layers
+    .filter(isRecord)
+    .map((layer) => (isRecord(layer.schedlint) ? layer.schedlint : layer))
+    .reverse();
   const given = (name: keyof Settings) => sections.map((section) => section[name]);
   const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
-  const texts = (name: keyof Settings) => given(name).map((value) => [value].flat().filter(isText)).find((list) => list.length > 0) ?? [];
+  const texts = (name: keyof Settings) =>
+    given(name)
+      .map((value) => [value].flat().filter(isText))
+      .find((list) => list.length > 0) ?? [];
   const flag = (name: keyof Settings) => given(name).find((value) => typeof value === 'boolean') ?? true;
-  const resolve = (file: string) => path.resolve(folder, file.replace(/^~(?=[/\\])/, () => os.homedir()).replace('${workspaceFolder}', () => folder));
+  const resolve = (file: string) =>
+    path.resolve(
+      folder,
+      file.replace(/^~(?=[/\\])/, () => os.homedir()).replace('${workspaceFolder}', () => folder),
+    );
   const trusted = flag('trusted');
   return {
     snapshot: texts('snapshot').map(resolve),
@@ -41,7 +51,10 @@ export class Folders {
   private readonly settings = new Map<Folder | undefined, Promise<Settings>>();
   private pushed: unknown;
 
-  constructor(private readonly connection: Connection, private readonly params: InitializeParams) {
+  constructor(
+    private readonly connection: Connection,
+    private readonly params: InitializeParams,
+  ) {
     const uris = params.workspaceFolders?.map(({ uri }) => uri) ?? (params.rootUri ? [params.rootUri] : []);
     this.folders = uris.map((uri) => ({ uri, path: fileOf(uri) }));
   }
@@ -72,10 +85,12 @@ export class Folders {
   }
 
   private async read(folder: Folder | undefined): Promise<Settings> {
-    const asked = this.params.capabilities.workspace?.configuration && await Promise.race([
-      this.connection.workspace.getConfiguration({ scopeUri: folder?.uri, section: 'schedlint' }).catch(() => undefined),
-      new Promise((resolve) => setTimeout(resolve, CONFIGURATION_DEADLINE_MS).unref()),
-    ]);
+    const asked =
+      this.params.capabilities.workspace?.configuration &&
+      (await Promise.race([
+        this.connection.workspace.getConfiguration({ scopeUri: folder?.uri, section: 'schedlint' }).catch(() => undefined),
+        new Promise((resolve) => setTimeout(resolve, CONFIGURATION_DEADLINE_MS).unref()),
+      ]));
     return readSettings([this.params.initializationOptions, isRecord(asked) ? asked : this.pushed], folder?.path ?? process.cwd());
   }
 }

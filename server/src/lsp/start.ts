@@ -1,6 +1,12 @@
 // Answers `initialize` before loading anything else, then hands every message to the session.
 import {
-  CodeActionKind, createConnection, DidChangeWorkspaceFoldersNotification, ErrorCodes, ResponseError, TextDocumentSyncKind, type ServerCapabilities,
+  CodeActionKind,
+  createConnection,
+  DidChangeWorkspaceFoldersNotification,
+  ErrorCodes,
+  ResponseError,
+  TextDocumentSyncKind,
+  type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { COMMANDS, type InitializationOptions } from './protocol';
@@ -25,7 +31,10 @@ export function startServer(): void {
   const session = () => (opening ??= open?.());
   const logFault = (error: unknown) => connection.console.error(`Internal error: ${error instanceof Error ? error.stack : String(error)}`);
   // Callbacks on one promise run in order, so messages reach the session as they came.
-  const notify = (method: string, params: unknown) => void session()?.then((started) => started.notify(method, params)).catch(logFault);
+  const notify = (method: string, params: unknown) =>
+    void session()
+      ?.then((started) => started.notify(method, params))
+      .catch(logFault);
 
   connection.onInitialize((params) => {
     open = async () => {
@@ -35,15 +44,20 @@ export function startServer(): void {
       return started;
     };
     // The library has just claimed this one for itself.
-    connection.onNotification(DidChangeWorkspaceFoldersNotification.method, (event) => notify(DidChangeWorkspaceFoldersNotification.method, event));
+    connection.onNotification(DidChangeWorkspaceFoldersNotification.method, (event) =>
+      notify(DidChangeWorkspaceFoldersNotification.method, event),
+    );
     const { clientCommands } = (params.initializationOptions ?? {}) as InitializationOptions;
     const executeCommandProvider = clientCommands ? undefined : { commands: Object.values(COMMANDS) };
     return { capabilities: { ...CAPABILITIES, executeCommandProvider }, serverInfo: { name: 'schedlint', version } };
   });
   connection.onShutdown(async () => (await opening)?.close());
   connection.onNotification(notify);
-  connection.onRequest((method, params, token) => session()?.then((started) => started.answer(method, params, token))
-    ?? new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.'));
+  connection.onRequest(
+    (method, params, token) =>
+      session()?.then((started) => started.answer(method, params, token)) ??
+      new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.'),
+  );
 
   process.on('uncaughtException', logFault);
   process.stdout.on('error', () => process.exit(1));

@@ -15,7 +15,8 @@ async function subjectOf(workspace: Workspace, { uri, target, id, position }: Wo
   const document = workspace.documents.get(file);
   const here = document && position ? subjectsAt(subjects, file, document.offsetAt(position)) : [];
   const candidates = here.length > 0 ? here : subjects;
-  const subject = candidates.find((each) => each.id === id) ?? candidates.find(({ report }) => report.target.name === target) ?? candidates[0];
+  const subject =
+    candidates.find((each) => each.id === id) ?? candidates.find(({ report }) => report.target.name === target) ?? candidates[0];
   if (!subject) throw new SourceError(document ? 'No workload can be read in this file.' : 'The file is closed.');
   if (!subject.report.target.cluster) throw new SourceError(subject.check.binding.obstacle()?.message ?? NO_CLUSTER);
   return subject;

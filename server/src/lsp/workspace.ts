@@ -42,7 +42,10 @@ export class Workspace {
   private ripple: { files: Set<string>; reshaped: boolean; timer?: NodeJS.Timeout } = { files: new Set(), reshaped: false };
   private configuring: Promise<void> = Promise.resolve();
 
-  constructor(readonly editor: Editor, readonly folders: Folders) {
+  constructor(
+    readonly editor: Editor,
+    readonly folders: Folders,
+  ) {
     // A configuration counts once it is saved, or every half-typed path in it would be opened.
     this.project = new Project(this.roots, new Files((file) => (isConfig(file) ? undefined : this.documents.get(file)?.getText())));
     this.clusters = new Clusters(editor, (source) => this.clusterChanged(source));
@@ -91,14 +94,16 @@ export class Workspace {
       void this.resolve(file, open);
     }
     const resolved = Promise.all([this.defaultBindings(), ...this.documents.files.map((file) => this.checksOf(file))]);
-    const configuring: Promise<void> = (this.configuring = resolved.then(([defaults]) => {
-      if (this.configuring !== configuring) return;
-      this.clusters.keepOnly([...defaults, ...[...this.checks.values()].map(({ binding }) => binding)]);
-      // A live cluster waits for the first workload, so that no sign-in starts for a file that is not Kubernetes.
-      for (const { source } of defaults) if (!source?.choice.live) source?.ensureLoading();
-      this.publisher.update([]);
-      this.rereadNeighbours();
-    }).catch((error) => this.editor.logFault('applying the settings', error)));
+    const configuring: Promise<void> = (this.configuring = resolved
+      .then(([defaults]) => {
+        if (this.configuring !== configuring) return;
+        this.clusters.keepOnly([...defaults, ...[...this.checks.values()].map(({ binding }) => binding)]);
+        // A live cluster waits for the first workload, so that no sign-in starts for a file that is not Kubernetes.
+        for (const { source } of defaults) if (!source?.choice.live) source?.ensureLoading();
+        this.publisher.update([]);
+        this.rereadNeighbours();
+      })
+      .catch((error) => this.editor.logFault('applying the settings', error)));
   }
 
   /** Reads these clusters again, and whatever else may have changed unseen. */
@@ -159,7 +164,10 @@ export class Workspace {
   }
 
   private textChanged(file: string): void {
-    this.publisher.edited(file, [...this.checks.values()].filter((check) => check.textChanged(file)));
+    this.publisher.edited(
+      file,
+      [...this.checks.values()].filter((check) => check.textChanged(file)),
+    );
     if (isOnDisk(file) && !isConfig(file)) this.rippleFrom(file);
   }
 
@@ -179,7 +187,8 @@ export class Workspace {
 
   private rereadNeighbours(files?: ReadonlySet<string>): void {
     for (const check of this.checks.values()) {
-      check.rereadNeighbours(files)
+      check
+        .rereadNeighbours(files)
         .then((changed) => changed && this.publisher.updateInBackground([check]))
         .catch((error) => this.editor.logFault('reading neighbours', error));
     }
@@ -198,7 +207,12 @@ export class Workspace {
     const jobsOfFile = isOnDisk(file) ? this.project.jobsFor(file) : [{ unit: { type: 'plain', file } } satisfies Job];
     const resolving: Promise<void> = (open.resolving = Promise.all([this.folders.settingsFor(file), jobsOfFile])
       .then(([settings, jobs]) => {
-        if (isCurrent()) this.assign(file, open, jobs.map((job) => this.checkFor(job, this.clusters.bind(settings, job), open)));
+        if (isCurrent())
+          this.assign(
+            file,
+            open,
+            jobs.map((job) => this.checkFor(job, this.clusters.bind(settings, job), open)),
+          );
       })
       .catch((error) => this.editor.logFault(`looking at ${file}`, error))
       .then(() => {
@@ -211,7 +225,9 @@ export class Workspace {
 
   private checkFor(job: Job, binding: Binding, { parser }: OpenFile): Check {
     const key = [job.unit.type, unitKey(job.unit), binding.key].join('\0');
-    const check = this.checks.get(key) ?? this.makeCheck(job, binding, this.surroundings, parser, () => this.documents.get(job.unit.file)?.getText() ?? '');
+    const check =
+      this.checks.get(key) ??
+      this.makeCheck(job, binding, this.surroundings, parser, () => this.documents.get(job.unit.file)?.getText() ?? '');
     check.job = job;
     this.checks.set(key, check);
     return check;
@@ -223,7 +239,10 @@ export class Workspace {
   }
 
   private assign(file: string, open: OpenFile, checks: Check[]): void {
-    const [added, dropped] = [checks.filter((check) => !open.checks.includes(check)), open.checks.filter((check) => !checks.includes(check))];
+    const [added, dropped] = [
+      checks.filter((check) => !open.checks.includes(check)),
+      open.checks.filter((check) => !checks.includes(check)),
+    ];
     open.checks = checks;
     for (const check of added) {
       check.users.add(file);

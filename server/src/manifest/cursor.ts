@@ -104,7 +104,9 @@ function findMarker(tree: Tree): Hit | undefined {
     if (node.kind === 'scalar' && node.style === '|') {
       const block = embeddedTree(tree, node);
       const inner = block && findMarker(block.tree);
-      return inner && { ...inner, path: [...path, ...inner.path], value: applyFieldEdits(hit.value, [{ op: 'set', path, value: inner.value }]) };
+      return (
+        inner && { ...inner, path: [...path, ...inner.path], value: applyFieldEdits(hit.value, [{ op: 'set', path, value: inner.value }]) }
+      );
     }
     if (node.kind === 'scalar') return holds(node) ? { ...hit, isKey: false } : undefined;
     owner = node;
@@ -121,7 +123,10 @@ function findInPatched(before: string, marked: string, after: string): Hit | und
   const whole = [...new Set([head + rest, head + closersFor(line) + rest, `${head},${rest}`])];
   const cut = [head + closersFor(head), before + marked + closersFor(before)];
   const rounds = Math.max(1, Math.min(MOST_PATCHES, Math.floor(PATCHING_BUDGET / (head.length + rest.length))));
-  const attempts = [...whole.map((text) => [text, 1] as const), ...[...(rounds > 1 ? whole : []), ...cut].map((text) => [text, rounds] as const)];
+  const attempts = [
+    ...whole.map((text) => [text, 1] as const),
+    ...[...(rounds > 1 ? whole : []), ...cut].map((text) => [text, rounds] as const),
+  ];
   for (const [text, most] of attempts) {
     const tree = parsePatched(text, most);
     const hit = tree && findMarker(tree);
@@ -163,7 +168,8 @@ export function fieldAt(text: string, offset: number, kinds?: readonly CustomKin
   if (!hit) return undefined;
 
   const { tree, owner, entry } = hit;
-  const list = typeof hit.path.at(-2) === 'number' && startsEntry ? (valueAt(hit.value, hit.path.slice(0, -2)) as unknown[] | undefined) : undefined;
+  const list =
+    typeof hit.path.at(-2) === 'number' && startsEntry ? (valueAt(hit.value, hit.path.slice(0, -2)) as unknown[] | undefined) : undefined;
   const holdsScalars = SCALAR_LISTS.has(hit.path.at(-3)) || (owner.flow && tree.text[owner.start] !== '{');
   const isScalarItem = hit.isKey && list !== undefined && owner.entries.length === 1 && holdsScalars;
   const isKey = hit.isKey && !isScalarItem;

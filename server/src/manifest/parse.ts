@@ -2,7 +2,18 @@ import { isRecord } from '../cluster/projection';
 import type { FieldPath } from '../cluster/workload';
 import { editTree } from './edit/edit-tree';
 import { LIMITS } from './limits';
-import type { DuplicateKey, FieldEdit, FieldPart, Location, Renderer, Rendering, SourcedObject, SourceProblem, Span, TextEdit } from './source';
+import type {
+  DuplicateKey,
+  FieldEdit,
+  FieldPart,
+  Location,
+  Renderer,
+  Rendering,
+  SourcedObject,
+  SourceProblem,
+  Span,
+  TextEdit,
+} from './source';
 import { applyEdits, lineEnd, lineEndingOf, lineStart } from './text';
 import { startsWith, valueAt } from './values';
 import { excessReplicas } from './workloads';
@@ -43,7 +54,8 @@ function itemsOf(tree: Tree, node: YamlNode, prefix: FieldPath, extent: Chunk, i
       return itemsOf(tree, entry.node, [...prefix, 'items', i], { start, end }, type);
     });
   }
-  const duplicateKeys = tree.shadowed.filter(({ path }) => startsWith(path, prefix))
+  const duplicateKeys = tree.shadowed
+    .filter(({ path }) => startsWith(path, prefix))
     .map(({ path, entry }) => ({ path: path.slice(prefix.length), discarded: entry.node.value, kept: valueAt(tree.root?.value, path) }));
   return [{ ...extent, prefix, duplicateKeys, value: inherited && value.kind === undefined ? { ...inherited, ...value } : value }];
 }
@@ -53,7 +65,10 @@ function looksLikeKubernetes(text: string): boolean {
   if (!/\bapiVersion\b/.test(text) || !/\bkind\b/.test(text)) return false;
   if (startsLikeJson(text) || /^\s*\{\s*(?:apiVersion|kind)\b/.test(text)) return true;
   const indent = /^( *)[\w"']/m.exec(text)?.[1] ?? '';
-  return !/^[^#\s].*/m.exec(text)?.[0].startsWith('- ') && new RegExp(`^(?: {${indent.length}})?["']?(?:apiVersion|kind)["']? *:`, 'm').test(text);
+  return (
+    !/^[^#\s].*/m.exec(text)?.[0].startsWith('- ') &&
+    new RegExp(`^(?: {${indent.length}})?["']?(?:apiVersion|kind)["']? *:`, 'm').test(text)
+  );
 }
 
 /** Some visible text on one line, at or before the offending offset. */
@@ -72,7 +87,8 @@ function narrow(text: string, { start, end }: Chunk): Chunk {
 function problemOf(text: string, error: Unreadable): Problem | undefined {
   if (!looksLikeKubernetes(text)) return undefined;
   const range = narrow(text, error);
-  if (error.reason === 'syntax') return { ...range, rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${error.message}.` };
+  if (error.reason === 'syntax')
+    return { ...range, rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${error.message}.` };
   if (error.reason === 'template' && !/\b(?:containers|template|jobTemplate|nodeSelector)\b/.test(text)) return undefined;
   return {
     ...range,
@@ -131,7 +147,9 @@ class DocumentObject implements SourcedObject {
     const { lineEnding } = this.origin;
     const isBareReturn = lineEnding === '\r';
     const splices = editTree(this.tree, this.prefix, edits, isBareReturn ? '\n' : lineEnding);
-    return splices ? [splices.map((splice) => ({ ...this.inFile(splice), text: isBareReturn ? splice.text.replaceAll('\n', '\r') : splice.text }))] : [];
+    return splices
+      ? [splices.map((splice) => ({ ...this.inFile(splice), text: isBareReturn ? splice.text.replaceAll('\n', '\r') : splice.text }))]
+      : [];
   }
 }
 

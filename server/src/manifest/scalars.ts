@@ -2,7 +2,8 @@
 
 export type Scalar = string | number | boolean | null;
 
-const spellings = (words: string[]): string[] => words.flatMap((word) => [word, word.toUpperCase(), word.replace(/[a-z]/, (first) => first.toUpperCase())]);
+const spellings = (words: string[]): string[] =>
+  words.flatMap((word) => [word, word.toUpperCase(), word.replace(/[a-z]/, (first) => first.toUpperCase())]);
 const WORDS = new Map<string, Scalar>([
   ...spellings(['y', 'yes', 'true', 'on']).map((word) => [word, true] as const),
   ...spellings(['n', 'no', 'false', 'off']).map((word) => [word, false] as const),
@@ -40,6 +41,11 @@ export function formatScalar(value: Scalar, quote?: '"' | "'"): string {
   if (typeof value === 'number' && !Number.isFinite(value)) return Number.isNaN(value) ? '.nan' : value > 0 ? '.inf' : '-.inf';
   if (typeof value !== 'string') return String(value);
   if (quote === "'" && value.search(UNPRINTABLE) < 0) return `'${value.replaceAll("'", "''")}'`;
-  const plain = !quote && value.length <= LONGEST_UNQUOTED && SAFE_WITHOUT_QUOTES.test(value) && !DATE_OR_TIME.test(value) && resolvePlain(value) === value;
+  const plain =
+    !quote &&
+    value.length <= LONGEST_UNQUOTED &&
+    SAFE_WITHOUT_QUOTES.test(value) &&
+    !DATE_OR_TIME.test(value) &&
+    resolvePlain(value) === value;
   return plain ? value : doubleQuoted(value);
 }

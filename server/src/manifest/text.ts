@@ -10,7 +10,8 @@ export function applyEdits(text: string, edits: readonly Splice[]): string {
   let result = '';
   let done = 0;
   for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    if (edit.start < done || edit.end < edit.start || edit.end > text.length) throw new RangeError('Text edits overlap or lie outside the text.');
+    if (edit.start < done || edit.end < edit.start || edit.end > text.length)
+      throw new RangeError('Text edits overlap or lie outside the text.');
     result += text.slice(done, edit.start) + edit.text;
     done = edit.end;
   }
@@ -72,6 +73,7 @@ export function lineEnd(text: string, offset: number): number {
 
 export const nextLineStart = (text: string, offset: number): number => text.indexOf('\n', offset) + 1 || text.length;
 export const columnOf = (text: string, offset: number): number => offset - lineStart(text, offset);
-export const indentationAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, offset), lineEnd(text, offset)))![0];
+export const indentationAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, offset), lineEnd(text, offset)))![0];
 export const startsLine = (text: string, offset: number): boolean => text.slice(lineStart(text, offset), offset).trim() === '';
 export const lineEndingOf = (text: string): string => (text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n');

@@ -20,7 +20,8 @@ export const isCollection = (value: unknown): value is object => typeof value ==
 export const sizeOf = (value: unknown): number => (isCollection(value) ? Object.keys(value).length : 0);
 export const isAbsent = (value: unknown): value is null | undefined => value === undefined || value === null;
 
-export const startsWith = (path: FieldPath, prefix: FieldPath): boolean => prefix.length <= path.length && prefix.every((step, i) => step === path[i]);
+export const startsWith = (path: FieldPath, prefix: FieldPath): boolean =>
+  prefix.length <= path.length && prefix.every((step, i) => step === path[i]);
 export const samePath = (a: FieldPath, b: FieldPath): boolean => a.length === b.length && startsWith(a, b);
 
 /** `spec.tolerations[0].key` */

@@ -27,11 +27,15 @@ function toGroup(name: unknown, registered: unknown, maxSize: unknown, health: u
 function readProse(text: string): (AutoscaledGroup | undefined)[] | undefined {
   const start = text.search(/^NodeGroups:/m);
   if (start < 0) return /^Cluster-wide:/m.test(text) ? [] : undefined;
-  return text.slice(start).split(/^[ \t]*Name:/m).slice(1).map((block) => {
-    const find = (pattern: RegExp): string | undefined => pattern.exec(block)?.[1];
-    const registered = find(/\bregistered=(\d+)/) ?? find(/\bready=(\d+)/);
-    return toGroup(find(/^[ \t]*(\S+)/), registered, find(/\bmaxSize=(\d+)/), find(/Health:[ \t]*(\w+)/), find(/ScaleUp:[ \t]*(\w+)/));
-  });
+  return text
+    .slice(start)
+    .split(/^[ \t]*Name:/m)
+    .slice(1)
+    .map((block) => {
+      const find = (pattern: RegExp): string | undefined => pattern.exec(block)?.[1];
+      const registered = find(/\bregistered=(\d+)/) ?? find(/\bready=(\d+)/);
+      return toGroup(find(/^[ \t]*(\S+)/), registered, find(/\bmaxSize=(\d+)/), find(/Health:[ \t]*(\w+)/), find(/ScaleUp:[ \t]*(\w+)/));
+    });
 }
 
 function readYaml(text: string): (AutoscaledGroup | undefined)[] | undefined {

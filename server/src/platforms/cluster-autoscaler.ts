@@ -50,13 +50,22 @@ function namedIn(group: AutoscaledGroup, names: Iterable<string>): string | unde
   return [...names].filter(isPart).sort((a, b) => b.length - a.length)[0];
 }
 
-const canBeAutoscaled = ({ labels, taints }: NodeInfo): boolean => !(NODE_POOL_LABEL in labels) && labels.type !== 'virtual-kubelet'
-  && !taints.some(isFargateTaint) && !('node-role.kubernetes.io/control-plane' in labels) && !('node-role.kubernetes.io/master' in labels);
+const canBeAutoscaled = ({ labels, taints }: NodeInfo): boolean =>
+  !(NODE_POOL_LABEL in labels) &&
+  labels.type !== 'virtual-kubelet' &&
+  !taints.some(isFargateTaint) &&
+  !('node-role.kubernetes.io/control-plane' in labels) &&
+  !('node-role.kubernetes.io/master' in labels);
 
 /** Nodes of one group have the same size, taints and labels of their owner's. */
 function shapeOf({ pool, labels, allocatable, taints }: NodeInfo): string {
   const own = Object.entries(labels).filter(([key]) => !isPlatformLabel(key));
-  return JSON.stringify([pool, labels[INSTANCE_TYPE_LABEL] ?? allocatable.get('cpu'), own, taints.filter((taint) => !isTemporaryTaint(taint))]);
+  return JSON.stringify([
+    pool,
+    labels[INSTANCE_TYPE_LABEL] ?? allocatable.get('cpu'),
+    own,
+    taints.filter((taint) => !isTemporaryTaint(taint)),
+  ]);
 }
 
 function survey(cluster: Cluster): Survey {
@@ -66,14 +75,18 @@ function survey(cluster: Cluster): Survey {
   if (status === 'absent') return found;
   const descriptions = new Map(cluster.list('NodeGroup').map((group) => [group.metadata.name, group]));
   const rest = new Set(cluster.nodes.filter(canBeAutoscaled));
-  const pools = groupNodes([...rest].filter(({ pool }) => pool?.value), ({ pool }) => pool?.value ?? '');
+  const pools = groupNodes(
+    [...rest].filter(({ pool }) => pool?.value),
+    ({ pool }) => pool?.value ?? '',
+  );
   const all = [...rest];
   for (const description of descriptions.values()) for (const node of nodesOfGroup(description, cluster)) rest.delete(node);
   for (const group of statuses.flatMap(({ groups }) => groups)) {
     const description = descriptions.get(namedIn(group, descriptions.keys()) ?? '');
     const prefix = shortName(group).replace(/-grp$/, '');
-    const byName = all.filter(({ name }) => name.startsWith(prefix)
-      && (prefix.endsWith('vmss') || /^-[a-z\d]+(-[a-z\d]{5})?$/.test(name.slice(prefix.length))));
+    const byName = all.filter(
+      ({ name }) => name.startsWith(prefix) && (prefix.endsWith('vmss') || /^-[a-z\d]+(-[a-z\d]{5})?$/.test(name.slice(prefix.length))),
+    );
     if (description) found.described.set(description, group);
     else if (group.registered === 0) found.empty.push(group);
     else {
@@ -114,18 +127,21 @@ function unknownShapeDoubt(groups: readonly AutoscaledGroup[], cluster: Cluster)
   if (groups.length === 0) return [];
   const more = groups.length > MOST_NAMED ? ` or ${groups.length - MOST_NAMED} more` : '';
   const names = groups.slice(0, MOST_NAMED).map(shortName).join(' or ') + more;
-  const cure = providerOf(cluster) === 'eks'
-    ? ` ${exportHint('aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name NAME', 'nodegroup.json')}`
-    : '';
+  const cure =
+    providerOf(cluster) === 'eks'
+      ? ` ${exportHint('aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name NAME', 'nodegroup.json')}`
+      : '';
   const unsaid = 'its status does not say what labels, taints and size that node would have';
   return [{ message: `Cluster Autoscaler may add a node to group ${names}, but ${unsaid}.${cure}` }];
 }
 
 function unseenStatus({ status }: Survey, demand: Demand, view: ClusterView): Doubt[] {
   const { cluster } = view;
-  const runs = (key: string): boolean => cluster.podGroups.matching({ matchExpressions: [{ key, operator: 'In', values: AUTOSCALER_NAMES }] }).length > 0;
-  const evident = status === 'incomplete'
-    || (status === 'absent' && cluster.list('NodeGroup').length === 0 && ['app', 'k8s-app', 'app.kubernetes.io/name'].some(runs));
+  const runs = (key: string): boolean =>
+    cluster.podGroups.matching({ matchExpressions: [{ key, operator: 'In', values: AUTOSCALER_NAMES }] }).length > 0;
+  const evident =
+    status === 'incomplete' ||
+    (status === 'absent' && cluster.list('NodeGroup').length === 0 && ['app', 'k8s-app', 'app.kubernetes.io/name'].some(runs));
   if (!evident || !couldTake(openTemplate(cluster), demand, view)) return [];
   const state = status === 'absent' ? 'is not known' : 'does not list all its groups';
   const hint = exportHint(`kubectl -n kube-system get configmap ${AUTOSCALER_STATUS} -o yaml`, 'autoscaler.yaml');
@@ -139,7 +155,9 @@ export function nodeGroupOffering(demand: Demand, view: ClusterView): Offering {
   const described = view.list('NodeGroup').map((group) => {
     const fit = fitNodeGroup(group, demand, view);
     const status = found.described.get(group);
-    return status ? asAutoscaled(fit, status, demand) : withinSize(fit, nodesOfGroup(group, cluster).length, group.spec?.maxSize ?? Infinity);
+    return status
+      ? asAutoscaled(fit, status, demand)
+      : withinSize(fit, nodesOfGroup(group, cluster).length, group.spec?.maxSize ?? Infinity);
   });
   const shaped = found.shaped.map(({ group, template }) => asAutoscaled(fitTemplate(template, demand, view), group, demand));
   const empty = found.empty.filter((group) => canGrow(group) && couldTake(openTemplate(cluster, labelsFromName(group)), demand, view));
@@ -149,8 +167,12 @@ export function nodeGroupOffering(demand: Demand, view: ClusterView): Offering {
   const sure = taking.length === guesses.length ? taking[0] : guesses.length === 1 ? guesses[0] : undefined;
   const spaces = taking.flatMap((fit) => fit.spaces);
   const guessed = found.unmatched.flatMap((group) =>
-    (sure ? asAutoscaled({ ...sure, spaces, pool: { ...sure.pool, name: shortName(group) } }, group, demand) : []));
+    sure ? asAutoscaled({ ...sure, spaces, pool: { ...sure.pool, name: shortName(group) } }, group, demand) : [],
+  );
   const unsure = !sure && (guesses.length === 0 || taking.length > 0) ? found.unmatched.filter(canGrow) : [];
   const unknown = (demand.pod.spec.priority ?? 0) < LOWEST_PRIORITY ? [] : [...empty, ...unsure];
-  return { fits: [...described, ...shaped, ...guessed], doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)] };
+  return {
+    fits: [...described, ...shaped, ...guessed],
+    doubts: [...unknownShapeDoubt(unknown, cluster), ...unseenStatus(found, demand, view)],
+  };
 }

@@ -20,17 +20,25 @@ interface Instance {
 }
 
 const MIB = 2 ** 20;
-const GIB_PER_CPU: ReadonlyMap<string, number> = new Map([['c', 2], ['m', 4], ['r', 8]]);
+const GIB_PER_CPU: ReadonlyMap<string, number> = new Map([
+  ['c', 2],
+  ['m', 4],
+  ['r', 8],
+]);
 const FAMILY_GIB_PER_CPU: ReadonlyMap<string, number> = new Map(Object.entries({ m4: 4, g4dn: 4, g4ad: 4, g5: 4, g5g: 2, g6: 4, g6e: 8 }));
 /** Where the name does not settle the memory, the cores still bound it. */
 const leastGibPerCpu = (category = 'r'): number => (/^([iprxzu]|gr)$/.test(category) ? 7.5 : /^[dgm]$/.test(category) ? 3.75 : 1.6);
 const MOST_GIB_PER_CPU = 64;
-const BURSTABLE_GIB: ReadonlyMap<string, number> =
-  new Map(Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }));
+const BURSTABLE_GIB: ReadonlyMap<string, number> = new Map(
+  Object.entries({ nano: 0.5, micro: 1, small: 2, medium: 4, large: 8, xlarge: 16, '2xlarge': 32 }),
+);
 /** The categories that have each accelerator. */
 const ACCELERATORS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['nvidia.com/gpu', ['g', 'gr', 'p']], ['amd.com/gpu', ['g']], ['habana.ai/gaudi', ['dl']],
-  ['aws.amazon.com/neuron', ['inf', 'trn']], ['aws.amazon.com/neuroncore', ['inf', 'trn']],
+  ['nvidia.com/gpu', ['g', 'gr', 'p']],
+  ['amd.com/gpu', ['g']],
+  ['habana.ai/gaudi', ['dl']],
+  ['aws.amazon.com/neuron', ['inf', 'trn']],
+  ['aws.amazon.com/neuroncore', ['inf', 'trn']],
 ]);
 const WITHOUT_ACCELERATORS = new Set(['a', 'c', 'd', 'h', 'hpc', 'i', 'im', 'is', 'm', 'r', 't', 'u', 'x', 'z']);
 const NETWORK_RESOURCES = new Set(['vpc.amazonaws.com/pod-eni', 'vpc.amazonaws.com/efa', 'eks.amazonaws.com/nitro-sandbox']);
@@ -63,7 +71,8 @@ export function readInstanceType(name: string): Instance {
 
 function acceleratorOffer({ category, family, cpu }: Instance, resource: string, categories: readonly string[]): Offer {
   if (category === undefined) return { sure: 16, most: Infinity };
-  if (!categories.includes(category)) return WITHOUT_ACCELERATORS.has(category) || [...ACCELERATORS.values()].flat().includes(category) ? NONE : UNKNOWN;
+  if (!categories.includes(category))
+    return WITHOUT_ACCELERATORS.has(category) || [...ACCELERATORS.values()].flat().includes(category) ? NONE : UNKNOWN;
   if (resource.endsWith('/gpu') && family !== undefined && (family === 'g4ad') !== (resource === 'amd.com/gpu')) return NONE;
   // Families whose name ends in f have a fraction of a GPU.
   if (family?.endsWith('f')) return UNKNOWN;
@@ -129,7 +138,8 @@ function instancesIn(space: LabelSpace, prefix: string): Instance[] {
  * there are none. `otherResource` is what they offer of an extended resource that EC2 does not know.
  */
 export function ec2Machines(space: LabelSpace, prefix: string, otherResource: Offer): Machine[] {
-  const needsGpu = prefix !== '' && ['name', 'manufacturer', 'count', 'memory'].some((fact) => !space.domain(`${prefix}gpu-${fact}`).optional);
+  const needsGpu =
+    prefix !== '' && ['name', 'manufacturer', 'count', 'memory'].some((fact) => !space.domain(`${prefix}gpu-${fact}`).optional);
   return instancesIn(space, prefix).flatMap((instance) => {
     const labels = labelsOf(instance, prefix);
     if (needsGpu && WITHOUT_ACCELERATORS.has(instance.category ?? '')) return [];

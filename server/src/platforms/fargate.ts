@@ -57,17 +57,25 @@ export function matchSelectors({ metadata, spec }: FargateProfile, { namespace, 
 
 /** The profiles whose selectors match the pod, in the order in which they win. */
 const matchingProfiles = (view: ClusterView, pod: PodIdentity): FargateProfile[] =>
-  view.list('FargateProfile').filter((profile) => matchSelectors(profile, pod).some(({ inNamespace, missing }) => inNamespace && missing.length === 0));
+  view
+    .list('FargateProfile')
+    .filter((profile) => matchSelectors(profile, pod).some(({ inNamespace, missing }) => inNamespace && missing.length === 0));
 
 export const isPinnedToEc2 = ({ annotations }: PodIdentity): boolean => labelOf(annotations, COMPUTE_TYPE) === 'ec2';
 
 /** The profile that claims a pod, if one does. */
 export function claimingProfile(view: ClusterView, pod: PodIdentity): FargateProfile | undefined {
   const chosen = labelOf(pod.labels, PROFILE_LABEL);
-  return isPinnedToEc2(pod) ? undefined : matchingProfiles(view, pod).find(({ metadata }) => chosen === undefined || metadata.name === chosen);
+  return isPinnedToEc2(pod)
+    ? undefined
+    : matchingProfiles(view, pod).find(({ metadata }) => chosen === undefined || metadata.name === chosen);
 }
 
-export const identityOf = ({ namespace, labels, metadata }: Demand['pod']): PodIdentity => ({ namespace, labels, annotations: metadata.annotations });
+export const identityOf = ({ namespace, labels, metadata }: Demand['pod']): PodIdentity => ({
+  namespace,
+  labels,
+  annotations: metadata.annotations,
+});
 
 /** Whether the cluster has Fargate nodes, and whether it has others. */
 export function nodeKinds(cluster: Cluster): { fargate: boolean; other: boolean } {
@@ -76,30 +84,50 @@ export function nodeKinds(cluster: Cluster): { fargate: boolean; other: boolean 
 }
 
 /** What the pod asks of a node that Fargate's nodes do not have. The OS and architecture are refused outright, and left out here. */
-export const foreignSelections = (spec: PodSpec): Selection[] => unmetSelections(spec, ({ requirement }) => {
-  const key = canonicalKey(requirement.key);
-  if ([OS_LABEL, ARCH_LABEL, ZONE_LABEL, REGION_LABEL].includes(key) || key.startsWith('topology.k8s.aws/')) return false;
-  return !acceptsValue(requirement, key === COMPUTE_TYPE ? 'fargate' : undefined);
-});
+export const foreignSelections = (spec: PodSpec): Selection[] =>
+  unmetSelections(spec, ({ requirement }) => {
+    const key = canonicalKey(requirement.key);
+    if ([OS_LABEL, ARCH_LABEL, ZONE_LABEL, REGION_LABEL].includes(key) || key.startsWith('topology.k8s.aws/')) return false;
+    return !acceptsValue(requirement, key === COMPUTE_TYPE ? 'fargate' : undefined);
+  });
 
 export function fargateClaim(demand: Demand, view: ClusterView): PoolFit | undefined {
   const profile = claimingProfile(view, identityOf(demand.pod));
   if (!profile) return undefined;
   const failures = fargateRefusals(demand, view);
-  const labels = new Map([[COMPUTE_TYPE, ['fargate']], [OS_LABEL, ['linux']], [ARCH_LABEL, ['amd64']]]);
-  const pool = { kind: FARGATE_POOL_KIND, name: profile.metadata.name, labels, taints: [], largest: LARGEST_POD, note: describeSize(demand.pod.requests) };
+  const labels = new Map([
+    [COMPUTE_TYPE, ['fargate']],
+    [OS_LABEL, ['linux']],
+    [ARCH_LABEL, ['amd64']],
+  ]);
+  const pool = {
+    kind: FARGATE_POOL_KIND,
+    name: profile.metadata.name,
+    labels,
+    taints: [],
+    largest: LARGEST_POD,
+    note: describeSize(demand.pod.requests),
+  };
   return { pool, failures, room: failures.length === 0 ? Infinity : 0 };
 }
 
 /** A label whose value is filled in later may turn out to be the one that a profile wants. */
 function templatedLabelDoubts(pod: PodIdentity, view: ClusterView): Doubt[] {
-  const open = Object.entries(pod.labels ?? {}).filter(([, value]) => isTemplated(value)).map(([key]) => key);
+  const open = Object.entries(pod.labels ?? {})
+    .filter(([, value]) => isTemplated(value))
+    .map(([key]) => key);
   const openKeyFor = ([pattern]: [string, string]): string | undefined => open.find((key) => matchesWildcard(pattern, key));
-  const match = (open.length > 0 ? view.list('FargateProfile') : []).flatMap((profile) => matchSelectors(profile, pod))
+  const match = (open.length > 0 ? view.list('FargateProfile') : [])
+    .flatMap((profile) => matchSelectors(profile, pod))
     .find(({ inNamespace, missing }) => inNamespace && missing.every(openKeyFor) && (missing.length > 0 || open.includes(PROFILE_LABEL)));
   if (!match) return [];
   const key = match.missing.map(openKeyFor)[0] ?? PROFILE_LABEL;
-  return [{ message: `Fargate profile ${match.profile} may claim this pod, depending on the value of its label ${key}.`, path: ['metadata', 'labels', key] }];
+  return [
+    {
+      message: `Fargate profile ${match.profile} may claim this pod, depending on the value of its label ${key}.`,
+      path: ['metadata', 'labels', key],
+    },
+  ];
 }
 
 /** Fargate is in use, and a profile may claim the pod after all. */
@@ -108,15 +136,18 @@ export function fargateDoubts(demand: Demand, view: ClusterView): Doubt[] {
   const known = view.list('FargateProfile').map(({ metadata }) => metadata.name);
   if ((known.length === 0 && !cluster.memo(nodeKinds).fargate) || isPinnedToEc2(identityOf(demand.pod))) return [];
   // Claimed pods carry their profile's name, so they show when only some of the profiles were exported.
-  const inUse = known.length === 0 ? []
-    : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
+  const inUse =
+    known.length === 0
+      ? []
+      : cluster.podGroups.matching({ matchExpressions: [{ key: PROFILE_LABEL, operator: 'Exists' }] }, demand.pod.namespace);
   const unseen = inUse.map(({ labels }) => labels[PROFILE_LABEL] ?? '').find((name) => !known.includes(name));
   if (known.length > 0 && unseen === undefined) return templatedLabelDoubts(identityOf(demand.pod), view);
   if (cluster.memo(nodeKinds).other && fargateRefusals(demand, view).length > 0) return [];
   const command = `aws eks describe-fargate-profile --cluster-name CLUSTER --fargate-profile-name ${unseen ?? 'NAME'}`;
   const hint = exportHint(command, `${unseen ?? 'NAME'}.json`);
-  const why = unseen === undefined
-    ? `the cluster's Fargate profiles are not known. ${hint} Do so for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints.`
-    : `profile ${unseen}, which pods in namespace ${demand.pod.namespace} use, is not known. ${hint}`;
+  const why =
+    unseen === undefined
+      ? `the cluster's Fargate profiles are not known. ${hint} Do so for each name that \`aws eks list-fargate-profiles --cluster-name CLUSTER\` prints.`
+      : `profile ${unseen}, which pods in namespace ${demand.pod.namespace} use, is not known. ${hint}`;
   return [{ message: `Fargate may run this pod, but ${why}` }];
 }

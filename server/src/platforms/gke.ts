@@ -20,7 +20,10 @@ const FAMILY_LABEL = 'cloud.google.com/machine-family';
 const SPOT_LABELS = ['cloud.google.com/gke-spot', 'cloud.google.com/gke-preemptible'];
 const BUILT_IN_CLASSES = ['Balanced', 'Scale-Out', 'Performance', 'Accelerator'];
 /** The label that picks an accelerator, and the resource after which its taint is named. */
-const ACCELERATORS = [['cloud.google.com/gke-accelerator', 'nvidia.com/gpu'], ['cloud.google.com/gke-tpu-accelerator', 'google.com/tpu']] as const;
+const ACCELERATORS = [
+  ['cloud.google.com/gke-accelerator', 'nvidia.com/gpu'],
+  ['cloud.google.com/gke-tpu-accelerator', 'google.com/tpu'],
+] as const;
 const SYSTEM_LABEL = /(^|\.)(cloud\.google\.com|kubernetes\.io|gke\.io|k8s\.io)\//;
 const GKE_LABEL = /(^|\.)(cloud\.google\.com|gke\.io)\//;
 const ONLY_FOR = 'GKE makes nodes with a label of your own only for a pod that';
@@ -33,7 +36,10 @@ function modeOf(cluster: Cluster): Mode {
 }
 
 function existingPools(cluster: Cluster): NodeTemplate[] {
-  const pools = groupNodes(cluster.nodes.filter(({ labels }) => POOL_LABEL in labels), ({ labels }) => labels[POOL_LABEL] ?? '');
+  const pools = groupNodes(
+    cluster.nodes.filter(({ labels }) => POOL_LABEL in labels),
+    ({ labels }) => labels[POOL_LABEL] ?? '',
+  );
   return [...pools].map(([name, nodes]) => templateLike(nodes, 'node pool', name));
 }
 
@@ -57,7 +63,9 @@ export function gkeInjection(spec: PodSpec, view: ClusterView): Pick<Injection, 
     ...(autopilot || managed ? [...SPOT_LABELS, FAMILY_LABEL].flatMap(asked) : []),
     ...(classes.length > 0 ? [noSchedule('cloud.google.com/autopilot-managed-node', 'true')] : []),
   ];
-  const nodeSelector = byDefault ? { labels: { [CLASS_LABEL]: byDefault }, by: `the default compute class of namespace ${view.namespace}` } : undefined;
+  const nodeSelector = byDefault
+    ? { labels: { [CLASS_LABEL]: byDefault }, by: `the default compute class of namespace ${view.namespace}` }
+    : undefined;
   return { nodeSelector, tolerations: taints.map(tolerationFor) };
 }
 
@@ -67,16 +75,22 @@ function needs(template: NodeTemplate, demand: Demand, view: ClusterView, key: s
   return fitTemplate(without, demand, view).failures.some((failure) => failure.kind === 'label' && failure.requirement.key === key);
 }
 
-const ANY_MACHINE: readonly Machine[] = [{
-  offers(resource) {
-    if (ACCELERATORS.some(([, accelerator]) => accelerator === resource)) return { sure: 16, most: Infinity };
-    return /(^|\.)gke\.io[./]/.test(resource) ? PLENTY : resource.includes('/') ? NONE : unsizedOffer(resource);
+const ANY_MACHINE: readonly Machine[] = [
+  {
+    offers(resource) {
+      if (ACCELERATORS.some(([, accelerator]) => accelerator === resource)) return { sure: 16, most: Infinity };
+      return /(^|\.)gke\.io[./]/.test(resource) ? PLENTY : resource.includes('/') ? NONE : unsizedOffer(resource);
+    },
   },
-}];
+];
 
 /** A label of the user's own gets a pool only if the pod selects one value and tolerates a taint with that key and value. */
 function separate(spec: PodSpec): { domains: [string, Domain][]; missing: Taint[] } {
-  const keys = new Set(selectionsOf(spec).map(({ requirement }) => requirement.key).filter((key) => !SYSTEM_LABEL.test(key)));
+  const keys = new Set(
+    selectionsOf(spec)
+      .map(({ requirement }) => requirement.key)
+      .filter((key) => !SYSTEM_LABEL.test(key)),
+  );
   const taints = [...keys].flatMap((key) => {
     const [value, ...others] = new Set(selectedValues(spec, key));
     return value !== undefined && others.length === 0 ? [noSchedule(key, value)] : [];
@@ -93,10 +107,17 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
   const { spec } = demand.pod;
   const { domains, missing } = separate(spec);
   const template: NodeTemplate = {
-    kind, name, taints: [], selector: kind === 'ComputeClass' ? { [CLASS_LABEL]: name } : undefined,
+    kind,
+    name,
+    taints: [],
+    selector: kind === 'ComputeClass' ? { [CLASS_LABEL]: name } : undefined,
     domains: new Map([
-      ...view.cluster.memo(cloudDomains), [OS_LABEL, oneOf('linux')], [POOL_LABEL, NEW_NAME], [CLASS_LABEL, classes],
-      ...SPOT_LABELS.map((key): [string, Domain] => [key, { values: ['true'], optional: true }]), ...domains,
+      ...view.cluster.memo(cloudDomains),
+      [OS_LABEL, oneOf('linux')],
+      [POOL_LABEL, NEW_NAME],
+      [CLASS_LABEL, classes],
+      ...SPOT_LABELS.map((key): [string, Domain] => [key, { values: ['true'], optional: true }]),
+      ...domains,
     ]),
     otherLabel: (key) => (GKE_LABEL.test(key) ? ANY_OR_NONE : NO_LABEL),
     machines: () => ANY_MACHINE,
@@ -110,11 +131,13 @@ function fitNewPool(kind: string, name: string, classes: Domain, demand: Demand,
   ];
   const fit = fitTemplate({ ...template, taints }, demand, view);
   const advice = `${ONLY_FOR} also tolerates a taint with the same key and value.`;
-  const untolerated = missing.filter(({ key }) => needed(key))
+  const untolerated = missing
+    .filter(({ key }) => needed(key))
     .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true, advice }));
-  const unrequested = (failure: Failure): Failure => (failure.kind === 'taint' && failure.taint.value === 'present'
-    ? { ...failure, advice: `GKE adds that toleration to a pod that requests ${failure.taint.key}, which this one does not.` }
-    : failure);
+  const unrequested = (failure: Failure): Failure =>
+    failure.kind === 'taint' && failure.taint.value === 'present'
+      ? { ...failure, advice: `GKE adds that toleration to a pod that requests ${failure.taint.key}, which this one does not.` }
+      : failure;
   const failures = [...untolerated, ...fit.failures.map(unrequested)];
   return { ...fit, failures, room: failures.length > 0 ? 0 : fit.room, pool: { ...fit.pool, taints: [...taints, ...missing] } };
 }
@@ -126,7 +149,9 @@ export function gkeOffering(demand: Demand, view: ClusterView): Offering {
   if (!mode && declared.length === 0 && providerOf(cluster) !== 'gke') return NO_OFFERING;
   const wanted = selectedValues(demand.pod.spec, CLASS_LABEL);
   const builtIn = [...(mode === 'Autopilot' ? BUILT_IN_CLASSES : []), ...wanted.filter(isAutopilotClass)];
-  const creating = declared.filter(({ spec }) => mode === 'Autopilot' || spec?.nodePoolAutoCreation?.enabled).map(({ metadata }) => metadata.name);
+  const creating = declared
+    .filter(({ spec }) => mode === 'Autopilot' || spec?.nodePoolAutoCreation?.enabled)
+    .map(({ metadata }) => metadata.name);
   const chosen = wanted.filter((name) => creating.includes(name) || (mode !== 'Autopilot' && isAutopilotClass(name)));
   const fits = chosen.map((name) => fitNewPool('ComputeClass', name, oneOf(name), demand, view));
   if (mode && chosen.length === 0) {
@@ -142,11 +167,15 @@ export function gkeOffering(demand: Demand, view: ClusterView): Offering {
     const hint = exportHint('kubectl get computeclasses -o yaml', 'computeclasses.yaml');
     doubts.push({ message: `GKE may add a node of compute class ${unseen}, but that class is not known. ${hint}`, path });
   } else if (growing !== undefined) {
-    doubts.push({ message: `Compute class ${growing} makes no node pools, and the limits of the pools that were made for it are not known.`, path });
+    doubts.push({
+      message: `Compute class ${growing} makes no node pools, and the limits of the pools that were made for it are not known.`,
+      path,
+    });
   } else if (mode && fits.every(({ failures }) => failures.length > 0) && cluster.list('ConfigMap').length === 0) {
     const name = cluster.memo(existingPools).find((template) => couldTake(template, demand, view))?.name;
     const command = `gcloud container node-pools describe ${name} --cluster CLUSTER`;
-    if (name) doubts.push({ message: `GKE may add a node to pool ${name}, if that pool autoscales. \`${command}\` tells whether it does.` });
+    if (name)
+      doubts.push({ message: `GKE may add a node to pool ${name}, if that pool autoscales. \`${command}\` tells whether it does.` });
   }
   return { fits, doubts };
 }

@@ -26,8 +26,16 @@ function supplyFor(demand: Demand, view: ClusterView): Supply {
   return {
     pools: sure.map(({ pool, failures, room }) => ({ pool, failures, room })),
     claimed: false,
-    doubts: [...fargateDoubts(demand, view), ...offerings.flatMap(({ doubts }) => doubts), ...unsure.slice(0, 1).flatMap(({ doubt }) => doubt ?? [])],
-    ceiling: ceilingOf(sure.filter(({ failures }) => failures.length === 0), demand, view),
+    doubts: [
+      ...fargateDoubts(demand, view),
+      ...offerings.flatMap(({ doubts }) => doubts),
+      ...unsure.slice(0, 1).flatMap(({ doubt }) => doubt ?? []),
+    ],
+    ceiling: ceilingOf(
+      sure.filter(({ failures }) => failures.length === 0),
+      demand,
+      view,
+    ),
   };
 }
 

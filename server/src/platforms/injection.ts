@@ -18,12 +18,15 @@ const MEMORY_PRESSURE: Toleration = { key: 'node.kubernetes.io/memory-pressure',
 /** `key=value,key=value`. */
 function parseSelector(text: string): Labels {
   const pairs = text.split(',').map((pair) => pair.split('=').map((part) => part.trim()));
-  return Object.fromEntries(pairs.flatMap(([key, value, extra]) => (key && value !== undefined && extra === undefined ? [[key, value]] : [])));
+  return Object.fromEntries(
+    pairs.flatMap(([key, value, extra]) => (key && value !== undefined && extra === undefined ? [[key, value]] : [])),
+  );
 }
 
 function parseTolerations(text: string | undefined): Toleration[] {
   try {
-    return (project(JSON.parse(text ?? '[]'), [{ key: 'string', operator: 'string', value: 'string', effect: 'string' }]) ?? []) as Toleration[];
+    return (project(JSON.parse(text ?? '[]'), [{ key: 'string', operator: 'string', value: 'string', effect: 'string' }]) ??
+      []) as Toleration[];
   } catch {
     return [];
   }
@@ -34,7 +37,9 @@ const resourcesOf = (spec: PodSpec): string[] =>
 
 /** Each node that has an extended resource, with that resource. */
 const devicesOf = (cluster: Cluster): [NodeInfo, string][] =>
-  cluster.nodes.flatMap((node) => [...node.allocatable.keys()].filter(isExtendedResource).map((resource): [NodeInfo, string] => [node, resource]));
+  cluster.nodes.flatMap((node) =>
+    [...node.allocatable.keys()].filter(isExtendedResource).map((resource): [NodeInfo, string] => [node, resource]),
+  );
 
 /** The plugin appends its toleration after the default ones, whereas one that an author wrote comes before them. */
 function showsResourceTolerations(cluster: Cluster): boolean {
@@ -43,7 +48,9 @@ function showsResourceTolerations(cluster: Cluster): boolean {
     for (const group of node.load.groups.keys()) {
       if (!group.requests.get(resource) || isDaemon(group)) continue;
       const { tolerations = [] } = group.pattern.spec;
-      const position = tolerations.findLastIndex(({ key, operator, effect }) => key === resource && operator === 'Exists' && effect === 'NoSchedule');
+      const position = tolerations.findLastIndex(
+        ({ key, operator, effect }) => key === resource && operator === 'Exists' && effect === 'NoSchedule',
+      );
       if (position < 0) return false;
       if (position > tolerations.findIndex(({ key }) => key === 'node.kubernetes.io/not-ready')) return true;
     }
@@ -54,7 +61,9 @@ function showsResourceTolerations(cluster: Cluster): boolean {
 function allPodsCarry(wanted: readonly Toleration[], { cluster, namespace }: ClusterView): boolean {
   const groups = wanted.length > 0 ? cluster.podGroups.matching({}, namespace) : [];
   const same = (a: Toleration, b: Toleration): boolean => a.key === b.key && a.value === b.value && a.effect === b.effect;
-  return groups.length > 0 && groups.every(({ pattern: { spec } }) => wanted.every((one) => spec.tolerations?.some((other) => same(one, other))));
+  return (
+    groups.length > 0 && groups.every(({ pattern: { spec } }) => wanted.every((one) => spec.tolerations?.some((other) => same(one, other))))
+  );
 }
 
 const annotationOf = (key: string, { namespace }: ClusterView): string => `the ${key} annotation of namespace ${namespace}`;
@@ -70,8 +79,11 @@ function namespaceSelector(annotations: Labels, view: ClusterView): Injection['n
   // Unless the namespace is seen, an annotation of its own may cancel the cluster's default.
   const isSeen = view.get('Namespace', view.namespace) !== undefined || view.knows('Namespace');
   const byDefault = isSeen ? view.get('Scheduler', 'cluster')?.spec?.defaultNodeSelector : undefined;
-  return annotated(`${ALPHA}node-selector`) ?? annotated('openshift.io/node-selector')
-    ?? (byDefault ? { labels: parseSelector(byDefault), by: "the cluster's defaultNodeSelector" } : undefined);
+  return (
+    annotated(`${ALPHA}node-selector`) ??
+    annotated('openshift.io/node-selector') ??
+    (byDefault ? { labels: parseSelector(byDefault), by: "the cluster's defaultNodeSelector" } : undefined)
+  );
 }
 
 export function injectionFor({ spec }: PodTemplate, view: ClusterView): Injection {

@@ -29,7 +29,9 @@ const AWS: KarpenterProvider = {
 
 const AUTO_MODE: KarpenterProvider = {
   domains: {
-    ...onEveryInstance('eks.amazonaws.com/instance-'), ...LINUX_ONLY, 'topology.k8s.aws/zone-id': ANY_VALUE,
+    ...onEveryInstance('eks.amazonaws.com/instance-'),
+    ...LINUX_ONLY,
+    'topology.k8s.aws/zone-id': ANY_VALUE,
     'eks.amazonaws.com/compute-type': oneOf('auto'),
   },
   wellKnown: /^eks\.amazonaws\.com\/(?!nodegroup|capacityType|sourceLaunchTemplate)|^topology\.ebs\.csi\.eks\.amazonaws\.com\//,
@@ -45,7 +47,7 @@ function azureMachine(space: LabelSpace, family?: string, cores?: string): Machi
   if (!hasGpu && ['name', 'manufacturer'].some((fact) => !space.domain(`${SKU}gpu-${fact}`).optional)) return [];
   // AKS keeps back at least 60m and 100Mi, and at most 5% of the cores and about a third of the memory.
   const within = (resource: string, total: number, reserved: number, share: number): Offer =>
-    (total < Infinity ? { sure: Math.floor(total * share), most: total - reserved } : unsizedOffer(resource));
+    total < Infinity ? { sure: Math.floor(total * share), most: total - reserved } : unsizedOffer(resource);
   const offers = (resource: string): Offer => {
     if (resource === 'cpu') return within(resource, 1000 * (cores ? Number(cores) : upperBound(space.domain(`${SKU}cpu`))), 60, 0.94);
     if (resource === 'memory') return within(resource, 2 ** 20 * upperBound(space.domain(`${SKU}memory`)), 100 * 2 ** 20, 0.65);
@@ -58,11 +60,13 @@ function azureMachine(space: LabelSpace, family?: string, cores?: string): Machi
 function azureMachines(space: LabelSpace): Machine[] {
   const names = space.domain(INSTANCE_TYPE_LABEL).values ?? space.domain(`${SKU}name`).values;
   if (!names) return (space.domain(`${SKU}family`).values ?? [undefined]).flatMap((family) => azureMachine(space, family));
-  return names.filter((name) => allows(space.domain(`${SKU}name`), name)).flatMap((name) => {
-    // From version 3 on, the number in a size's name is its cores, unless a second number constrains them.
-    const cores = /^Standard_[A-Z]+(\d+)[a-z]*_(?:\w+_)?v[3-9]$/.exec(name)?.[1];
-    return azureMachine(space, /^Standard_([A-Z])/.exec(name)?.[1], cores);
-  });
+  return names
+    .filter((name) => allows(space.domain(`${SKU}name`), name))
+    .flatMap((name) => {
+      // From version 3 on, the number in a size's name is its cores, unless a second number constrains them.
+      const cores = /^Standard_[A-Z]+(\d+)[a-z]*_(?:\w+_)?v[3-9]$/.exec(name)?.[1];
+      return azureMachine(space, /^Standard_([A-Z])/.exec(name)?.[1], cores);
+    });
 }
 
 const AZURE: KarpenterProvider = {
@@ -76,9 +80,15 @@ const AZURE: KarpenterProvider = {
   machines: azureMachines,
 };
 
-const PROVIDERS: ReadonlyMap<string, KarpenterProvider> =
-  new Map([['karpenter.k8s.aws', AWS], ['eks.amazonaws.com', AUTO_MODE], ['karpenter.azure.com', AZURE]]);
-const GROUP_OF_KIND: ReadonlyMap<string, string> = new Map([['EC2NodeClass', 'karpenter.k8s.aws'], ['AKSNodeClass', 'karpenter.azure.com']]);
+const PROVIDERS: ReadonlyMap<string, KarpenterProvider> = new Map([
+  ['karpenter.k8s.aws', AWS],
+  ['eks.amazonaws.com', AUTO_MODE],
+  ['karpenter.azure.com', AZURE],
+]);
+const GROUP_OF_KIND: ReadonlyMap<string, string> = new Map([
+  ['EC2NodeClass', 'karpenter.k8s.aws'],
+  ['AKSNodeClass', 'karpenter.azure.com'],
+]);
 const OTHER: KarpenterProvider = { domains: {}, wellKnown: /^karpenter\.(?!sh\/)[\w.-]+\//, machines: () => UNSIZED };
 
 export function nodeClassGroup({ spec }: NodePool): string | undefined {
@@ -88,4 +98,5 @@ export function nodeClassGroup({ spec }: NodePool): string | undefined {
 
 export const karpenterProviderOf = (pool: NodePool): KarpenterProvider => PROVIDERS.get(nodeClassGroup(pool) ?? '') ?? OTHER;
 
-export const wellKnownDomain = ({ wellKnown }: KarpenterProvider, key: string): Domain | undefined => (wellKnown.test(key) ? ANY_OR_NONE : undefined);
+export const wellKnownDomain = ({ wellKnown }: KarpenterProvider, key: string): Domain | undefined =>
+  wellKnown.test(key) ? ANY_OR_NONE : undefined;

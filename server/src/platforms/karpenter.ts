@@ -16,7 +16,14 @@ import { allows, ANY_OR_NONE, domainOf, intersect, isPossible, NO_LABEL, oneOf, 
 import { exportHint } from './shared/export-hint';
 import { couldTake, failing, fitTemplate, limitedTo, poolFailure, type Offering, type TemplateFit } from './shared/fit';
 import {
-  canonicalKey, cloudDomains, isPlatformLabel, labelValues, NODE_TERMS_PATH, nodesLabelled, selectionsOf, WINDOWS_BUILD_LABEL,
+  canonicalKey,
+  cloudDomains,
+  isPlatformLabel,
+  labelValues,
+  NODE_TERMS_PATH,
+  nodesLabelled,
+  selectionsOf,
+  WINDOWS_BUILD_LABEL,
 } from './shared/labels';
 import { spaceOf, type NodeTemplate } from './shared/node-template';
 import { openTemplate } from './shared/open-template';
@@ -39,18 +46,26 @@ function adviseLabel(pool: NodePool, template: NodeTemplate, requirement: Requir
   const { name } = pool.metadata;
   const { operator, values: [value] = [] } = requirement;
   const space = spaceOf(template);
-  const widen = (own: readonly Requirement[]): string => `NodePool ${name} requires ${own.map(formatRequirement).join(' and ')}. `
-    + 'To have it launch such a node, widen that in its spec.template.spec.requirements.';
+  const widen = (own: readonly Requirement[]): string =>
+    `NodePool ${name} requires ${own.map(formatRequirement).join(' and ')}. ` +
+    'To have it launch such a node, widen that in its spec.template.spec.requirements.';
   if (space.narrow(requirement)) return `NodePool ${name} can meet this, but not together with the pod's other requirements.`;
   if (isPossible(intersect(space.domain(key), domainOf(requirement)))) {
-    const without = (own: Requirement): NodeTemplate => ({ ...template, domains: new Map(template.domains).set(canonicalKey(own.key), ANY_OR_NONE) });
+    const without = (own: Requirement): NodeTemplate => ({
+      ...template,
+      domains: new Map(template.domains).set(canonicalKey(own.key), ANY_OR_NONE),
+    });
     const narrowing = requirementsOf(pool).filter((own) => describesInstance(own.key));
     const culprits = narrowing.filter((own) => spaceOf(without(own)).narrow(requirement));
-    return narrowing.length > 0 ? `No instance type of the pool has this label. ${widen(culprits.length > 0 ? culprits : narrowing)}` : undefined;
+    return narrowing.length > 0
+      ? `No instance type of the pool has this label. ${widen(culprits.length > 0 ? culprits : narrowing)}`
+      : undefined;
   }
   const own = requirementsOf(pool).filter((each) => canonicalKey(each.key) === key);
   if (own.length > 0) return widen(own);
-  const renamed = [...template.domains.keys()].find((known) => known !== key && /\/instance-/.test(key) && known.endsWith(key.slice(key.indexOf('/'))));
+  const renamed = [...template.domains.keys()].find(
+    (known) => known !== key && /\/instance-/.test(key) && known.endsWith(key.slice(key.indexOf('/'))),
+  );
   if (renamed) return `NodePool ${name} calls this label ${renamed}.`;
   if (space.domain(key) !== NO_LABEL || isPlatformLabel(key)) return undefined;
   const label = operator === 'In' ? `${key}: ${value}` : key;
@@ -67,12 +82,17 @@ const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
   const { metadata, spec } = pool.spec?.template ?? {};
   const provider = karpenterProviderOf(pool);
   const domains = new Map<string, Domain>([
-    ...cluster.memo(cloudDomains), [WINDOWS_BUILD_LABEL, ANY_OR_NONE], [CAPACITY_TYPE_LABEL, oneOf('on-demand', 'spot', 'reserved')],
+    ...cluster.memo(cloudDomains),
+    [WINDOWS_BUILD_LABEL, ANY_OR_NONE],
+    [CAPACITY_TYPE_LABEL, oneOf('on-demand', 'spot', 'reserved')],
     ...Object.entries(provider.domains),
   ]);
   const { kind: classKind, name: className } = spec?.nodeClassRef ?? {};
   const labels = {
-    ...metadata?.labels, [NODE_POOL_LABEL]: name, 'karpenter.sh/registered': 'true', 'karpenter.sh/initialized': 'true',
+    ...metadata?.labels,
+    [NODE_POOL_LABEL]: name,
+    'karpenter.sh/registered': 'true',
+    'karpenter.sh/initialized': 'true',
     ...(classKind && className && { [`${nodeClassGroup(pool)}/${classKind.toLowerCase()}`]: className }),
   };
   const own = [...requirementsOf(pool), ...Object.entries(labels).map(([key, value]) => ({ key, operator: 'In', values: [value] }))];
@@ -87,13 +107,18 @@ const templateOf = cachedPerObject((pool: NodePool, cluster): NodeTemplate => {
   if (!allows(domains.get(OS_LABEL) ?? NO_LABEL, 'windows')) domains.set(WINDOWS_BUILD_LABEL, NO_LABEL);
   const anyInstance = spaceOf(openTemplate(cluster));
   const template: NodeTemplate = {
-    kind: 'NodePool', name, selector: { [NODE_POOL_LABEL]: name }, taints: spec?.taints ?? [], domains,
+    kind: 'NodePool',
+    name,
+    selector: { [NODE_POOL_LABEL]: name },
+    taints: spec?.taints ?? [],
+    domains,
     otherLabel: (key) => wellKnownDomain(provider, key) ?? NO_LABEL,
     machines: (space) => provider.machines(space),
     adviseLabel: (requirement) => adviseLabel(pool, template, requirement),
-    adviseResource: (resource) => (provider.machines(anyInstance).some((machine) => machine.offers(resource).most > 0)
-      ? `To have NodePool ${name} launch such a node, allow instance types with enough ${resource} in its spec.template.spec.requirements.`
-      : `Karpenter launches no node for ${resource} unless a NodeOverlay declares it, and NodeOverlays are not read.`),
+    adviseResource: (resource) =>
+      provider.machines(anyInstance).some((machine) => machine.offers(resource).most > 0)
+        ? `To have NodePool ${name} launch such a node, allow instance types with enough ${resource} in its spec.template.spec.requirements.`
+        : `Karpenter launches no node for ${resource} unless a NodeOverlay declares it, and NodeOverlays are not read.`,
   };
   return template;
 });
@@ -134,7 +159,9 @@ function whyTooNarrow(pool: NodePool, { spaces, machines }: TemplateFit, { pod }
     if (left >= minValues) return [];
     const path = selectionsOf(pod.spec).find(({ requirement }) => describesInstance(requirement.key))?.path ?? [];
     const advice = 'Lower minValues in the pool, or run Karpenter with the BestEffort policy for it.';
-    return [{ ...poolFailure(`needs a choice of ${minValues} values of ${key} (minValues), and the pod leaves ${left}`, false, advice), path }];
+    return [
+      { ...poolFailure(`needs a choice of ${minValues} values of ${key} (minValues), and the pod leaves ${left}`, false, advice), path },
+    ];
   });
 }
 
@@ -159,10 +186,13 @@ function withinLimits(pool: NodePool, fit: TemplateFit, { pod }: Demand, cluster
     };
     const described = `limit of ${formatAmount(resource, limit)} ${resource}`;
     const room = roomIn(limit - used);
-    if (room > 0) fit = limitedTo(fit, room, `it has a ${described}${used > 0 ? `, of which ${formatAmount(resource, used)} is used` : ''}`);
+    if (room > 0)
+      fit = limitedTo(fit, room, `it has a ${described}${used > 0 ? `, of which ${formatAmount(resource, used)} is used` : ''}`);
     else {
       const lasting = roomIn(limit) === 0;
-      const why = lasting ? `has a ${described}, which allows no node for this pod` : `has used ${formatAmount(resource, used)} of its ${described}`;
+      const why = lasting
+        ? `has a ${described}, which allows no node for this pod`
+        : `has used ${formatAmount(resource, used)} of its ${described}`;
       return failing(fit, poolFailure(why, lasting, `Raise spec.limits.${resource} in NodePool ${pool.metadata.name}.`));
     }
   }
@@ -171,11 +201,14 @@ function withinLimits(pool: NodePool, fit: TemplateFit, { pod }: Demand, cluster
 
 function osDoubt(pool: NodePool, { spaces }: TemplateFit): Doubt | undefined {
   const needsWindows = spaces.every((space) => !allows(space.domain(OS_LABEL), 'linux') || !space.domain(WINDOWS_BUILD_LABEL).optional);
-  const undecided = spaces[0]?.template.domains.get(OS_LABEL)?.values?.length === 2
-    && !requirementsOf(pool).some(({ key }) => canonicalKey(key) === OS_LABEL);
+  const undecided =
+    spaces[0]?.template.domains.get(OS_LABEL)?.values?.length === 2 &&
+    !requirementsOf(pool).some(({ key }) => canonicalKey(key) === OS_LABEL);
   if (!needsWindows || !undecided) return undefined;
   const { name } = pool.metadata;
-  return { message: `NodePool ${name} has no requirement on ${OS_LABEL}, so it launches Windows nodes only if its node class has a Windows image.` };
+  return {
+    message: `NodePool ${name} has no requirement on ${OS_LABEL}, so it launches Windows nodes only if its node class has a Windows image.`,
+  };
 }
 
 function fitPool(pool: NodePool, demand: Demand, view: ClusterView): TemplateFit {
@@ -192,20 +225,32 @@ function unseenPools(known: readonly string[], demand: Demand, view: ClusterView
   const { cluster } = view;
   if (view.knows('NodePool') && known.length === 0) return [];
   const missing = labelValues(cluster, NODE_POOL_LABEL).filter((name) => !known.includes(name));
-  const running = !view.knows('NodePool') && (labelValues(cluster, NODE_POOL_LABEL).length > 0
-    || labelValues(cluster, 'karpenter.sh/provisioner-name').length > 0 || nodesLabelled(cluster, 'eks.amazonaws.com/compute-type', 'auto').length > 0
-    || cluster.podGroups.matching({ matchLabels: { 'app.kubernetes.io/name': 'karpenter' } }).length > 0);
+  const running =
+    !view.knows('NodePool') &&
+    (labelValues(cluster, NODE_POOL_LABEL).length > 0 ||
+      labelValues(cluster, 'karpenter.sh/provisioner-name').length > 0 ||
+      nodesLabelled(cluster, 'eks.amazonaws.com/compute-type', 'auto').length > 0 ||
+      cluster.podGroups.matching({ matchLabels: { 'app.kubernetes.io/name': 'karpenter' } }).length > 0);
   if ((missing.length === 0 && !running) || whyIgnored(demand).length > 0) return [];
-  if (!couldTake(openTemplate(cluster, { [NODE_POOL_LABEL]: { except: known }, 'eks.amazonaws.com/nodegroup': NO_LABEL }), demand, view)) return [];
+  if (!couldTake(openTemplate(cluster, { [NODE_POOL_LABEL]: { except: known }, 'eks.amazonaws.com/nodegroup': NO_LABEL }), demand, view))
+    return [];
   const unread = cluster.coverage.whyUnread('NodePool');
-  const unseen = missing.length > 0 && known.length > 0
-    ? `NodePool ${missing[0]} is not known`
-    : `its NodePools ${unread ? `could not be read (${unread})` : 'are not known'}`;
+  const unseen =
+    missing.length > 0 && known.length > 0
+      ? `NodePool ${missing[0]} is not known`
+      : `its NodePools ${unread ? `could not be read (${unread})` : 'are not known'}`;
   const hint = exportHint('kubectl get nodepools.karpenter.sh -o yaml', 'nodepools.yaml');
   return [{ message: `Karpenter may launch a node for this pod, but ${unseen}. ${hint}` }];
 }
 
 export function karpenterOffering(demand: Demand, view: ClusterView): Offering {
   const pools = view.list('NodePool').sort((a, b) => (b.spec?.weight ?? 0) - (a.spec?.weight ?? 0));
-  return { fits: pools.map((pool) => fitPool(pool, demand, view)), doubts: unseenPools(pools.map(({ metadata }) => metadata.name), demand, view) };
+  return {
+    fits: pools.map((pool) => fitPool(pool, demand, view)),
+    doubts: unseenPools(
+      pools.map(({ metadata }) => metadata.name),
+      demand,
+      view,
+    ),
+  };
 }

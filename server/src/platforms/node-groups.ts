@@ -9,17 +9,34 @@ import { ec2Machines, readInstanceType } from './ec2';
 import { cachedPerObject } from './shared/cache';
 import { ANY_OR_NONE, ANY_VALUE, NO_LABEL, oneOf, type Domain } from './shared/domain';
 import { failing, fitTemplate, limitedTo, poolFailure, type TemplateFit } from './shared/fit';
-import { ARCH_LABEL, canonicalKey, cloudDomains, INSTANCE_TYPE_LABEL, isPlatformLabel, nodesLabelled, WINDOWS_BUILD_LABEL } from './shared/labels';
+import {
+  ARCH_LABEL,
+  canonicalKey,
+  cloudDomains,
+  INSTANCE_TYPE_LABEL,
+  isPlatformLabel,
+  nodesLabelled,
+  WINDOWS_BUILD_LABEL,
+} from './shared/labels';
 import { UNKNOWN, type NodeTemplate } from './shared/node-template';
 import { machinesLike, sharedLabels } from './shared/siblings';
 
 const MANAGED_LABEL = 'eks.amazonaws.com/nodegroup';
 const EKSCTL_LABEL = 'alpha.eksctl.io/nodegroup-name';
-const WINDOWS_BUILDS: ReadonlyMap<string, string> = new Map([['2019', '10.0.17763'], ['2022', '10.0.20348'], ['2025', '10.0.26100']]);
+const WINDOWS_BUILDS: ReadonlyMap<string, string> = new Map([
+  ['2019', '10.0.17763'],
+  ['2022', '10.0.20348'],
+  ['2025', '10.0.26100'],
+]);
 /** Labels that EKS, eksctl and common add-ons put on a node after it joins. */
 const ADDED_LATER = [
-  'eks.amazonaws.com/nodegroup-image', 'eks.amazonaws.com/sourceLaunch', 'alpha.eksctl.io/', 'k8s.io/cloud-provider-aws', 'topology.k8s.aws/',
-  'vpc.amazonaws.com/', 'node-lifecycle',
+  'eks.amazonaws.com/nodegroup-image',
+  'eks.amazonaws.com/sourceLaunch',
+  'alpha.eksctl.io/',
+  'k8s.io/cloud-provider-aws',
+  'topology.k8s.aws/',
+  'vpc.amazonaws.com/',
+  'node-lifecycle',
 ];
 const ADDED_TO_GPU_NODES = /^(nvidia\.com|k8s\.amazonaws\.com|feature\.node\.kubernetes\.io)\//;
 
@@ -57,13 +74,18 @@ const templateOf = cachedPerObject((group: NodeGroup, cluster): NodeTemplate => 
   for (const [key, value] of Object.entries({ ...labels, [nameLabel]: name })) domains.set(canonicalKey(key), oneOf(value));
 
   const typeOf = (node: NodeInfo): string | undefined => node.labels[INSTANCE_TYPE_LABEL];
-  const allTypesSeen = nodes.length > 0 && (instanceTypes.every((type) => nodes.some((node) => typeOf(node) === type)) || !nodes.some(typeOf));
+  const allTypesSeen =
+    nodes.length > 0 && (instanceTypes.every((type) => nodes.some((node) => typeOf(node) === type)) || !nodes.some(typeOf));
   const machines = allTypesSeen ? machinesLike(nodes) : undefined;
   const mayHaveGpu = instanceTypes.length === 0 || instanceTypes.some((type) => /^[gp]/.test(type));
   const mayBeAdded = (key: string): boolean =>
     nodes.length === 0 && (ADDED_LATER.some((prefix) => key.startsWith(prefix)) || (mayHaveGpu && ADDED_TO_GPU_NODES.test(key)));
   return {
-    kind: 'node group', name, selector: { [nameLabel]: name }, taints, domains,
+    kind: 'node group',
+    name,
+    selector: { [nameLabel]: name },
+    taints,
+    domains,
     otherLabel: (key) => (mayBeAdded(key) ? ANY_OR_NONE : NO_LABEL),
     machines: (space) => machines ?? ec2Machines(space, '', UNKNOWN),
     adviseLabel({ key, operator, values: [value] = [] }) {

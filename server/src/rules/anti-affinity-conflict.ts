@@ -13,8 +13,16 @@ export const antiAffinityConflict: Rule = {
     for (const { failure, miss } of failuresOf(context, 'anti-affinity')) {
       const { term, path, constraint } = failure;
       const domain = domainName(term.topologyKey);
-      const byNode: Proposal[] = term.topologyKey === HOSTNAME_LABEL ? []
-        : [{ title: 'Keep the pods on separate nodes only', edits: [{ op: 'set', path: context.inPod(...path), value: HOSTNAME_LABEL }], changesIntent: true }];
+      const byNode: Proposal[] =
+        term.topologyKey === HOSTNAME_LABEL
+          ? []
+          : [
+              {
+                title: 'Keep the pods on separate nodes only',
+                edits: [{ op: 'set', path: context.inPod(...path), value: HOSTNAME_LABEL }],
+                changesIntent: true,
+              },
+            ];
       yield stuck(context, miss, failure, {
         ...entryAt(context, path),
         cause: `${term.topologyKey} ${podsMatching(term)}`,
@@ -27,15 +35,25 @@ export const antiAffinityConflict: Rule = {
       const [holder] = by.pods.keys();
       // The workload's own replicas repel each other through the term that is reported above.
       if (holder === undefined) continue;
-      const { template: { metadata: { labels } }, selector = {} } = context.workload;
-      const key = requirementsOf(term.labelSelector ?? {}).map((requirement) => requirement.key).find((each) => labelOf(labels, each) !== undefined);
+      const {
+        template: {
+          metadata: { labels },
+        },
+        selector = {},
+      } = context.workload;
+      const key = requirementsOf(term.labelSelector ?? {})
+        .map((requirement) => requirement.key)
+        .find((each) => labelOf(labels, each) !== undefined);
       const path = key === undefined ? failure.path : [...failure.path, key];
       const canDrop = key !== undefined && !requirementsOf(selector).some((requirement) => requirement.key === key);
       yield stuck(context, miss, failure, {
         ...entryAt(context, path),
         cause: `repelled ${term.topologyKey} ${podsMatching(term)}`,
         message: `The running pod ${by.namespace}/${holder} allows no ${podsMatching(term)} in the same ${domainName(term.topologyKey)}, which rules out ${nameOf(miss.nearest)}.`,
-        proposals: () => (canDrop ? [{ title: `Remove the pod label ${key}`, edits: [{ op: 'remove', path: context.inPod(...path) }], changesIntent: true }] : []),
+        proposals: () =>
+          canDrop
+            ? [{ title: `Remove the pod label ${key}`, edits: [{ op: 'remove', path: context.inPod(...path) }], changesIntent: true }]
+            : [],
       });
     }
   },

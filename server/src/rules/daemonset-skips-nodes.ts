@@ -9,19 +9,33 @@ export const daemonsetSkipsNodes: Rule = {
   summary: 'A DaemonSet puts no pod on some nodes, and still reports itself ready.',
   anyNamespace: true,
   *checkPlacement(context) {
-    const { workload, judgement: { candidates, replicas: { wanted } }, view } = context;
+    const {
+      workload,
+      judgement: {
+        candidates,
+        replicas: { wanted },
+      },
+      view,
+    } = context;
     if (workload.controller !== 'DaemonSet' || wanted === 0) return;
     // Fargate runs no DaemonSet, whatever it tolerates.
     const total = view.cluster.nodes.filter(({ taints }) => !taints.some(isFargateTaint)).length;
     if (wanted === total) return;
-    const skipped = candidates.flatMap((candidate) => {
-      const reason = candidate.failures.find(({ kind }) => kind === 'label' || kind === 'node-name') ?? candidate.failures.find(({ kind }) => kind === 'taint');
-      return reason && candidate.nodes.some(({ taints }) => !taints.some(isFargateTaint)) ? [{ candidate, reason }] : [];
-    }).sort((a, b) => Number(b.reason.kind === 'taint') - Number(a.reason.kind === 'taint'));
+    const skipped = candidates
+      .flatMap((candidate) => {
+        const reason =
+          candidate.failures.find(({ kind }) => kind === 'label' || kind === 'node-name') ??
+          candidate.failures.find(({ kind }) => kind === 'taint');
+        return reason && candidate.nodes.some(({ taints }) => !taints.some(isFargateTaint)) ? [{ candidate, reason }] : [];
+      })
+      .sort((a, b) => Number(b.reason.kind === 'taint') - Number(a.reason.kind === 'taint'));
     const failures = skipped.filter(({ reason }) => reason.kind === 'taint').flatMap(({ candidate }) => candidate.failures);
     const taints = [...new Set(failures)].flatMap((failure) => (failure.kind === 'taint' && failure.lasting ? [failure.taint] : []));
     const reasons = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
-      const alike = { failures: [reason], nodes: skipped.filter((each) => each.reason === reason).flatMap(({ candidate }) => candidate.nodes) };
+      const alike = {
+        failures: [reason],
+        nodes: skipped.filter((each) => each.reason === reason).flatMap(({ candidate }) => candidate.nodes),
+      };
       return `${nameOf(alike)} (${describeFailure(reason, alike, context)})`;
     });
     const tolerations = workload.template.spec.tolerations?.length ? entryAt(context, ['spec', 'tolerations']) : HEADER;
@@ -30,7 +44,16 @@ export const daemonsetSkipsNodes: Rule = {
       cause: taints.length > 0 ? 'taints' : 'labels',
       severity: 'info',
       message: `This DaemonSet targets ${wanted} of ${plural(total, 'node')}. It skips ${reasons.length > 0 ? listOf(reasons) : 'the rest'}.`,
-      proposals: () => (taints.length > 0 ? [{ title: `Tolerate ${listOf(taints.map(formatTaint))}`, edits: taints.map((taint) => addToleration(taint, context)), changesIntent: true }] : []),
+      proposals: () =>
+        taints.length > 0
+          ? [
+              {
+                title: `Tolerate ${listOf(taints.map(formatTaint))}`,
+                edits: taints.map((taint) => addToleration(taint, context)),
+                changesIntent: true,
+              },
+            ]
+          : [],
     };
   },
 };

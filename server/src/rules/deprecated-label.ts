@@ -10,12 +10,20 @@ import { writtenRequirements } from './shared/places';
 function labelUses(context: ManifestContext): { key: string; path: FieldPath; isMapKey: boolean }[] {
   const { spec } = context.workload.template;
   const topologies = [
-    ...(spec.topologySpreadConstraints ?? []).map(({ topologyKey }, index) => ({ topologyKey, path: ['spec', 'topologySpreadConstraints', index] })),
+    ...(spec.topologySpreadConstraints ?? []).map(({ topologyKey }, index) => ({
+      topologyKey,
+      path: ['spec', 'topologySpreadConstraints', index],
+    })),
     ...(['podAffinity', 'podAntiAffinity'] as const).flatMap((direction) =>
-      requiredPodTerms(spec, direction).map(({ topologyKey }, index) => ({ topologyKey, path: podTermPath(direction, index) }))),
+      requiredPodTerms(spec, direction).map(({ topologyKey }, index) => ({ topologyKey, path: podTermPath(direction, index) })),
+    ),
   ];
   return [
-    ...writtenRequirements(context).map(({ requirement: { key }, path }) => ({ key, isMapKey: path[1] === 'nodeSelector', path: path[1] === 'nodeSelector' ? path : [...path, 'key'] })),
+    ...writtenRequirements(context).map(({ requirement: { key }, path }) => ({
+      key,
+      isMapKey: path[1] === 'nodeSelector',
+      path: path[1] === 'nodeSelector' ? path : [...path, 'key'],
+    })),
     ...topologies.map(({ topologyKey, path }) => ({ key: topologyKey, path: [...path, 'topologyKey'], isMapKey: false })),
   ];
 }

@@ -3,7 +3,15 @@ import { nearestSpellings } from '../cluster/spelling';
 import type { FieldPath } from '../cluster/workload';
 import type { FieldEdit, Proposal } from '../manifest/source';
 import {
-  COMPUTE_TYPE, foreignSelections, identityOf, isPinnedToEc2, matchSelectors, nodeKinds, PROFILE_LABEL, type PodIdentity, type SelectorMatch,
+  COMPUTE_TYPE,
+  foreignSelections,
+  identityOf,
+  isPinnedToEc2,
+  matchSelectors,
+  nodeKinds,
+  PROFILE_LABEL,
+  type PodIdentity,
+  type SelectorMatch,
 } from '../platforms/fargate';
 import { fargateRefusals } from '../platforms/fargate-limits';
 import { selectedValues } from '../platforms/shared/labels';
@@ -24,16 +32,23 @@ const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 
 /** A short label key or value that the pattern matches. */
 export const exampleOf = (pattern: string): string =>
-  pattern.replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate').replaceAll('*', '').replaceAll('?', '1');
+  pattern
+    .replace(/^\*+$|(?<=[-_./])\*+$|^\*+(?=[-_./])/g, 'fargate')
+    .replaceAll('*', '')
+    .replaceAll('?', '1');
 
 /** Nearest first: by namespace (the pod's, one spelt like it, any, a system one), then the profile that it names, then the fewest missing labels. */
 function rankSelectors({ view }: ClusterContext, pod: PodIdentity): SelectorMatch[] {
   const chosen = labelOf(pod.labels, PROFILE_LABEL);
   const matches = view.list('FargateProfile').flatMap((profile) => matchSelectors(profile, pod));
-  const alike = nearestSpellings(pod.namespace, matches.map(({ namespace }) => namespace));
+  const alike = nearestSpellings(
+    pod.namespace,
+    matches.map(({ namespace }) => namespace),
+  );
   const distance = ({ profile, namespace, inNamespace: isHere, missing }: SelectorMatch): number =>
-    (isHere ? 0 : alike.includes(namespace) ? 1000 : namespace.startsWith('kube-') ? 3000 : 2000) + (profile === chosen ? 0 : 100)
-    + missing.reduce((sum, [key]) => sum + (labelOf(pod.labels, key) === undefined ? 2 : 1), 0);
+    (isHere ? 0 : alike.includes(namespace) ? 1000 : namespace.startsWith('kube-') ? 3000 : 2000) +
+    (profile === chosen ? 0 : 100) +
+    missing.reduce((sum, [key]) => sum + (labelOf(pod.labels, key) === undefined ? 2 : 1), 0);
   return matches.sort((a, b) => distance(a) - distance(b));
 }
 
@@ -46,7 +61,9 @@ function labelObstacle({ workload, inPod }: ClusterContext, pod: PodIdentity, { 
   const noun = missing.length > 1 ? 'labels' : 'label';
   const has = wrongKey === undefined ? '' : `, and the pod has ${wrongKey}=${labelOf(pod.labels, wrongKey)}`;
   return {
-    ...(wrongKey === undefined ? { path: inPod('metadata', 'labels'), part: 'key' } : { path: inPod('metadata', 'labels', wrongKey), part: 'value' }),
+    ...(wrongKey === undefined
+      ? { path: inPod('metadata', 'labels'), part: 'key' }
+      : { path: inPod('metadata', 'labels', wrongKey), part: 'value' }),
     why: `The nearest profile, ${profile}, takes pods in namespace ${pod.namespace} only with the pod ${noun} ${wanted}${has}.`,
     cure: `label the pod ${labels.map((label) => label.join('=')).join(' and ')}`,
     edits: [
@@ -57,7 +74,11 @@ function labelObstacle({ workload, inPod }: ClusterContext, pod: PodIdentity, { 
   };
 }
 
-function namespaceObstacle({ namespaceAssumed }: ClusterContext, pod: PodIdentity, { profile, namespace, missing }: SelectorMatch): Obstacle {
+function namespaceObstacle(
+  { namespaceAssumed }: ClusterContext,
+  pod: PodIdentity,
+  { profile, namespace, missing }: SelectorMatch,
+): Obstacle {
   const assumed = namespaceAssumed ? ' (assumed, as the manifest names none)' : '';
   const labels = missing.length > 0 ? ` with ${missing.map((label) => label.join('=')).join(' and ')}` : '';
   const path = ['metadata', 'namespace'];
@@ -65,8 +86,9 @@ function namespaceObstacle({ namespaceAssumed }: ClusterContext, pod: PodIdentit
   const canMove = !hasWildcard(namespace) && !namespace.startsWith('kube-');
   return {
     ...(namespaceAssumed ? { path: ['metadata', 'name'], part: 'entry' } : { path, part: 'value' }),
-    why: `No profile selects namespace ${pod.namespace}${assumed}. The nearest, ${profile}, takes pods in namespace ${namespace}${labels}. `
-      + `To add a profile, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
+    why:
+      `No profile selects namespace ${pod.namespace}${assumed}. The nearest, ${profile}, takes pods in namespace ${namespace}${labels}. ` +
+      `To add a profile, run \`eksctl create fargateprofile --cluster CLUSTER --namespace ${pod.namespace}\`.`,
     ...(canMove && { cure: `move it to namespace ${namespace}`, edits: [{ op: 'set', path, value: namespace }] }),
     changesIntent: true,
   };
@@ -89,7 +111,13 @@ function obstaclesTo(context: ClusterContext, pod: PodIdentity, match: SelectorM
     const fault = view.get('FargateProfile', chosen) ? 'does not select it' : 'is not among the known profiles';
     const why = `Its label ${PROFILE_LABEL} names profile ${chosen}, which ${fault}.`;
     const instead = match.inNamespace && match.missing.length === 0 ? ` Profile ${match.profile} selects it.` : '';
-    obstacles.push({ path, part: 'value', why: why + instead, cure: `name profile ${match.profile}`, edits: [{ op: 'set', path, value: match.profile }] });
+    obstacles.push({
+      path,
+      part: 'value',
+      why: why + instead,
+      cure: `name profile ${match.profile}`,
+      edits: [{ op: 'set', path, value: match.profile }],
+    });
   }
   if (!match.inNamespace) obstacles.push(namespaceObstacle(context, pod, match));
   if (match.missing.length > 0) obstacles.push({ ...labelObstacle(context, pod, match), ...(!match.inNamespace && { why: '' }) });
@@ -99,15 +127,22 @@ function obstaclesTo(context: ClusterContext, pod: PodIdentity, match: SelectorM
 function proposalFor(obstacles: readonly Obstacle[]): Proposal[] {
   if (obstacles.some(({ edits }) => !edits)) return [];
   const cures = obstacles.map(({ cure }) => cure).join(' and ');
-  return [{
-    title: capitalise(cures),
-    edits: obstacles.flatMap(({ edits = [] }) => edits),
-    changesIntent: obstacles.some(({ changesIntent }) => changesIntent),
-  }];
+  return [
+    {
+      title: capitalise(cures),
+      edits: obstacles.flatMap(({ edits = [] }) => edits),
+      changesIntent: obstacles.some(({ changesIntent }) => changesIntent),
+    },
+  ];
 }
 
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { view, workload, reading, judgement: { outlook, supply, candidates, pod: admitted } } = context;
+  const {
+    view,
+    workload,
+    reading,
+    judgement: { outlook, supply, candidates, pod: admitted },
+  } = context;
   if (supply.claimed || outlook === 'unknown' || workload.controller === 'DaemonSet' || admitted.spec.nodeName) return;
   const pod = identityOf(admitted);
   const namesProfile = labelOf(pod.labels, PROFILE_LABEL) !== undefined;
@@ -132,8 +167,13 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
   if (hasOtherNodes && !selectsFargate && !namesProfile && !(nearest?.inNamespace && suitsFargate())) return;
 
   const hopeless = outlook === 'pending' && candidates.every(({ failures }) => failures.some(({ lasting }) => lasting));
-  const consequence = !hasOtherNodes ? 'and the cluster has no other kind of node' : selectsFargate ? 'and it selects Fargate nodes'
-    : waits ? 'and the other nodes do not take it' : 'so it will run on other nodes';
+  const consequence = !hasOtherNodes
+    ? 'and the cluster has no other kind of node'
+    : selectsFargate
+      ? 'and it selects Fargate nodes'
+      : waits
+        ? 'and the other nodes do not take it'
+        : 'so it will run on other nodes';
   const where = context.namespaceAssumed && nearest?.inNamespace ? ` in ${inNamespace(context)}` : '';
   const isAsNear = (match: SelectorMatch): boolean => match.inNamespace === nearest?.inNamespace;
   yield {
@@ -142,8 +182,10 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     cause: 'unclaimed',
     severity: waits && (hopeless || !hasOtherNodes || selectsFargate) ? 'error' : 'warning',
     message: sentences(`No Fargate profile claims this pod${where}, ${consequence}.`, ...obstacles.map(({ why }) => why)),
-    proposals: () => (nearest ? matches.filter(isAsNear).slice(0, MOST_PROPOSALS) : [undefined])
-      .flatMap((match) => proposalFor(obstaclesTo(context, pod, match))),
+    proposals: () =>
+      (nearest ? matches.filter(isAsNear).slice(0, MOST_PROPOSALS) : [undefined]).flatMap((match) =>
+        proposalFor(obstaclesTo(context, pod, match)),
+      ),
   };
 }
 

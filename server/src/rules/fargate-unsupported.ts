@@ -12,7 +12,8 @@ import { inNamespace } from './wording';
 function claimingLabels({ view, judgement: { pod } }: ClusterContext, name: string): string[] {
   const profile = view.get('FargateProfile', name);
   const matches = profile ? matchSelectors(profile, identityOf(pod)) : [];
-  const keys = (profile?.spec?.selectors ?? []).filter((_, index) => matches[index]?.inNamespace && matches[index].missing.length === 0)
+  const keys = (profile?.spec?.selectors ?? [])
+    .filter((_, index) => matches[index]?.inNamespace && matches[index].missing.length === 0)
     .map(({ labels = {} }) => Object.keys(labels));
   return keys.some((list) => list.length === 0) ? [] : [...new Set(keys.flat())];
 }
@@ -24,15 +25,18 @@ function leaveFargate({ view, workload, inPod, judgement }: ClusterContext, keys
   const hasOtherNodes = view.cluster.memo(nodeKinds).other || view.list('NodePool').length + view.list('NodeGroup').length > 0;
   if (key === undefined || !hasOtherNodes) return [];
   const removed = [key, ...(labelOf(judgement.pod.labels, PROFILE_LABEL) === undefined ? [] : [PROFILE_LABEL])];
-  return [{
-    title: `Remove the label ${key}, so that Fargate leaves the pod to other nodes`,
-    edits: removed.map((name) => ({ op: 'remove', path: inPod('metadata', 'labels', name) })),
-  }];
+  return [
+    {
+      title: `Remove the label ${key}, so that Fargate leaves the pod to other nodes`,
+      edits: removed.map((name) => ({ op: 'remove', path: inPod('metadata', 'labels', name) })),
+    },
+  ];
 }
 
 /** A StatefulSet's claim template is outside the pod. */
 function placeOf({ workload, inPod }: ClusterContext, { path, constraint }: Failure): FieldPath {
-  const index = path.length === 2 ? (workload.claimTemplates ?? []).findIndex(({ metadata }) => constraint === `volume:${metadata.name}`) : -1;
+  const index =
+    path.length === 2 ? (workload.claimTemplates ?? []).findIndex(({ metadata }) => constraint === `volume:${metadata.name}`) : -1;
   if (index < 0) return inPod(...path);
   const namesClass = workload.claimTemplates?.[index]?.spec?.storageClassName !== undefined;
   return ['spec', 'volumeClaimTemplates', index, ...(namesClass ? ['spec', 'storageClassName'] : ['metadata', 'name'])];
@@ -52,7 +56,17 @@ function giveUp({ constraint, path: podPath }: Failure, path: FieldPath, { workl
 }
 
 function* checkPlacement(context: ClusterContext): Iterable<Fault> {
-  const { workload, inPod, judgement: { supply: { claimed, pools: [claim] }, pod } } = context;
+  const {
+    workload,
+    inPod,
+    judgement: {
+      supply: {
+        claimed,
+        pools: [claim],
+      },
+      pod,
+    },
+  } = context;
   if (!claimed || !claim) return;
   const keys = claimingLabels(context, claim.pool.name);
   const by = keys.length > 0 ? ` by its label ${keys.join(' and ')}` : '';
@@ -62,7 +76,10 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     if (failure.kind !== 'unsupported') continue;
     const path = placeOf(context, failure);
     yield {
-      path, part: 'entry', cause: `${failure.what} ${path.join('.')}`, severity: 'error',
+      path,
+      part: 'entry',
+      cause: `${failure.what} ${path.join('.')}`,
+      severity: 'error',
       message: `${claims}, and Fargate does not support ${failure.what}. ${elsewhere}`,
       proposals: () => [...leaveFargate(context, keys), ...giveUp(failure, path, context)],
     };
@@ -75,16 +92,21 @@ function* checkPlacement(context: ClusterContext): Iterable<Fault> {
     const path = inPod(...(injected?.path ?? written), ...(from === 'nodeSelector' ? [] : ['key']));
     const removal: Proposal[] = [{ title: `Remove the selector ${requirement.key}`, edits: [{ op: 'remove', path }], changesIntent: true }];
     yield {
-      path, part: 'entry', severity: 'warning',
-      message: `${claims}, and no Fargate node meets ${formatRequirement(requirement)}. `
-        + `The pod will not reach the nodes that do, and may stay Pending. ${elsewhere}`,
+      path,
+      part: 'entry',
+      severity: 'warning',
+      message:
+        `${claims}, and no Fargate node meets ${formatRequirement(requirement)}. ` +
+        `The pod will not reach the nodes that do, and may stay Pending. ${elsewhere}`,
       proposals: () => [...leaveFargate(context, keys), ...(from === 'nodeSelector' && !injected ? removal : [])],
     };
   }
   for (const [index, { hostPath }] of (workload.template.spec.volumes ?? []).entries()) {
     if (!hostPath) continue;
     yield {
-      path: inPod('spec', 'volumes', index, 'hostPath'), part: 'key', severity: 'warning',
+      path: inPod('spec', 'volumes', index, 'hostPath'),
+      part: 'key',
+      severity: 'warning',
       message: `${claims}, and Fargate is reported to refuse hostPath volumes. ${elsewhere}`,
       proposals: () => leaveFargate(context, keys),
     };

@@ -15,8 +15,16 @@ function holderOf({ port }: FailureOf<'host-port'>, { nearest }: Miss, { view }:
 }
 
 function proposalsFor({ path, port }: FailureOf<'host-port'>, { workload, inPod }: ClusterContext): Proposal[] {
-  const title = workload.template.spec.hostNetwork ? 'Use the pod network instead of hostNetwork' : `Stop binding host port ${port.hostPort}`;
-  return [{ title, edits: [{ op: 'remove', path: workload.template.spec.hostNetwork ? inPod('spec', 'hostNetwork') : inPod(...path) }], changesIntent: true }];
+  const title = workload.template.spec.hostNetwork
+    ? 'Use the pod network instead of hostNetwork'
+    : `Stop binding host port ${port.hostPort}`;
+  return [
+    {
+      title,
+      edits: [{ op: 'remove', path: workload.template.spec.hostNetwork ? inPod('spec', 'hostNetwork') : inPod(...path) }],
+      changesIntent: true,
+    },
+  ];
 }
 
 export const hostPortConflict: Rule = {
@@ -30,10 +38,14 @@ export const hostPortConflict: Rule = {
       yield stuck(context, miss, failure, {
         ...entryAt(context, failure.path),
         message: sentences(
-          holder ? `Host port ${hostPort} is taken on ${nameOf(miss.nearest)}, by pods such as ${holder}.` : `Only one pod on a node can hold host port ${hostPort}.`,
+          holder
+            ? `Host port ${hostPort} is taken on ${nameOf(miss.nearest)}, by pods such as ${holder}.`
+            : `Only one pod on a node can hold host port ${hostPort}.`,
           hostNetwork && 'With hostNetwork, every container port is a host port.',
         ),
-        related: hostNetwork ? [{ ...entryAt(context, ['spec', 'hostNetwork']), message: 'This makes container ports host ports.' }] : undefined,
+        related: hostNetwork
+          ? [{ ...entryAt(context, ['spec', 'hostNetwork']), message: 'This makes container ports host ports.' }]
+          : undefined,
         proposals: () => proposalsFor(failure, context),
       });
     }

@@ -25,25 +25,38 @@ function mendPod({ rule, side, resource, found, bound }: Refusal<'limit-range'>,
   if (rule === 'max' && found !== undefined) return lowerTo(toAmount(resource, millisOf(bound)), resource, context, side);
   if (rule === 'min') {
     const requests = millisOf(bound);
-    return containers.slice(0, 1).flatMap(({ path, has }) => setPair(path, resource, has, withinLimits({ ...has, requests }, resource, context), context));
+    return containers
+      .slice(0, 1)
+      .flatMap(({ path, has }) => setPair(path, resource, has, withinLimits({ ...has, requests }, resource, context), context));
   }
   // Limits that equal the requests give the pod a limit, and meet any ratio.
-  return allOf(containers.flatMap(({ path, has }) => {
-    const { requests } = withinLimits(has, resource, context);
-    return setPair(path, resource, has, { requests, limits: requests }, context);
-  }));
+  return allOf(
+    containers.flatMap(({ path, has }) => {
+      const { requests } = withinLimits(has, resource, context);
+      return setPair(path, resource, has, { requests, limits: requests }, context);
+    }),
+  );
 }
 
 function badDefault(refusal: Refusal<'bad-default'>, context: ClusterContext): Account {
   const { clash, resource, found, bound, path } = refusal;
   const place = entryAt(context, path);
   if (clash === 'default-limit') {
-    return { ...place, message: `gives this container a ${resource} limit of ${bound}, below its request of ${found}`, proposals: () => mendContainer(refusal, context) };
+    return {
+      ...place,
+      message: `gives this container a ${resource} limit of ${bound}, below its request of ${found}`,
+      proposals: () => mendContainer(refusal, context),
+    };
   }
-  const what = clash === 'pod-limit' ? `a container a ${resource} limit of ${found}` : `the containers ${resource} requests of ${found} in all`;
+  const what =
+    clash === 'pod-limit' ? `a container a ${resource} limit of ${found}` : `the containers ${resource} requests of ${found} in all`;
   const value = formatMillis(resource, millisOf(found));
   const proposals: Proposal[] = [
-    { title: `Raise the pod's ${resource} ${clash === 'pod-limit' ? 'limit' : 'request'} to ${value}`, edits: [{ op: 'set', path: place.path, value }], changesIntent: true },
+    {
+      title: `Raise the pod's ${resource} ${clash === 'pod-limit' ? 'limit' : 'request'} to ${value}`,
+      edits: [{ op: 'set', path: place.path, value }],
+      changesIntent: true,
+    },
     { title: "Remove the pod's own resources", edits: [{ op: 'remove', path: context.inPod('spec', 'resources') }], changesIntent: true },
   ];
   return { ...place, message: `gives ${what}, above the pod's ${bound}`, proposals: () => proposals };
@@ -51,7 +64,10 @@ function badDefault(refusal: Refusal<'bad-default'>, context: ClusterContext): A
 
 function outOfBounds(refusal: Refusal<'limit-range'>, context: ClusterContext): Account {
   const { rule, side, scope, resource, found, bound, path } = refusal;
-  const demand = rule === 'ratio' ? `a ${resource} limit of at most ${bound} times its request` : `a ${resource} ${NOUN[side]} of at ${rule === 'min' ? 'least' : 'most'} ${bound}`;
+  const demand =
+    rule === 'ratio'
+      ? `a ${resource} limit of at most ${bound} times its request`
+      : `a ${resource} ${NOUN[side]} of at ${rule === 'min' ? 'least' : 'most'} ${bound}`;
   return {
     ...((scope === 'pod' && largestQuantity(context, resource, side)?.place) || entryAt(context, path)),
     message: `wants each ${scope} to have ${demand}, and this one ${found === undefined ? `sets no ${NOUN[side]}` : `has a ${NOUN[side]} of ${found}`}`,
@@ -70,7 +86,13 @@ export const limitRange: Rule = {
       if (reported.has(cause)) continue;
       reported.add(cause);
       const account = refusal.kind === 'bad-default' ? badDefault(refusal, context) : outOfBounds(refusal, context);
-      yield { ...account, cause, blocking: true, severity: 'error', message: `Admission refuses this pod: ${refusal.by} in ${inNamespace(context)} ${account.message}.` };
+      yield {
+        ...account,
+        cause,
+        blocking: true,
+        severity: 'error',
+        message: `Admission refuses this pod: ${refusal.by} in ${inNamespace(context)} ${account.message}.`,
+      };
     }
   },
 };

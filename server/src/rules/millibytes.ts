@@ -8,11 +8,15 @@ import type { Fault, ManifestContext, Rule } from './rule';
 const LEAST_PLAUSIBLE = 2n ** 20n * 1000n;
 
 /** Each block of resources, with a way to find its fields. */
-function* resourceBlocks({ workload, inPod }: ManifestContext): Generator<[ResourceRequirements | undefined, (...path: FieldPath) => FieldPath]> {
+function* resourceBlocks({
+  workload,
+  inPod,
+}: ManifestContext): Generator<[ResourceRequirements | undefined, (...path: FieldPath) => FieldPath]> {
   const { spec } = workload.template;
   yield [spec.resources, (...path) => inPod('spec', 'resources', ...path)];
   for (const list of ['initContainers', 'containers'] as const) {
-    for (const [i, { resources }] of (spec[list] ?? []).entries()) yield [resources, (...path) => inPod('spec', list, i, 'resources', ...path)];
+    for (const [i, { resources }] of (spec[list] ?? []).entries())
+      yield [resources, (...path) => inPod('spec', list, i, 'resources', ...path)];
   }
   for (const [i, { ephemeral }] of (spec.volumes ?? []).entries()) {
     const resources = ephemeral?.volumeClaimTemplate?.spec?.resources;
@@ -38,10 +42,11 @@ export const millibytes: Rule = {
           const number = text.slice(0, -1);
           // Mending a request alone would put it above a limit with the same slip.
           const slips = (['requests', 'limits'] as const).filter((each) => isSlip(name, resources?.[each]?.[name]));
-          const proposals = (): Proposal[] => ['Mi', 'M'].map((unit) => ({
-            title: `Change to ${number}${unit}${slips.length > 1 ? `, and the ${side === 'limits' ? 'request' : 'limit'} likewise` : ''}`,
-            edits: slips.map((each) => ({ op: 'set', path: pathOf(each, name), value: resources![each]![name]!.slice(0, -1) + unit })),
-          }));
+          const proposals = (): Proposal[] =>
+            ['Mi', 'M'].map((unit) => ({
+              title: `Change to ${number}${unit}${slips.length > 1 ? `, and the ${side === 'limits' ? 'request' : 'limit'} likewise` : ''}`,
+              edits: slips.map((each) => ({ op: 'set', path: pathOf(each, name), value: resources![each]![name]!.slice(0, -1) + unit })),
+            }));
           const message = `${text} of ${name} is ${Number(millisOf(text)) / 1000} bytes: the suffix m means thousandths. Did you mean ${number}Mi?`;
           yield { path, part: 'value', severity: 'warning', message, proposals };
         }

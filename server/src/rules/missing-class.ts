@@ -11,7 +11,10 @@ export const missingClass: Rule = {
       const { classKind, name } = refusal;
       const path = inPod(...refusal.path);
       // The system classes outrank everything, so they are no stand-in for a class of one's own.
-      const existing = view.list(classKind).map(({ metadata }) => metadata.name).filter((each) => !each.startsWith('system-') || name.startsWith('system'));
+      const existing = view
+        .list(classKind)
+        .map(({ metadata }) => metadata.name)
+        .filter((each) => !each.startsWith('system-') || name.startsWith('system'));
       const { hint, proposals } = choicesFor(name, existing, classKind, path);
       yield {
         path,

@@ -8,7 +8,12 @@ export const missingNamespace: Rule = {
   summary: 'The namespace does not exist yet, so its quotas and defaults are unknown.',
   *checkPlacement({ workload: { namespace }, view }) {
     if (!namespace || !view.knows('Namespace') || view.get('Namespace', namespace)) return;
-    const { hint, proposals } = choicesFor(namespace, view.list('Namespace').map(({ metadata }) => metadata.name), 'namespace', PATH);
+    const { hint, proposals } = choicesFor(
+      namespace,
+      view.list('Namespace').map(({ metadata }) => metadata.name),
+      'namespace',
+      PATH,
+    );
     const slips = proposals().filter(({ changesIntent }) => !changesIntent);
     yield {
       path: PATH,

@@ -15,7 +15,11 @@ type LabelFailure = FailureOf<'label'>;
 const MOST_VALUES = 3;
 const builtFor = (key: string): string | undefined => /kubernetes\.io\/(os|arch)$/.exec(key)?.[1];
 
-function retarget({ from, path, requirement }: LabelFailure, { key, value }: Omit<Correction, 'hint'>, { inPod }: ClusterContext): FieldEdit[] {
+function retarget(
+  { from, path, requirement }: LabelFailure,
+  { key, value }: Omit<Correction, 'hint'>,
+  { inPod }: ClusterContext,
+): FieldEdit[] {
   const at = (...rest: FieldPath): FieldPath => inPod(...path, ...rest);
   const isSelector = from === 'nodeSelector';
   const edits: FieldEdit[] = [];
@@ -35,13 +39,24 @@ function proposalsFor(failure: LabelFailure, miss: Miss, context: ClusterContext
   const select = (correction: Omit<Correction, 'hint'>, changesIntent: boolean): Proposal => {
     const { value } = correction;
     const caveat = changesIntent && builtFor(key) ? `, if the image is built for ${value}` : '';
-    const meant = { ...requirement, key: correction.key, values: value === undefined ? requirement.values : [value, ...(requirement.values ?? []).slice(1)] };
+    const meant = {
+      ...requirement,
+      key: correction.key,
+      values: value === undefined ? requirement.values : [value, ...(requirement.values ?? []).slice(1)],
+    };
     return { title: `Select ${formatRequirement(meant)}${caveat}`, edits: retarget(failure, correction, context), changesIntent };
   };
   if (requirement.operator !== 'In') return [...miss.corrections(failure).map((correction) => select(correction, false)), drop];
   const isName = from === 'matchFields';
-  const slips = isName ? nearestSpellings(requirement.values?.[0] ?? '', miss.nearest.nodes.map(({ name }) => name)).map((value) => ({ key, value })) : miss.corrections(failure);
-  const others = (isName ? [] : valuesOn(miss.nearest, key)).filter((value) => !slips.some((slip) => slip.key === key && slip.value === value));
+  const slips = isName
+    ? nearestSpellings(
+        requirement.values?.[0] ?? '',
+        miss.nearest.nodes.map(({ name }) => name),
+      ).map((value) => ({ key, value }))
+    : miss.corrections(failure);
+  const others = (isName ? [] : valuesOn(miss.nearest, key)).filter(
+    (value) => !slips.some((slip) => slip.key === key && slip.value === value),
+  );
   const choices = others.length > MOST_VALUES ? [] : others.map((value) => select({ key, value }, true));
   return [...slips.map((slip) => select(slip, false)), ...choices, drop];
 }
@@ -51,11 +66,14 @@ function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): st
   const { key, operator, values = [] } = requirement;
   const wanted = formatRequirement(requirement);
   if (from === 'emptyTerm') return 'A term with no requirement matches no node.';
-  if ((operator === 'Gt' || operator === 'Lt') && parseInteger(values[0]) === undefined) return `${operator} compares whole numbers, and ${values[0]} is not one.`;
+  if ((operator === 'Gt' || operator === 'Lt') && parseInteger(values[0]) === undefined)
+    return `${operator} compares whole numbers, and ${values[0]} is not one.`;
   const { nearest } = miss;
   const fallsShort = isNearest(nearest);
   if (from === 'matchFields') {
-    return operator === 'In' && !context.view.cluster.node(values[0] ?? '') ? `No node is named ${values[0]}.` : `${fallsShort}, but ${wanted} rules that out.`;
+    return operator === 'In' && !context.view.cluster.node(values[0] ?? '')
+      ? `No node is named ${values[0]}.`
+      : `${fallsShort}, but ${wanted} rules that out.`;
   }
   const known = knownValues(key, context);
   const [meeting] = miss.among.filter((candidate) => meets(candidate, requirement)).sort((a, b) => a.failures.length - b.failures.length);
@@ -65,9 +83,11 @@ function explain(failure: LabelFailure, miss: Miss, context: ClusterContext): st
   }
   const where = context.judgement.supply.pools.length > 0 ? 'node or pool' : 'node';
   const hint = miss.corrections(failure)[0]?.hint;
-  if (context.judgement.supply.pools.some(({ pool }) => pool.openLabels?.has(key))) return sentences(`No ${where} matches ${wanted}.`, hint);
+  if (context.judgement.supply.pools.some(({ pool }) => pool.openLabels?.has(key)))
+    return sentences(`No ${where} matches ${wanted}.`, hint);
   if (known.length === 0) return sentences(`No ${where} has the label ${key}.`, hint);
-  const image = builtFor(key) && !hint && `If you change it, the image must be built for that ${builtFor(key) === 'os' ? 'OS' : 'architecture'}.`;
+  const image =
+    builtFor(key) && !hint && `If you change it, the image must be built for that ${builtFor(key) === 'os' ? 'OS' : 'architecture'}.`;
   const found = `${known.length > 1 ? 'the values are' : 'the only value is'} ${listOf(known.map(showValue), 5)}`;
   return sentences(`No ${where} matches ${wanted}; ${found}.`, hint, image);
 }
@@ -90,11 +110,19 @@ function labelFault(failure: LabelFailure, miss: Miss, context: ClusterContext):
   const fault = stuck(context, miss, failure, {
     ...placeOf(failure, context),
     related: contradiction?.related,
-    cause: failure.from === 'nodeSelector' ? failure.constraint : `${failure.constraint} ${failure.requirement.key} ${failure.requirement.operator}`,
-    message: sentences(injected && `${injected.by} adds the node selector ${formatRequirement(failure.requirement)}.`, contradiction?.message ?? explain(failure, miss, context)),
+    cause:
+      failure.from === 'nodeSelector'
+        ? failure.constraint
+        : `${failure.constraint} ${failure.requirement.key} ${failure.requirement.operator}`,
+    message: sentences(
+      injected && `${injected.by} adds the node selector ${formatRequirement(failure.requirement)}.`,
+      contradiction?.message ?? explain(failure, miss, context),
+    ),
     proposals: () => {
       if (!injected) return [...(contradiction?.proposals ?? []), ...proposalsFor(failure, miss, context)];
-      return injected.path.at(-1) === 'runtimeClassName' ? [{ title: `Do without ${injected.by}`, edits: [{ op: 'remove', path: context.inPod(...injected.path) }], changesIntent: true }] : [];
+      return injected.path.at(-1) === 'runtimeClassName'
+        ? [{ title: `Do without ${injected.by}`, edits: [{ op: 'remove', path: context.inPod(...injected.path) }], changesIntent: true }]
+        : [];
     },
   });
   return isIdleOnPurpose(failure, miss, context) ? { ...fault, severity: 'info' } : fault;
@@ -102,7 +130,10 @@ function labelFault(failure: LabelFailure, miss: Miss, context: ClusterContext):
 
 /** Of values whose chart is unseen, only a selector that nothing has is certain. */
 function isCertain({ from, requirement }: LabelFailure, context: ClusterContext): boolean {
-  return !context.reading.fragment || (from === 'nodeSelector' && !knownValues(requirement.key, context).some((value) => acceptsValue(requirement, value)));
+  return (
+    !context.reading.fragment ||
+    (from === 'nodeSelector' && !knownValues(requirement.key, context).some((value) => acceptsValue(requirement, value)))
+  );
 }
 
 export const noMatchingNode: Rule = {
@@ -112,9 +143,19 @@ export const noMatchingNode: Rule = {
   *checkPlacement(context) {
     for (const { failure, miss } of failuresOf(context, 'node-name')) {
       const path = context.inPod(...failure.path);
-      const { hint, proposals } = choicesFor(failure.wanted, context.view.cluster.nodes.map(({ name }) => name), 'node', path);
+      const { hint, proposals } = choicesFor(
+        failure.wanted,
+        context.view.cluster.nodes.map(({ name }) => name),
+        'node',
+        path,
+      );
       const unpin: Proposal = { title: 'Let the scheduler choose the node', edits: [{ op: 'remove', path }], changesIntent: true };
-      const fault = stuck(context, miss, failure, { path, part: 'entry', message: '', proposals: () => [...proposals().filter(({ changesIntent }) => !changesIntent), unpin] });
+      const fault = stuck(context, miss, failure, {
+        path,
+        part: 'entry',
+        message: '',
+        proposals: () => [...proposals().filter(({ changesIntent }) => !changesIntent), unpin],
+      });
       yield { ...fault, message: `No node is named ${failure.wanted}, so nothing would run this pod. ${hint}` };
       return;
     }

@@ -15,9 +15,17 @@ export const nodeUnavailable: Rule = {
     const first = cordon ?? taints[0];
     if (first) {
       const { nearest } = first.miss;
-      const names = taints.map(({ failure }) => failure.taint).filter(({ key }) => !cordon || key !== CORDON_TAINT.key).map(formatTaint);
-      const states = [cordon && `${verb(nearest, 'is', 'are')} cordoned`, names.length > 0 && `${verb(nearest, 'has', 'have')} the temporary taint ${listOf(names)}`];
-      const cure = cordon ? `Wait, or run kubectl uncordon ${nearest.nodes[0]?.name}.` : 'Wait for the node or mend it; tolerating that taint is no cure.';
+      const names = taints
+        .map(({ failure }) => failure.taint)
+        .filter(({ key }) => !cordon || key !== CORDON_TAINT.key)
+        .map(formatTaint);
+      const states = [
+        cordon && `${verb(nearest, 'is', 'are')} cordoned`,
+        names.length > 0 && `${verb(nearest, 'has', 'have')} the temporary taint ${listOf(names)}`,
+      ];
+      const cure = cordon
+        ? `Wait, or run kubectl uncordon ${nearest.nodes[0]?.name}.`
+        : 'Wait for the node or mend it; tolerating that taint is no cure.';
       const message = `${isNearest(nearest)}, but ${states.filter(Boolean).join(' and ')}. ${cure}`;
       yield stuck(context, first.miss, first.failure, { ...place(), message, cause: 'node' });
     }
@@ -27,6 +35,12 @@ export const nodeUnavailable: Rule = {
     }
     const { outlook, supply, claimProblems, quotaLimit } = context.judgement;
     const poolRunsOut = outlook === 'partial' && !supply.claimed && claimProblems.length === 0 && !quotaLimit && !nearestMiss(context);
-    if (poolRunsOut) yield { ...replicasPlace(context), severity: 'warning', cause: 'pool', message: `${lead(context, false)} Raise its limit, or run fewer replicas.` };
+    if (poolRunsOut)
+      yield {
+        ...replicasPlace(context),
+        severity: 'warning',
+        cause: 'pool',
+        message: `${lead(context, false)} Raise its limit, or run fewer replicas.`,
+      };
   },
 };

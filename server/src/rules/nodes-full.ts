@@ -15,10 +15,14 @@ export const nodesFull: Rule = {
       const { nearest } = miss;
       const partial = miss.partial && context.workload.controller !== 'DaemonSet';
       const { place, note } = requestOrigin(resource, context);
-      const free = formatAmount(resource, mostOf(nearest.nodes, (node) => roomOn(node, resource, context)));
-      const shortage = resource === 'pods'
-        ? `${nameOf(nearest)} ${verb(nearest, 'has', 'have')} no pod slot left.`
-        : `${partial ? 'Each' : 'It'} requests ${formatAmount(resource, wanted)} ${resource}, and the most that is free on ${nameOf(nearest)} is ${free}${partial ? ' before any is placed' : ''}.`;
+      const free = formatAmount(
+        resource,
+        mostOf(nearest.nodes, (node) => roomOn(node, resource, context)),
+      );
+      const shortage =
+        resource === 'pods'
+          ? `${nameOf(nearest)} ${verb(nearest, 'has', 'have')} no pod slot left.`
+          : `${partial ? 'Each' : 'It'} requests ${formatAmount(resource, wanted)} ${resource}, and the most that is free on ${nameOf(nearest)} is ${free}${partial ? ' before any is placed' : ''}.`;
       yield stuck(context, miss, failure, {
         ...place,
         message: sentences(shortage, note),

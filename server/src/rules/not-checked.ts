@@ -18,10 +18,20 @@ export const notChecked: Rule = {
   summary: 'Something that bears on placement could not be seen, so it was left out.',
   anyNamespace: true,
   *checkManifest({ reading }) {
-    for (const path of reading.templated) yield { path, part: 'value', severity: 'info', message: 'Not checked: this value is filled in later. The rest is judged without it.' };
+    for (const path of reading.templated)
+      yield {
+        path,
+        part: 'value',
+        severity: 'info',
+        message: 'Not checked: this value is filled in later. The rest is judged without it.',
+      };
   },
   *checkPlacement(context) {
-    const { judgement: { doubts, skipped }, view, workload } = context;
+    const {
+      judgement: { doubts, skipped },
+      view,
+      workload,
+    } = context;
     const seen = doubts.length > 0 && whatIsSeen(context);
     for (const { path, message } of doubts) {
       const isWritten = path && String(path[1]) in workload.template.spec;
@@ -31,8 +41,13 @@ export const notChecked: Rule = {
     for (const { kind, path } of skipped) {
       const { plural, namespaced } = KINDS[kind];
       const reason = view.cluster.coverage.whyUnread(kind);
-      const why = reason ? `could not be read (${reason}).` : `are not in the snapshot. To add them: kubectl get ${plural}${namespaced ? ' -A' : ''} -o json`;
-      const place = path.length === 2 && path[1] === 'volumes' ? { path: ['spec', 'volumeClaimTemplates'], part: 'key' as const } : entryAt(context, path);
+      const why = reason
+        ? `could not be read (${reason}).`
+        : `are not in the snapshot. To add them: kubectl get ${plural}${namespaced ? ' -A' : ''} -o json`;
+      const place =
+        path.length === 2 && path[1] === 'volumes'
+          ? { path: ['spec', 'volumeClaimTemplates'], part: 'key' as const }
+          : entryAt(context, path);
       yield { ...place, cause: `${kind} ${path.join('.')}`, severity: 'info', message: `Not checked: the cluster's ${plural} ${why}` };
     }
   },

@@ -2,6 +2,9 @@ import type { Refusal } from '../manifest/reading';
 import type { Fault, ManifestContext } from './rule';
 
 /** The check of a rule that reports what reading the object found the API server to refuse for this cause. */
-export const refusalsFor = (cause: Refusal['cause']) => ({ reading }: ManifestContext): Fault[] =>
-  reading.refusals.filter((refusal) => refusal.cause === cause)
-    .map(({ path, part, message, repairs }) => ({ path, part, message, severity: 'error', proposals: () => repairs }));
+export const refusalsFor =
+  (cause: Refusal['cause']) =>
+  ({ reading }: ManifestContext): Fault[] =>
+    reading.refusals
+      .filter((refusal) => refusal.cause === cause)
+      .map(({ path, part, message, repairs }) => ({ path, part, message, severity: 'error', proposals: () => repairs }));

@@ -16,21 +16,26 @@ const resourceNames = ({ nodes }: ClusterContext['view']['cluster']): Set<string
 /** `cpu: 500` for `500m`, or `512Gi` for `512Mi`. */
 function unitSlip(resource: string, largest: number, context: ClusterContext): { hint: string; proposal: Proposal } | undefined {
   const [pattern, unit] = resource === 'cpu' ? [/^(\d{2,})M?$/, 'm'] : [/^(\d{3,})Gi?$/, 'Mi'];
-  const slips = writtenQuantities(context, resource).filter(({ text }) => pattern.test(text) && toAmount(resource, millisOf(text)) > 8 * largest)
+  const slips = writtenQuantities(context, resource)
+    .filter(({ text }) => pattern.test(text) && toAmount(resource, millisOf(text)) > 8 * largest)
     .map((written) => ({ ...written, value: written.text.replace(pattern, `$1${unit}`) }));
-  return slips[0] && {
-    hint: `Did you mean ${slips[0].value}?`,
-    proposal: { title: `Write ${slips[0].value}`, edits: slips.map(({ path, value }) => ({ op: 'set', path, value })) },
-  };
+  return (
+    slips[0] && {
+      hint: `Did you mean ${slips[0].value}?`,
+      proposal: { title: `Write ${slips[0].value}`, edits: slips.map(({ path, value }) => ({ op: 'set', path, value })) },
+    }
+  );
 }
 
 function nameSlip(resource: string, context: ClusterContext): { hint: string; proposal: Proposal } | undefined {
   const names = context.view.cluster.memo(resourceNames);
   const [key] = names.has(resource) || resource.startsWith('hugepages-') ? [] : nearestSpellings(resource, names);
-  return key === undefined ? undefined : {
-    hint: `Did you mean ${key}?`,
-    proposal: { title: `Request ${key}`, edits: writtenQuantities(context, resource).map(({ path }) => ({ op: 'rename', path, key })) },
-  };
+  return key === undefined
+    ? undefined
+    : {
+        hint: `Did you mean ${key}?`,
+        proposal: { title: `Request ${key}`, edits: writtenQuantities(context, resource).map(({ path }) => ({ op: 'rename', path, key })) },
+      };
 }
 
 export const requestTooLarge: Rule = {
@@ -45,10 +50,17 @@ export const requestTooLarge: Rule = {
       const { place, note } = requestOrigin(resource, context);
       const slip = largest === 0 ? nameSlip(resource, context) : unitSlip(resource, largest, context);
       const anyOffers = context.view.cluster.memo(resourceNames).has(resource);
-      const offer = largest > 0 ? `the most allocatable on ${nameOf(nearest)} is ${formatAmount(resource, largest)}` : `no ${anyOffers ? 'suitable ' : ''}node offers any`;
+      const offer =
+        largest > 0
+          ? `the most allocatable on ${nameOf(nearest)} is ${formatAmount(resource, largest)}`
+          : `no ${anyOffers ? 'suitable ' : ''}node offers any`;
       yield stuck(context, miss, failure, {
         ...place,
-        message: sentences(`It requests ${formatAmount(resource, wanted)} ${resource}, and ${offer}.`, note, slip?.hint ?? (!anyOffers && isExtendedResource(resource) && DEVICE_PLUGIN)),
+        message: sentences(
+          `It requests ${formatAmount(resource, wanted)} ${resource}, and ${offer}.`,
+          note,
+          slip?.hint ?? (!anyOffers && isExtendedResource(resource) && DEVICE_PLUGIN),
+        ),
         proposals: () => {
           const pods = context.workload.controller === 'DaemonSet' ? nearest.nodes.length : context.workload.replicas;
           const rooms = new Set([pods, 1].map((count) => largestThatFits(nearest, resource, count, context)));

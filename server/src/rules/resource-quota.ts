@@ -21,24 +21,35 @@ function describe({ by, entry, resource, wanted, left, hard }: Usage, context: C
 
 function shrink({ resource, side, left }: Usage, context: ClusterContext): Proposal[] {
   if (resource === 'pods') return [];
-  const lowered = [...new Set([Math.max(1, context.judgement.replicas.wanted), 1])].flatMap((pods) => lowerTo(Math.floor(left / pods), resource, context, side));
+  const lowered = [...new Set([Math.max(1, context.judgement.replicas.wanted), 1])].flatMap((pods) =>
+    lowerTo(Math.floor(left / pods), resource, context, side),
+  );
   return lowered.length > 0 ? lowered : dropResource(resource, context);
 }
 
 /** A limit is taken from the container's own request, and a request from what other containers have. */
-function fillIn(missing: readonly Extract<AdmissionRefusal, { kind: 'quota-needs-value' }>[], container: Container, path: FieldPath, context: ClusterContext): Proposal[] {
-  return allOf([...new Set(missing.map(({ resource }) => resource))].flatMap((resource) => {
-    const has = pairOf(container, resource);
-    const { requests, limits } = withinLimits(has, resource, context);
-    const needsLimit = missing.some((each) => each.resource === resource && each.side === 'limits');
-    return setPair(path, resource, has, { requests, limits: limits ?? (needsLimit ? requests : undefined) }, context);
-  }));
+function fillIn(
+  missing: readonly Extract<AdmissionRefusal, { kind: 'quota-needs-value' }>[],
+  container: Container,
+  path: FieldPath,
+  context: ClusterContext,
+): Proposal[] {
+  return allOf(
+    [...new Set(missing.map(({ resource }) => resource))].flatMap((resource) => {
+      const has = pairOf(container, resource);
+      const { requests, limits } = withinLimits(has, resource, context);
+      const needsLimit = missing.some((each) => each.resource === resource && each.side === 'limits');
+      return setPair(path, resource, has, { requests, limits: limits ?? (needsLimit ? requests : undefined) }, context);
+    }),
+  );
 }
 
 /** One fault for each container. */
 function* missingValues(refusals: readonly AdmissionRefusal[], context: ClusterContext): Iterable<Fault> {
   for (const { container, path } of containersOf(context.workload.template.spec)) {
-    const missing = refusals.filter((refusal) => refusal.kind === 'quota-needs-value').filter((refusal) => path.every((step, index) => refusal.path[index] === step));
+    const missing = refusals
+      .filter((refusal) => refusal.kind === 'quota-needs-value')
+      .filter((refusal) => path.every((step, index) => refusal.path[index] === step));
     if (!missing[0]) continue;
     const names = listOf([...new Set(missing.map(({ side, resource }) => `${side}.${resource}`))]);
     yield {
@@ -70,7 +81,15 @@ export const resourceQuota: Rule = {
     }
     if (!quotaLimit) return;
     const { replicasPath } = context.reading;
-    const fewer: Proposal[] = replicasPath ? [{ title: `Run ${plural(quotaLimit.room, 'replica')}`, edits: [{ op: 'set', path: replicasPath, value: quotaLimit.room }], changesIntent: true }] : [];
+    const fewer: Proposal[] = replicasPath
+      ? [
+          {
+            title: `Run ${plural(quotaLimit.room, 'replica')}`,
+            edits: [{ op: 'set', path: replicasPath, value: quotaLimit.room }],
+            changesIntent: true,
+          },
+        ]
+      : [];
     yield {
       ...replicasPlace(context),
       cause: quotaLimit.entry,

@@ -12,17 +12,27 @@ const STRATEGY = ['spec', 'strategy'];
 /** What the old pods hold, and the line that makes the new ones need it. */
 function heldByOldPods(failure: Failure | undefined, context: ClusterContext): { what: string; place: Place } {
   switch (failure?.kind) {
-    case undefined: return { what: "the old pods use up the namespace's quota", place: replicasPlace(context) };
+    case undefined:
+      return { what: "the old pods use up the namespace's quota", place: replicasPlace(context) };
     case 'resource':
-      return { what: `the old pods hold the ${failure.resource === 'pods' ? 'pod slots' : failure.resource} that a new one needs`, place: requestOrigin(failure.resource, context).place };
-    case 'host-port': return { what: `the old pods hold host port ${failure.port.hostPort} on every suitable node`, place: entryAt(context, failure.path) };
-    case 'volume': return { what: `an old pod holds the claim ${failure.claim}`, place: claimPlace(failure, context) };
+      return {
+        what: `the old pods hold the ${failure.resource === 'pods' ? 'pod slots' : failure.resource} that a new one needs`,
+        place: requestOrigin(failure.resource, context).place,
+      };
+    case 'host-port':
+      return { what: `the old pods hold host port ${failure.port.hostPort} on every suitable node`, place: entryAt(context, failure.path) };
+    case 'volume':
+      return { what: `an old pod holds the claim ${failure.claim}`, place: claimPlace(failure, context) };
     case 'anti-affinity':
     case 'repelled': {
       const domain = domainName(failure.term.topologyKey);
-      return { what: `anti-affinity keeps a new pod from the old ones, and every suitable ${domain} has one`, place: entryAt(context, failure.path) };
+      return {
+        what: `anti-affinity keeps a new pod from the old ones, and every suitable ${domain} has one`,
+        place: entryAt(context, failure.path),
+      };
     }
-    default: return { what: 'the old pods leave no node on which a new one may go', place: entryAt(context, failure?.path ?? []) };
+    default:
+      return { what: 'the old pods leave no node on which a new one may go', place: entryAt(context, failure?.path ?? []) };
   }
 }
 
@@ -34,7 +44,10 @@ function proposalsFor({ maxUnavailable }: Rollout, { workload: { strategy, repli
   const recreate: Proposal = {
     title: 'Stop all old pods first: strategy Recreate',
     changesIntent: replicas > 1,
-    edits: [{ op: 'set', path: [...STRATEGY, 'type'], value: 'Recreate' }, ...(strategy?.rollingUpdate ? [{ op: 'remove' as const, path: [...STRATEGY, 'rollingUpdate'] }] : [])],
+    edits: [
+      { op: 'set', path: [...STRATEGY, 'type'], value: 'Recreate' },
+      ...(strategy?.rollingUpdate ? [{ op: 'remove' as const, path: [...STRATEGY, 'rollingUpdate'] }] : []),
+    ],
   };
   return [stopFirst(maxUnavailable + 1), recreate];
 }
@@ -56,8 +69,9 @@ export const stalledRollout: Rule = {
       ...place,
       cause: 'rollout',
       severity: current ? 'warning' : 'info',
-      message: `${current ? 'An update to this Deployment can never finish' : 'Once this runs, its next update would never finish'}: ${what}. `
-        + `As ${limit}, no ${rollout.maxUnavailable > 0 ? 'further ' : ''}old pod stops until a new one is ready.`,
+      message:
+        `${current ? 'An update to this Deployment can never finish' : 'Once this runs, its next update would never finish'}: ${what}. ` +
+        `As ${limit}, no ${rollout.maxUnavailable > 0 ? 'further ' : ''}old pod stops until a new one is ready.`,
       related: context.workload.strategy ? [{ path: STRATEGY, part: 'key', message: 'The update strategy.' }] : undefined,
       proposals: () => proposalsFor(rollout, context),
     };

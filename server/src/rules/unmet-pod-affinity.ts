@@ -10,34 +10,61 @@ import { positionIn, preferInstead } from './shared/soften';
 import { missingTopologyKey } from './shared/topology-keys';
 import { domainName, inNamespace, isNearest, listOf, podsMatching, sentences } from './wording';
 
-function misspelledLabel({ labelSelector }: PodAffinityTerm, path: FieldPath, { view, inPod }: ClusterContext): { hint?: string; proposals: Proposal[] } {
+function misspelledLabel(
+  { labelSelector }: PodAffinityTerm,
+  path: FieldPath,
+  { view, inPod }: ClusterContext,
+): { hint?: string; proposals: Proposal[] } {
   const groups = view.cluster.podGroups.matching({}, view.namespace);
   for (const [key, written] of Object.entries(labelSelector?.matchLabels ?? {})) {
     const values = new Set(groups.flatMap(({ labels }) => labels[key] ?? []));
     const [value] = values.has(written) ? [] : nearestSpellings(written, values);
     if (value === undefined) continue;
-    const proposal: Proposal = { title: `Run beside ${key}=${value}`, edits: [{ op: 'set', path: inPod(...path, 'labelSelector', 'matchLabels', key), value }] };
+    const proposal: Proposal = {
+      title: `Run beside ${key}=${value}`,
+      edits: [{ op: 'set', path: inPod(...path, 'labelSelector', 'matchLabels', key), value }],
+    };
     return { hint: `Did you mean ${key}=${value}?`, proposals: [proposal] };
   }
   return { proposals: [] };
 }
 
-function noPodNearby(term: PodAffinityTerm, path: FieldPath, { nearest }: Miss, context: ClusterContext): { message: string; proposals: Proposal[] } {
+function noPodNearby(
+  term: PodAffinityTerm,
+  path: FieldPath,
+  { nearest }: Miss,
+  context: ClusterContext,
+): { message: string; proposals: Proposal[] } {
   const { view, judgement, inPod } = context;
   if (!term.labelSelector) return { message: 'A term without a labelSelector matches no pod.', proposals: [] };
   const running = view.cluster.podGroups.matching(term.labelSelector).filter(({ pods }) => [...pods.values()].some(Boolean));
   const matching = running.filter((group) => termMatches(term, view.namespace, group, view));
   const terms = requiredPodTerms(judgement.pod.spec, 'podAffinity');
-  if (matching.some((group) => terms.every((each) => termMatches(each, view.namespace, group, view))) || judgement.replicas.placed > 0 || judgement.companions.length > 0) {
-    return { message: `It must share a ${domainName(term.topologyKey)} with a ${podsMatching(term)}, and no node that does can take it. ${isNearest(nearest)}.`, proposals: [] };
+  if (
+    matching.some((group) => terms.every((each) => termMatches(each, view.namespace, group, view))) ||
+    judgement.replicas.placed > 0 ||
+    judgement.companions.length > 0
+  ) {
+    return {
+      message: `It must share a ${domainName(term.topologyKey)} with a ${podsMatching(term)}, and no node that does can take it. ${isNearest(nearest)}.`,
+      proposals: [],
+    };
   }
   if (matching.length > 0) return { message: 'One and the same pod must match all of the required terms, and none does.', proposals: [] };
   const searched = term.namespaces?.length || term.namespaceSelector ? 'the namespaces that the term names' : inNamespace(context);
   const elsewhere = [...new Set(running.map(({ namespace }) => namespace))];
-  const { hint, proposals } = elsewhere.length === 0 ? misspelledLabel(term, path, context) : {
-    hint: `Such pods run in ${listOf(elsewhere)}.`,
-    proposals: elsewhere.slice(0, 3).map((value): Proposal => ({ title: `Look for them in namespace ${value}`, edits: [{ op: 'append', path: inPod(...path, 'namespaces'), value }] })),
-  };
+  const { hint, proposals } =
+    elsewhere.length === 0
+      ? misspelledLabel(term, path, context)
+      : {
+          hint: `Such pods run in ${listOf(elsewhere)}.`,
+          proposals: elsewhere
+            .slice(0, 3)
+            .map((value): Proposal => ({
+              title: `Look for them in namespace ${value}`,
+              edits: [{ op: 'append', path: inPod(...path, 'namespaces'), value }],
+            })),
+        };
   return { message: sentences(`No ${podsMatching(term)} runs in ${searched}.`, hint), proposals };
 }
 
@@ -47,7 +74,10 @@ export const unmetPodAffinity: Rule = {
   *checkPlacement(context) {
     for (const { failure, miss } of failuresOf(context, 'pod-affinity')) {
       const { term, path, problem, constraint } = failure;
-      const { message, proposals } = problem === 'no-label' ? missingTopologyKey(term.topologyKey, path, miss.nearest, context) : noPodNearby(term, path.slice(0, -1), miss, context);
+      const { message, proposals } =
+        problem === 'no-label'
+          ? missingTopologyKey(term.topologyKey, path, miss.nearest, context)
+          : noPodNearby(term, path.slice(0, -1), miss, context);
       const [onlyLabel, ...others] = Object.keys(term.labelSelector?.matchLabels ?? {});
       yield stuck(context, miss, failure, {
         ...entryAt(context, problem === 'no-pod' && onlyLabel && others.length === 0 ? [...path, 'matchLabels', onlyLabel] : path),

@@ -10,22 +10,43 @@ type SpreadFailure = FailureOf<'spread'>;
 
 /** The domains that hold the count down: the constraint lets a pod in, but something else does not. */
 function laggingDomains({ spread, constraint }: SpreadFailure, { among }: Miss, context: ClusterContext): string | undefined {
-  const lagging = among.find(({ failures, pool }) => !pool && !failures.some((other) => other.constraint === constraint
-    || (other.kind === 'label' && spread.nodeAffinityPolicy !== 'Ignore') || (other.kind === 'taint' && spread.nodeTaintsPolicy === 'Honor')));
+  const lagging = among.find(
+    ({ failures, pool }) =>
+      !pool &&
+      !failures.some(
+        (other) =>
+          other.constraint === constraint ||
+          (other.kind === 'label' && spread.nodeAffinityPolicy !== 'Ignore') ||
+          (other.kind === 'taint' && spread.nodeTaintsPolicy === 'Honor'),
+      ),
+  );
   if (!lagging?.failures[0]) return undefined;
   const domains = [...new Set(lagging.nodes.flatMap(({ labels }) => labelOf(labels, spread.topologyKey) ?? []))];
   return `The next pod would have to go to ${listOf(domains, 2, 'or')}, where ${nameOf(lagging)} cannot take it: ${describeFailure(lagging.failures[0], lagging, context)}.`;
 }
 
 function tooSkewed(failure: SpreadFailure, miss: Miss, context: ClusterContext): { message: string; proposals: Proposal[] } {
-  const { spread: { topologyKey, maxSkew, minDomains = 1, nodeTaintsPolicy, nodeAffinityPolicy }, path } = failure;
+  const {
+    spread: { topologyKey, maxSkew, minDomains = 1, nodeTaintsPolicy, nodeAffinityPolicy },
+    path,
+  } = failure;
   const at = (field: string): readonly (string | number)[] => context.inPod(...path.slice(0, -1), field);
   const lagging = laggingDomains(failure, miss, context);
   const proposals: Proposal[] = [];
-  if (nodeTaintsPolicy !== 'Honor') proposals.push({ title: 'Leave tainted nodes out of the spread', edits: [{ op: 'set', path: at('nodeTaintsPolicy'), value: 'Honor' }] });
-  if (nodeAffinityPolicy === 'Ignore') proposals.push({ title: 'Spread only over the selected nodes', edits: [{ op: 'set', path: at('nodeAffinityPolicy'), value: 'Honor' }] });
-  if (minDomains > 1) proposals.push({ title: 'Remove minDomains', edits: [{ op: 'remove', path: at('minDomains') }], changesIntent: true });
-  const fewDomains = !lagging && minDomains > 1 && `With fewer than ${minDomains} domains (minDomains), each may hold only ${plural(maxSkew, 'pod')}.`;
+  if (nodeTaintsPolicy !== 'Honor')
+    proposals.push({
+      title: 'Leave tainted nodes out of the spread',
+      edits: [{ op: 'set', path: at('nodeTaintsPolicy'), value: 'Honor' }],
+    });
+  if (nodeAffinityPolicy === 'Ignore')
+    proposals.push({
+      title: 'Spread only over the selected nodes',
+      edits: [{ op: 'set', path: at('nodeAffinityPolicy'), value: 'Honor' }],
+    });
+  if (minDomains > 1)
+    proposals.push({ title: 'Remove minDomains', edits: [{ op: 'remove', path: at('minDomains') }], changesIntent: true });
+  const fewDomains =
+    !lagging && minDomains > 1 && `With fewer than ${minDomains} domains (minDomains), each may hold only ${plural(maxSkew, 'pod')}.`;
   return { message: sentences(`The pod counts over ${topologyKey} may differ by at most ${maxSkew}.`, lagging, fewDomains), proposals };
 }
 
@@ -36,11 +57,15 @@ export const unmetTopologySpread: Rule = {
     for (const { failure, miss } of failuresOf(context, 'spread')) {
       const { spread, problem, path } = failure;
       const at = (field: string): readonly (string | number)[] => context.inPod(...path.slice(0, -1), field);
-      const { message, proposals } = problem === 'no-label' ? missingTopologyKey(spread.topologyKey, path, miss.nearest, context) : tooSkewed(failure, miss, context);
+      const { message, proposals } =
+        problem === 'no-label' ? missingTopologyKey(spread.topologyKey, path, miss.nearest, context) : tooSkewed(failure, miss, context);
       const soften: Proposal = {
         title: 'Prefer this spread instead of requiring it',
         changesIntent: true,
-        edits: [{ op: 'set', path: at('whenUnsatisfiable'), value: 'ScheduleAnyway' }, ...(spread.minDomains ? [{ op: 'remove' as const, path: at('minDomains') }] : [])],
+        edits: [
+          { op: 'set', path: at('whenUnsatisfiable'), value: 'ScheduleAnyway' },
+          ...(spread.minDomains ? [{ op: 'remove' as const, path: at('minDomains') }] : []),
+        ],
       };
       yield stuck(context, miss, failure, { ...entryAt(context, path), message, proposals: () => [...proposals, soften] });
     }

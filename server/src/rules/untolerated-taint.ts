@@ -23,7 +23,10 @@ function whatLeadsThere({ among }: Miss, context: ClusterContext): { place: Plac
 }
 
 function introduce({ nearest, among }: Miss, wish: string | undefined): string {
-  const matching = among.filter(({ failures }) => !failures.some(({ kind }) => kind === 'label' || (kind === 'resource' && !nearest.failures.some((own) => own.kind === kind))));
+  const matching = among.filter(
+    ({ failures }) =>
+      !failures.some(({ kind }) => kind === 'label' || (kind === 'resource' && !nearest.failures.some((own) => own.kind === kind))),
+  );
   const isOnly = wish && !nearest.pool && matching.length === 1 && matching[0] === nearest;
   return isOnly ? `${nameOf(nearest)} ${verb(nearest, 'is the only node', 'are the only nodes')} with ${wish}` : isNearest(nearest);
 }
@@ -40,12 +43,22 @@ export const untoleratedTaint: Rule = {
     const { place, wish } = whatLeadsThere(miss, context);
     const [slip] = taints.flatMap((taint) => {
       const near = nearToleration(taint, context);
-      return near ? [{ text: describeNear(near, taint), place: entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']) }] : [];
+      return near
+        ? [
+            {
+              text: describeNear(near, taint),
+              place: entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']),
+            },
+          ]
+        : [];
     });
     const whose = `${verb(miss.nearest, 'its', 'their')} ${taints.length > 1 ? 'taints' : 'taint'}`;
     yield stuck(context, miss, failure, {
       ...(slip?.place ?? place),
-      message: sentences(`${introduce(miss, wish)}, and the pod does not tolerate ${whose} ${listOf(taints.map(formatTaint))}.`, slip?.text),
+      message: sentences(
+        `${introduce(miss, wish)}, and the pod does not tolerate ${whose} ${listOf(taints.map(formatTaint))}.`,
+        slip?.text,
+      ),
       related: slip && wish ? [{ ...place, message: 'This sends the pod to the tainted nodes.' }] : undefined,
       proposals: () => tolerationProposals(taints, context),
     });

@@ -13,14 +13,24 @@ type Account = Pick<Fault, 'message' | 'proposals' | 'elsewhere'> & { lasting: b
 function classProblem(claim: ClaimProblem, context: ClusterContext): Account {
   const { name, problem, className = '', isNew } = claim;
   const classes = context.view.list('StorageClass').map(({ metadata }) => metadata.name);
-  const choose = (path: FieldPath): ReturnType<typeof choicesFor> => choicesFor(className, classes, 'storage class', [...path, 'storageClassName']);
-  const cause = problem === 'missing-class' ? `asks for the StorageClass ${className}, which does not exist` : 'names no StorageClass, and none is the default';
+  const choose = (path: FieldPath): ReturnType<typeof choicesFor> =>
+    choicesFor(className, classes, 'storage class', [...path, 'storageClassName']);
+  const cause =
+    problem === 'missing-class'
+      ? `asks for the StorageClass ${className}, which does not exist`
+      : 'names no StorageClass, and none is the default';
   const specPath = claimSpecPath(claim, context);
   return {
     lasting: true,
-    message: sentences(`The claim ${name} ${cause}, so it gets no volume.`, choose([]).hint, !isNew && 'The claim exists already, and has to be made anew to change its class.'),
+    message: sentences(
+      `The claim ${name} ${cause}, so it gets no volume.`,
+      choose([]).hint,
+      !isNew && 'The claim exists already, and has to be made anew to change its class.',
+    ),
     proposals: () => (specPath ? choose(specPath).proposals() : []),
-    elsewhere: specPath ? undefined : { kind: 'PersistentVolumeClaim', name, path: ['spec', 'storageClassName'], part: 'entry', proposals: choose(['spec']).proposals },
+    elsewhere: specPath
+      ? undefined
+      : { kind: 'PersistentVolumeClaim', name, path: ['spec', 'storageClassName'], part: 'entry', proposals: choose(['spec']).proposals },
   };
 }
 
@@ -32,27 +42,39 @@ function account(claim: ClaimProblem, context: ClusterContext): Account {
       const { hint, proposals } = choicesFor(name, existing, 'claim', context.inPod(...claim.path));
       return { lasting: true, message: `There is no claim ${name} in ${inNamespace(context)}. ${hint}`, proposals };
     }
-    case 'refused': return { lasting: claim.refusal?.lasting ?? true, message: `Admission refuses the claim ${name} in ${inNamespace(context)}: ${claim.refusal?.why}.` };
-    case 'deleting': return { lasting: false, message: `The claim ${name} is being deleted.` };
+    case 'refused':
+      return {
+        lasting: claim.refusal?.lasting ?? true,
+        message: `Admission refuses the claim ${name} in ${inNamespace(context)}: ${claim.refusal?.why}.`,
+      };
+    case 'deleting':
+      return { lasting: false, message: `The claim ${name} is being deleted.` };
     case 'lost':
-    case 'no-volume': return { lasting: true, message: `The claim ${name} is for the volume ${volumeName}, which does not exist.` };
+    case 'no-volume':
+      return { lasting: true, message: `The claim ${name} is for the volume ${volumeName}, which does not exist.` };
     case 'unbound': {
       const describe = `kubectl describe pvc ${name} -n ${context.view.namespace}`;
-      if (!claim.isNew) return { lasting: false, message: `The claim ${name} is not bound, and does not wait for a pod to be. ${describe} tells why.` };
+      if (!claim.isNew)
+        return { lasting: false, message: `The claim ${name} is not bound, and does not wait for a pod to be. ${describe} tells why.` };
       const { message, ...rest } = whyNoVolume(claim, context);
       return { ...rest, lasting: false, message: `The claim ${name} would not be bound. ${message}` };
     }
-    case 'bypassed': return {
-      lasting: true,
-      message: `StorageClass ${className} binds the claim ${name} only when the scheduler picks a node, and nodeName bypasses the scheduler.`,
-      proposals: () => {
-        const { nodeName = '' } = context.workload.template.spec;
-        const value = context.view.cluster.node(nodeName)?.labels['kubernetes.io/hostname'] ?? nodeName;
-        const edits = [{ op: 'remove', path: context.inPod('spec', 'nodeName') }, { op: 'set', path: context.inPod('spec', 'nodeSelector', 'kubernetes.io/hostname'), value }] as const;
-        return [{ title: 'Select the node by its hostname label', edits: [...edits] }];
-      },
-    };
-    default: return classProblem(claim, context);
+    case 'bypassed':
+      return {
+        lasting: true,
+        message: `StorageClass ${className} binds the claim ${name} only when the scheduler picks a node, and nodeName bypasses the scheduler.`,
+        proposals: () => {
+          const { nodeName = '' } = context.workload.template.spec;
+          const value = context.view.cluster.node(nodeName)?.labels['kubernetes.io/hostname'] ?? nodeName;
+          const edits = [
+            { op: 'remove', path: context.inPod('spec', 'nodeName') },
+            { op: 'set', path: context.inPod('spec', 'nodeSelector', 'kubernetes.io/hostname'), value },
+          ] as const;
+          return [{ title: 'Select the node by its hostname label', edits: [...edits] }];
+        },
+      };
+    default:
+      return classProblem(claim, context);
   }
 }
 

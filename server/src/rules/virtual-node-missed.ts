@@ -21,13 +21,20 @@ function tellingLabel(virtual: readonly NodeInfo[], others: readonly NodeInfo[])
 
 export const virtualNodeMissed: Rule = {
   id: 'virtual-node-missed',
-  summary: "The selector means a virtual node, but ordinary workers carry its label and get the pod.",
+  summary: 'The selector means a virtual node, but ordinary workers carry its label and get the pod.',
   anyNamespace: true,
   *checkPlacement(context) {
-    const written = writtenRequirements(context).find(({ requirement: { operator, values = [] } }) => operator === 'In' && values.every((value) => VIRTUAL.test(value)));
+    const written = writtenRequirements(context).find(
+      ({ requirement: { operator, values = [] } }) => operator === 'In' && values.every((value) => VIRTUAL.test(value)),
+    );
     if (!written) return;
-    const { judgement: { feasibleNodes, pod }, view, inPod } = context;
-    const matching = (nodes: readonly NodeInfo[]): NodeInfo[] => nodes.filter(({ labels }) => matchesRequirement(written.requirement, labels));
+    const {
+      judgement: { feasibleNodes, pod },
+      view,
+      inPod,
+    } = context;
+    const matching = (nodes: readonly NodeInfo[]): NodeInfo[] =>
+      nodes.filter(({ labels }) => matchesRequirement(written.requirement, labels));
     const virtual = matching(view.cluster.nodes).filter(isVirtual);
     const workers = matching(feasibleNodes).filter((node) => !isVirtual(node));
     if (!virtual[0] || workers.length === 0) return;

@@ -6,12 +6,19 @@ export const waitsForNode: Rule = {
   id: 'waits-for-node',
   summary: 'The pod waits for a node that its platform will supply.',
   *checkPlacement(context) {
-    const { outlook, supplier, supply, replicas: { wanted, placed } } = context.judgement;
+    const {
+      outlook,
+      supplier,
+      supply,
+      replicas: { wanted, placed },
+    } = context.judgement;
     // On Fargate every pod gets a new node, so there is nothing to point out.
     if (outlook !== 'on-demand' || !supplier || supply.claimed) return;
     const pool = poolName(supplier.pool);
-    const message = context.workload.controller === 'DaemonSet' ? `No node gets a pod now, but those that ${pool} adds will.`
-      : `${placed > 0 ? `Existing nodes take ${placed} of ${wanted} replicas` : 'No existing node takes this pod'}. ${capitalise(pool)} would supply a new node.`;
+    const message =
+      context.workload.controller === 'DaemonSet'
+        ? `No node gets a pod now, but those that ${pool} adds will.`
+        : `${placed > 0 ? `Existing nodes take ${placed} of ${wanted} replicas` : 'No existing node takes this pod'}. ${capitalise(pool)} would supply a new node.`;
     yield { ...(narrowestRequirement(context)?.place ?? HEADER), cause: 'supply', severity: 'info', message: message };
   },
 };

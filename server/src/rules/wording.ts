@@ -16,7 +16,11 @@ export function listOf(items: readonly string[], most = 3, conjunction = 'and'):
   return parts.length < 2 ? parts.join('') : `${parts.slice(0, -1).join(', ')} ${conjunction} ${parts.at(-1)}`;
 }
 
-export const nodeNames = (nodes: readonly NodeInfo[]): string => listOf(nodes.map(({ name }) => name), 2);
+export const nodeNames = (nodes: readonly NodeInfo[]): string =>
+  listOf(
+    nodes.map(({ name }) => name),
+    2,
+  );
 
 export const poolName = ({ kind, name }: Pool): string => `${kind} ${name}`;
 
@@ -37,14 +41,15 @@ export const capitalise = (text: string): string => text.charAt(0).toUpperCase()
 export const showValue = (value: string): string => value || '""';
 
 export const podsMatching = ({ labelSelector }: Pick<PodAffinityTerm, 'labelSelector'>): string =>
-  (labelSelector && formatSelector(labelSelector) ? `pod with ${formatSelector(labelSelector)}` : 'pod');
+  labelSelector && formatSelector(labelSelector) ? `pod with ${formatSelector(labelSelector)}` : 'pod';
 
 /** What the nodes that share a value of the topology key are called. */
 export const domainName = (topologyKey: string): string =>
-  (topologyKey === HOSTNAME_LABEL ? 'node' : (/kubernetes\.io\/(zone|region)$/.exec(topologyKey)?.[1] ?? `domain of ${topologyKey}`));
+  topologyKey === HOSTNAME_LABEL ? 'node' : (/kubernetes\.io\/(zone|region)$/.exec(topologyKey)?.[1] ?? `domain of ${topologyKey}`);
 
 /** `namespace shop`, saying so when the manifest does not name it. */
-export const inNamespace = ({ view, namespaceAssumed }: ClusterContext): string => `namespace ${view.namespace}${namespaceAssumed ? ' (assumed)' : ''}`;
+export const inNamespace = ({ view, namespaceAssumed }: ClusterContext): string =>
+  `namespace ${view.namespace}${namespaceAssumed ? ' (assumed)' : ''}`;
 
 /** The values that the candidate's nodes have for a label. */
 export function valuesOn({ nodes, pool }: Candidate, key: string): string[] {
@@ -62,7 +67,11 @@ export const mostOf = (nodes: readonly NodeInfo[], measure: (node: NodeInfo) => 
 export const largestOn = ({ nodes, pool }: Candidate, resource: string): number =>
   pool?.largest?.get(resource) ?? mostOf(nodes, ({ allocatable }) => allocatable.get(resource) ?? 0);
 
-function describeShortage({ resource, wanted, lasting }: Extract<Failure, { kind: 'resource' }>, candidate: Candidate, context: ClusterContext): string {
+function describeShortage(
+  { resource, wanted, lasting }: Extract<Failure, { kind: 'resource' }>,
+  candidate: Candidate,
+  context: ClusterContext,
+): string {
   if (resource === 'pods') return 'no free pod slot';
   const has = lasting ? largestOn(candidate, resource) : mostOf(candidate.nodes, (node) => roomOn(node, resource, context));
   if (lasting && has === 0) return `no ${resource}`;
@@ -79,9 +88,12 @@ const VOLUME_PHRASES = {
 /** A short phrase for what keeps the pod off the candidate, such as `untolerated taint gpu:NoSchedule`. */
 export function describeFailure(failure: Failure, candidate: Candidate, context: ClusterContext): string {
   switch (failure.kind) {
-    case 'cordoned': return 'cordoned';
-    case 'node-name': return `not the node ${failure.wanted}`;
-    case 'taint': return `${failure.lasting ? 'untolerated' : 'temporary'} taint ${formatTaint(failure.taint)}`;
+    case 'cordoned':
+      return 'cordoned';
+    case 'node-name':
+      return `not the node ${failure.wanted}`;
+    case 'taint':
+      return `${failure.lasting ? 'untolerated' : 'temporary'} taint ${formatTaint(failure.taint)}`;
     case 'label': {
       const { requirement, from } = failure;
       if (from === 'emptyTerm') return 'an empty term matches no node';
@@ -89,14 +101,25 @@ export function describeFailure(failure: Failure, candidate: Candidate, context:
       const found = valuesOn(candidate, requirement.key);
       return found.length === 0 ? `no label ${requirement.key}` : `${requirement.key} is ${listOf(found.map(showValue), 2, 'or')}`;
     }
-    case 'host-port': return `host port ${failure.port.hostPort} is taken`;
-    case 'resource': return describeShortage(failure, candidate, context);
-    case 'volume': return `claim ${failure.claim} ${VOLUME_PHRASES[failure.problem]}`;
-    case 'spread': return failure.problem === 'skew' ? `would exceed maxSkew over ${failure.spread.topologyKey}` : `no label ${failure.spread.topologyKey}`;
-    case 'pod-affinity': return failure.problem === 'no-pod' ? `no ${podsMatching(failure.term)} nearby` : `no label ${failure.term.topologyKey}`;
-    case 'anti-affinity': return `a ${podsMatching(failure.term)} is nearby`;
-    case 'repelled': return `a pod in ${failure.by.namespace} keeps away every ${podsMatching(failure.term)}`;
-    case 'pool': return failure.why;
-    case 'unsupported': return `does not support ${failure.what}`;
+    case 'host-port':
+      return `host port ${failure.port.hostPort} is taken`;
+    case 'resource':
+      return describeShortage(failure, candidate, context);
+    case 'volume':
+      return `claim ${failure.claim} ${VOLUME_PHRASES[failure.problem]}`;
+    case 'spread':
+      return failure.problem === 'skew'
+        ? `would exceed maxSkew over ${failure.spread.topologyKey}`
+        : `no label ${failure.spread.topologyKey}`;
+    case 'pod-affinity':
+      return failure.problem === 'no-pod' ? `no ${podsMatching(failure.term)} nearby` : `no label ${failure.term.topologyKey}`;
+    case 'anti-affinity':
+      return `a ${podsMatching(failure.term)} is nearby`;
+    case 'repelled':
+      return `a pod in ${failure.by.namespace} keeps away every ${podsMatching(failure.term)}`;
+    case 'pool':
+      return failure.why;
+    case 'unsupported':
+      return `does not support ${failure.what}`;
   }
 }

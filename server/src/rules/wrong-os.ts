@@ -10,15 +10,20 @@ import { capitalise, nodeNames, poolName, sentences, verb } from './wording';
 const osOf = ({ labels, object }: NodeInfo): string =>
   labelOf(labels, OS_LABEL) ?? labelOf(labels, `beta.${OS_LABEL}`) ?? (object.status?.nodeInfo?.operatingSystem || 'linux');
 
-const labelKeysOf = (context: ClusterContext): string[] =>
-  [...writtenRequirements(context).map(({ requirement }) => requirement.key), ...Object.keys(context.judgement.pod.spec.nodeSelector ?? {})];
+const labelKeysOf = (context: ClusterContext): string[] => [
+  ...writtenRequirements(context).map(({ requirement }) => requirement.key),
+  ...Object.keys(context.judgement.pod.spec.nodeSelector ?? {}),
+];
 
 const systemsOf = ({ nodes }: Cluster): Set<string> => new Set(nodes.map(osOf));
 
 /** Selects the OS, with the tolerations that its nodes need. */
 function selectOs(os: string, context: ClusterContext, caveat = ''): Proposal {
   const [nearest] = context.judgement.candidates
-    .filter(({ nodes, failures }) => nodes.some((node) => osOf(node) === os) && failures.every(({ kind, lasting }) => kind === 'taint' && lasting))
+    .filter(
+      ({ nodes, failures }) =>
+        nodes.some((node) => osOf(node) === os) && failures.every(({ kind, lasting }) => kind === 'taint' && lasting),
+    )
     .sort((a, b) => a.failures.length - b.failures.length);
   const taints = nearest?.failures.flatMap((failure) => (failure.kind === 'taint' ? [failure.taint] : [])) ?? [];
   const [tolerate] = taints.length > 0 ? tolerationProposals(taints, context) : [];
@@ -55,25 +60,34 @@ function wrongPool(os: string, context: ClusterContext): Fault | undefined {
   return {
     ...entryAt(context, ['spec', 'os', 'name']),
     severity: systems.includes(os) ? 'warning' : 'error',
-    message: `${capitalise(poolName(supplier.pool))} does not read spec.os, and would supply a node of another OS, whose kubelet refuses this ${capitalise(os)} pod. `
-      + `Add a nodeSelector for ${OS_LABEL}.`,
+    message:
+      `${capitalise(poolName(supplier.pool))} does not read spec.os, and would supply a node of another OS, whose kubelet refuses this ${capitalise(os)} pod. ` +
+      `Add a nodeSelector for ${OS_LABEL}.`,
     proposals: () => [selectOs(os, context)],
   };
 }
 
 function undeclaredOs(context: ClusterContext): Fault | undefined {
-  const { judgement: { feasibleNodes, pod: { spec } }, workload } = context;
+  const {
+    judgement: {
+      feasibleNodes,
+      pod: { spec },
+    },
+    workload,
+  } = context;
   const written = writtenRequirements(context);
   const namesOs = labelKeysOf(context).some((key) => key.endsWith(OS_LABEL));
   const windows = namesOs ? [] : feasibleNodes.filter((node) => osOf(node) === 'windows');
-  const isAimedThere = windows.length === feasibleNodes.length && (written.length > 0 || spec.nodeName || workload.template.spec.tolerations?.length);
+  const isAimedThere =
+    windows.length === feasibleNodes.length && (written.length > 0 || spec.nodeName || workload.template.spec.tolerations?.length);
   if (windows.length === 0 || isAimedThere) return undefined;
   const systems = spec.securityContext?.windowsOptions ? ['windows', 'linux'] : ['linux', 'windows'];
   return {
     ...HEADER,
     severity: 'warning',
-    message: `Nothing ties this pod to an OS, and ${nodeNames(windows)} ${verb({ nodes: windows }, 'runs', 'run')} Windows while other nodes run Linux. `
-      + 'It will not start where its image does not match.',
+    message:
+      `Nothing ties this pod to an OS, and ${nodeNames(windows)} ${verb({ nodes: windows }, 'runs', 'run')} Windows while other nodes run Linux. ` +
+      'It will not start where its image does not match.',
     proposals: () => systems.map((os, rank) => selectOs(os, context, rank > 0 ? `, if the image is built for ${capitalise(os)}` : '')),
   };
 }

@@ -54,47 +54,77 @@ const classNameOf = ({ metadata, spec }: PersistentVolumeClaim | PersistentVolum
 
 function defaultClass(view: ClusterView): StorageClass | undefined {
   const created = ({ metadata }: StorageClass): string => metadata.creationTimestamp ?? 'still to come';
-  return view.list('StorageClass')
-    .filter(({ metadata: { annotations = {} } }) => Object.entries(annotations).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true'))
+  return view
+    .list('StorageClass')
+    .filter(({ metadata: { annotations = {} } }) =>
+      Object.entries(annotations).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true'),
+    )
     .sort((a, b) => created(b).localeCompare(created(a)))[0];
 }
 
 /** Every replica of a StatefulSet asks the same of the volumes, which may be thousands, so the answers last as long as the view. */
-const searches = new WeakMap<ClusterView, { volumes: PersistentVolume[]; reserved: PersistentVolume[]; found: Map<string, PersistentVolume[]> }>();
+const searches = new WeakMap<
+  ClusterView,
+  { volumes: PersistentVolume[]; reserved: PersistentVolume[]; found: Map<string, PersistentVolume[]> }
+>();
 
 function searchIn(view: ClusterView): NonNullable<ReturnType<typeof searches.get>> {
   let search = searches.get(view);
   if (!search) {
     const volumes = view.list('PersistentVolume');
-    searches.set(view, (search = { volumes, reserved: volumes.filter(({ spec }) => spec?.claimRef?.namespace === view.namespace), found: new Map() }));
+    searches.set(
+      view,
+      (search = { volumes, reserved: volumes.filter(({ spec }) => spec?.claimRef?.namespace === view.namespace), found: new Map() }),
+    );
   }
   return search;
 }
 
 /** A claim that the pod lists again `isRepeated`, and finds the volume that is reserved for it taken. */
-function freeVolumesFor({ metadata, spec = {} }: PersistentVolumeClaim, className: string, view: ClusterView, isRepeated: boolean): PersistentVolume[] {
+function freeVolumesFor(
+  { metadata, spec = {} }: PersistentVolumeClaim,
+  className: string,
+  view: ClusterView,
+  isRepeated: boolean,
+): PersistentVolume[] {
   const { volumes, reserved, found } = searchIn(view);
   const size = millisOf(spec.resources?.requests?.storage);
-  const suits = (volume: PersistentVolume): boolean => !volume.metadata.deletionTimestamp && (classNameOf(volume) ?? '') === className
-    && (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem') && sizeOf(volume) >= size;
+  const suits = (volume: PersistentVolume): boolean =>
+    !volume.metadata.deletionTimestamp &&
+    (classNameOf(volume) ?? '') === className &&
+    (volume.spec?.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem') &&
+    sizeOf(volume) >= size;
   const own = reserved.find((volume) => volume.spec?.claimRef?.name === metadata.name && suits(volume));
   if (own && !isRepeated) return [own];
   const key = JSON.stringify([className, spec]);
-  const free = found.get(key) ?? volumes
-    .filter((volume) => !volume.spec?.claimRef && (volume.status?.phase ?? 'Available') === 'Available' && suits(volume)
-      && (!spec.selector || matchesSelector(spec.selector, volume.metadata.labels))
-      && (spec.accessModes ?? []).every((mode) => volume.spec?.accessModes?.includes(mode)))
-    .map((volume) => ({ volume, capacity: sizeOf(volume) })).sort((a, b) => Number(a.capacity - b.capacity)).map(({ volume }) => volume);
+  const free =
+    found.get(key) ??
+    volumes
+      .filter(
+        (volume) =>
+          !volume.spec?.claimRef &&
+          (volume.status?.phase ?? 'Available') === 'Available' &&
+          suits(volume) &&
+          (!spec.selector || matchesSelector(spec.selector, volume.metadata.labels)) &&
+          (spec.accessModes ?? []).every((mode) => volume.spec?.accessModes?.includes(mode)),
+      )
+      .map((volume) => ({ volume, capacity: sizeOf(volume) }))
+      .sort((a, b) => Number(a.capacity - b.capacity))
+      .map(({ volume }) => volume);
   found.set(key, free);
   return free;
 }
 
 function provisioningTerms(storageClass: StorageClass | undefined, selectedNode: string | undefined): NodeSelectorTerm[] | undefined {
   if (!storageClass?.provisioner || storageClass.provisioner === NO_PROVISIONER) return undefined;
-  const terms = (storageClass.allowedTopologies ?? []).map(({ matchLabelExpressions = [] }) =>
-    ({ matchExpressions: matchLabelExpressions.map((expression) => ({ ...expression, operator: 'In' })) }));
+  const terms = (storageClass.allowedTopologies ?? []).map(({ matchLabelExpressions = [] }) => ({
+    matchExpressions: matchLabelExpressions.map((expression) => ({ ...expression, operator: 'In' })),
+  }));
   if (selectedNode === undefined) return terms;
-  return (terms.length > 0 ? terms : [{}]).map((term) => ({ ...term, matchFields: [{ key: 'metadata.name', operator: 'In', values: [selectedNode] }] }));
+  return (terms.length > 0 ? terms : [{}]).map((term) => ({
+    ...term,
+    matchFields: [{ key: 'metadata.name', operator: 'In', values: [selectedNode] }],
+  }));
 }
 
 class Resolver implements Claims {
@@ -102,12 +132,21 @@ class Resolver implements Claims {
   readonly problems: ClaimProblem[] = [];
   readonly skipped: Skipped[] = [];
 
-  constructor(private readonly view: ClusterView, private readonly bypassesScheduler: boolean, private readonly replica: number, readonly made: ClaimDemand[]) {}
+  constructor(
+    private readonly view: ClusterView,
+    private readonly bypassesScheduler: boolean,
+    private readonly replica: number,
+    readonly made: ClaimDemand[],
+  ) {}
 
   /** Quotas are asked once about a shared claim, and not about an ephemeral one, as it may replace one that they count. */
   private admit(claim: PersistentVolumeClaim, isCounted: boolean): ClaimRefusal | undefined {
     const { view, made } = this;
-    const demand = { className: classNameOf(claim) ?? defaultClass(view)?.metadata.name ?? '', size: millisOf(claim.spec?.resources?.requests?.storage), count: 1 };
+    const demand = {
+      className: classNameOf(claim) ?? defaultClass(view)?.metadata.name ?? '',
+      size: millisOf(claim.spec?.resources?.requests?.storage),
+      count: 1,
+    };
     const refusal = claimRefusal(demand, isCounted ? made : undefined, view);
     if (refusal || !isCounted) return refusal;
     const alike = made.find(({ className, size }) => className === demand.className && size === demand.size);
@@ -119,7 +158,9 @@ class Resolver implements Claims {
   /** `blueprint` is the template from which the claim is made if it does not exist. */
   resolve(use: ClaimUse, blueprint?: Omit<PersistentVolumeClaim, 'kind'>): void {
     const { view } = this;
-    const found = view.get('PersistentVolumeClaim', use.name) ?? (blueprint && { ...blueprint, kind: '', metadata: { ...blueprint.metadata, name: use.name } });
+    const found =
+      view.get('PersistentVolumeClaim', use.name) ??
+      (blueprint && { ...blueprint, kind: '', metadata: { ...blueprint.metadata, name: use.name } });
     const isNew = view.isNew('PersistentVolumeClaim', use.name);
     const fail = (problem: ClaimProblem['problem'], className?: string): void =>
       void this.problems.push({ ...use, problem, isNew, className, volumeName: found?.spec?.volumeName });
@@ -127,14 +168,23 @@ class Resolver implements Claims {
     if (!found) return view.knows('PersistentVolumeClaim') ? fail('missing') : skip('PersistentVolumeClaim');
     if (found.metadata.deletionTimestamp) return fail('deleting');
     if (found.status?.phase === 'Lost') return fail('lost');
-    const refusal = isNew && view.knows('PersistentVolumeClaim') && this.admit(found, blueprint ? use.template !== undefined : this.replica === 0);
+    const refusal =
+      isNew && view.knows('PersistentVolumeClaim') && this.admit(found, blueprint ? use.template !== undefined : this.replica === 0);
     if (refusal) return void this.problems.push({ ...use, problem: 'refused', isNew, refusal });
 
-    const { spec = {}, metadata: { annotations = {} } } = found;
-    const add = (binding: Partial<Claim>): void => void this.claims.push({
-      ...use, shared: !blueprint, singlePod: spec.accessModes?.includes('ReadWriteOncePod') ?? false,
-      size: millisOf(spec.resources?.requests?.storage), free: [], ...binding,
-    });
+    const {
+      spec = {},
+      metadata: { annotations = {} },
+    } = found;
+    const add = (binding: Partial<Claim>): void =>
+      void this.claims.push({
+        ...use,
+        shared: !blueprint,
+        singlePod: spec.accessModes?.includes('ReadWriteOncePod') ?? false,
+        size: millisOf(spec.resources?.requests?.storage),
+        free: [],
+        ...binding,
+      });
     const skipBinding = (kind: Skipped['kind']): void => {
       skip(kind);
       add({ provisionIn: [] });
@@ -167,8 +217,17 @@ class Resolver implements Claims {
 
 /** The claims of one replica, counted from 0. Only a StatefulSet's differ from replica to replica. `made` comes from the replica before. */
 export function resolveClaims(workload: Workload, replica: number, view: ClusterView, made: readonly ClaimDemand[] = []): Claims {
-  const { template: { spec }, claimTemplates = [], firstOrdinal = 0 } = workload;
-  const resolver = new Resolver(view, Boolean(spec.nodeName), replica, made.map((demand) => ({ ...demand })));
+  const {
+    template: { spec },
+    claimTemplates = [],
+    firstOrdinal = 0,
+  } = workload;
+  const resolver = new Resolver(
+    view,
+    Boolean(spec.nodeName),
+    replica,
+    made.map((demand) => ({ ...demand })),
+  );
   const podName = workload.controller === 'Pod' ? workload.name : `${workload.name}-${firstOrdinal + replica}`;
   for (const [template, blueprint] of claimTemplates.entries()) {
     resolver.resolve({ name: `${blueprint.metadata.name}-${podName}`, path: ['spec', 'volumes'], template }, blueprint);
@@ -177,11 +236,16 @@ export function resolveClaims(workload: Workload, replica: number, view: Cluster
     if (claimTemplates.some(({ metadata }) => metadata.name === name)) continue;
     const path = ['spec', 'volumes', index];
     // The controller makes a template's claims before the pod, which may then name one of them again.
-    if (claimTemplates.some(({ metadata }) => persistentVolumeClaim?.claimName === `${metadata.name}-${workload.name}-${firstOrdinal}`)) continue;
-    if (persistentVolumeClaim?.claimName) resolver.resolve({ name: persistentVolumeClaim.claimName, path: [...path, 'persistentVolumeClaim', 'claimName'] });
+    if (claimTemplates.some(({ metadata }) => persistentVolumeClaim?.claimName === `${metadata.name}-${workload.name}-${firstOrdinal}`))
+      continue;
+    if (persistentVolumeClaim?.claimName)
+      resolver.resolve({ name: persistentVolumeClaim.claimName, path: [...path, 'persistentVolumeClaim', 'claimName'] });
     else if (ephemeral?.volumeClaimTemplate) {
       const { metadata, spec: claimSpec } = ephemeral.volumeClaimTemplate;
-      resolver.resolve({ name: `${podName}-${name}`, path: [...path, 'ephemeral', 'volumeClaimTemplate', 'spec'] }, { metadata: { ...metadata, name }, spec: claimSpec });
+      resolver.resolve(
+        { name: `${podName}-${name}`, path: [...path, 'ephemeral', 'volumeClaimTemplate', 'spec'] },
+        { metadata: { ...metadata, name }, spec: claimSpec },
+      );
     }
   }
   return resolver;

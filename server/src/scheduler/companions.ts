@@ -18,13 +18,20 @@ export function addCompanions(workload: Workload, pod: AdmittedPod, view: Cluste
   const companions: Workload[] = [];
   const seen = new Set([`${workload.kind} ${view.namespace} ${workload.name}`]);
   for (const other of view.declared.workloads(terms[0].labelSelector)) {
-    const { namespace = view.namespace, template: { metadata: { labels = {} }, spec } } = other;
+    const {
+      namespace = view.namespace,
+      template: {
+        metadata: { labels = {} },
+        spec,
+      },
+    } = other;
     const identity = `${other.kind} ${namespace} ${other.name}`;
     if (seen.has(identity) || !terms.every((term) => termMatches(term, pod.namespace, { namespace, labels }, view))) continue;
     seen.add(identity);
     const group = groupOfPod({ namespace, labels, spec });
     for (const node of view.cluster.nodes) {
-      if (matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0) simulation.affinity?.count?.(group, node, 1);
+      if (matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0)
+        simulation.affinity?.count?.(group, node, 1);
     }
     if (companions.push(other) === MOST_COMPANIONS) break;
   }

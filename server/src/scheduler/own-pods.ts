@@ -20,7 +20,9 @@ export function ownGroups({ controller, name, selector }: Workload, cluster: Clu
 export function ownPodsOf(workload: Workload, cluster: Cluster, namespace: string): OwnPod[] {
   const single = workload.controller === 'Pod' ? cluster.groupOf(workload.name, namespace) : undefined;
   if (single) return [{ group: single, node: cluster.node(single.pods.get(workload.name) ?? '') }];
-  return ownGroups(workload, cluster, namespace).flatMap((group) => [...group.pods.values()].map((node) => ({ group, node: cluster.node(node) })));
+  return ownGroups(workload, cluster, namespace).flatMap((group) =>
+    [...group.pods.values()].map((node) => ({ group, node: cluster.node(node) })),
+  );
 }
 
 /** What these pods hold of a resource on a node. */

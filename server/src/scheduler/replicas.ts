@@ -27,12 +27,21 @@ const mayPass = ({ kind, lasting }: Failure): boolean => kind === 'volume' || (!
 
 /** The nodes that could take some replica, if not the first. */
 export function usableNodes(candidates: readonly Candidate[], simulation: Simulation): NodeInfo[] {
-  const nodes = candidates.filter(({ failures }) => failures.every(mayPass)).sort((a, b) => a.failures.length - b.failures.length).flatMap((group) => group.nodes);
+  const nodes = candidates
+    .filter(({ failures }) => failures.every(mayPass))
+    .sort((a, b) => a.failures.length - b.failures.length)
+    .flatMap((group) => group.nodes);
   // The first of several pods that attract each other decides where all go, and the scheduler favours the emptiest node.
   return simulation.affinity ? nodes.sort((a, b) => freeOn(b, 'cpu') - freeOn(a, 'cpu')) : nodes;
 }
 
-export function placeReplicas(workload: Workload, most: number, simulation: Simulation, usable: readonly NodeInfo[], view: ClusterView): Placement {
+export function placeReplicas(
+  workload: Workload,
+  most: number,
+  simulation: Simulation,
+  usable: readonly NodeInfo[],
+  view: ClusterView,
+): Placement {
   const placement: Placement = { wanted: workload.replicas, nodes: [] };
   const hasOwnClaims = Boolean(workload.claimTemplates?.length);
   // Without claims of their own the rest would fail alike, and an ordered StatefulSet does not even create them.
@@ -67,7 +76,9 @@ export function placeReplicas(workload: Workload, most: number, simulation: Simu
 export function daemonTargets({ template: { spec } }: Workload, view: ClusterView): NodeInfo[] {
   const tolerations = [...(spec.tolerations ?? []), ...daemonTolerations(spec)];
   const isTolerated = once((taints: NodeInfo['taints']) => untolerated(taints, tolerations).length === 0 && !taints.some(isFargateTaint));
-  return view.cluster.nodes.filter((node) => (!spec.nodeName || spec.nodeName === node.name) && isTolerated(node.taints) && matchesNodeAffinity(spec, node));
+  return view.cluster.nodes.filter(
+    (node) => (!spec.nodeName || spec.nodeName === node.name) && isTolerated(node.taints) && matchesNodeAffinity(spec, node),
+  );
 }
 
 export function placeDaemons(targets: readonly NodeInfo[], most: number, simulation: Simulation): Placement {

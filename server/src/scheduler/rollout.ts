@@ -28,7 +28,13 @@ export function rolloutLimits({ strategy, replicas }: Workload): Pick<Rollout, '
  * Plays the Deployment controller on a simulation that holds no pod of the workload.
  * `mostPods` is what quotas allow of old and new pods together.
  */
-export function simulateRollout(workload: Workload, simulation: Simulation, nodes: readonly NodeInfo[], oldPods: readonly OwnPod[], mostPods: number): Rollout {
+export function simulateRollout(
+  workload: Workload,
+  simulation: Simulation,
+  nodes: readonly NodeInfo[],
+  oldPods: readonly OwnPod[],
+  mostPods: number,
+): Rollout {
   const { replicas } = workload;
   const limits = rolloutLimits(workload);
   if (workload.strategy?.type === 'Recreate') return { outcome: 'completes', ...limits };

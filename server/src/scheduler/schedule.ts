@@ -43,9 +43,19 @@ interface Result {
   schedulerMessage?: string;
 }
 
-const acceptingNodes = (candidates: readonly Candidate[]): readonly NodeInfo[] => candidates.find(({ failures }) => failures.length === 0)?.nodes ?? [];
+const acceptingNodes = (candidates: readonly Candidate[]): readonly NodeInfo[] =>
+  candidates.find(({ failures }) => failures.length === 0)?.nodes ?? [];
 
-function runReplicas({ workload, view, admission: { pod, quotaLimit }, claims, simulation, alone, candidates, supplyFor }: Attempt): Result {
+function runReplicas({
+  workload,
+  view,
+  admission: { pod, quotaLimit },
+  claims,
+  simulation,
+  alone,
+  candidates,
+  supplyFor,
+}: Attempt): Result {
   const supply = supplyFor(claims.claims);
   const isHeldBack = claims.problems.length > 0 || supply.claimed;
   const usable = usableNodes(candidates, simulation);
@@ -70,7 +80,9 @@ function runDaemons({ workload, view, admission: { pod, quotaLimit }, claims, si
   const [stuck] = placement.nodes.length === 0 && !pod.spec.nodeName ? targets : [];
   return {
     placement,
-    supply: awaited.claimed ? NO_SUPPLY : { ...awaited, ceiling: undefined, pools: awaited.pools.filter(({ failures }) => failures.length === 0) },
+    supply: awaited.claimed
+      ? NO_SUPPLY
+      : { ...awaited, ceiling: undefined, pools: awaited.pools.filter(({ failures }) => failures.length === 0) },
     usable: targets,
     feasibleNodes: placement.nodes.toSorted((a, b) => a.index - b.index),
     takesOne: false,
@@ -78,10 +90,20 @@ function runDaemons({ workload, view, admission: { pod, quotaLimit }, claims, si
   };
 }
 
-function evictionHelps({ workload, view, admission: { pod, skipped }, simulation }: Attempt, ownPods: readonly OwnPod[], among: readonly Candidate[]): boolean {
+function evictionHelps(
+  { workload, view, admission: { pod, skipped }, simulation }: Attempt,
+  ownPods: readonly OwnPod[],
+  among: readonly Candidate[],
+): boolean {
   // A class that was not read could outrank any pod.
   const evictor = skipped.some(({ kind }) => kind === 'PriorityClass') ? { ...pod, spec: { ...pod.spec, priority: Infinity } } : pod;
-  return couldPreempt(evictor, simulation, among, view.cluster, new Set(workload.controller === 'Pod' ? [] : ownPods.map(({ group }) => group)));
+  return couldPreempt(
+    evictor,
+    simulation,
+    among,
+    view.cluster,
+    new Set(workload.controller === 'Pod' ? [] : ownPods.map(({ group }) => group)),
+  );
 }
 
 /** Judges one workload against one cluster: admission, the filters, its replicas and its rollout. */
@@ -96,10 +118,12 @@ export function schedule(workload: Workload, view: ClusterView, platforms: Platf
   for (const { group, node } of ownPods) simulation.count(group, node, -1);
 
   const alone = simulation.survey();
-  const needsCompany = acceptingNodes(alone).length === 0 && alone.some(({ failures }) => failures.some(({ kind }) => kind === 'pod-affinity'));
+  const needsCompany =
+    acceptingNodes(alone).length === 0 && alone.some(({ failures }) => failures.some(({ kind }) => kind === 'pod-affinity'));
   const companions = needsCompany ? addCompanions(workload, pod, view, simulation) : [];
   const candidates = companions.length > 0 ? simulation.survey() : alone;
-  const supplyFor: Attempt['supplyFor'] = (used, as = workload) => (pod.spec.nodeName ? NO_SUPPLY : platforms.supply({ pod, workload: as, volumes: volumeDemands(used) }));
+  const supplyFor: Attempt['supplyFor'] = (used, as = workload) =>
+    pod.spec.nodeName ? NO_SUPPLY : platforms.supply({ pod, workload: as, volumes: volumeDemands(used) });
   const attempt = { workload, view, admission, claims, simulation, alone, candidates, supplyFor };
   const { placement, supply, usable, takesOne, ...answer } = isDaemon ? runDaemons(attempt) : runReplicas(attempt);
 
@@ -107,13 +131,21 @@ export function schedule(workload: Workload, view: ClusterView, platforms: Platf
   const claimProblems = claims.problems.length > 0 ? claims.problems : (placement.claimProblems ?? []);
   const skipped = [...admission.skipped, ...claims.skipped, ...(unread ? [unread] : [])];
   const outcome = decide({
-    admission, supply, replicas, claimProblems, skipped, candidates, takesOne,
+    admission,
+    supply,
+    replicas,
+    claimProblems,
+    skipped,
+    candidates,
+    takesOne,
     doubts: podDoubts(pod),
     evictionHelps: () => evictionHelps(attempt, ownPods, placement.leftOver ?? []),
   });
-  const findsRoom = (among: readonly Candidate[]): boolean => outcome.verdict === 'unknown' || (replicas.placed < replicas.wanted
-    ? outcome.verdict === 'on-demand'
-    : supplierFor(supply, 1) !== undefined || supply.doubts.length > 0 || evictionHelps(attempt, ownPods, among));
+  const findsRoom = (among: readonly Candidate[]): boolean =>
+    outcome.verdict === 'unknown' ||
+    (replicas.placed < replicas.wanted
+      ? outcome.verdict === 'on-demand'
+      : supplierFor(supply, 1) !== undefined || supply.doubts.length > 0 || evictionHelps(attempt, ownPods, among));
   const oldPods = ownPods.filter(({ group }) => !group.terminating);
   return {
     ...answer,

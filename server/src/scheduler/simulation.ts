@@ -36,7 +36,11 @@ export class Simulation {
   private readonly passed = new Trail();
   private cursor = 0;
 
-  constructor(pod: AdmittedPod, private readonly view: ClusterView, { claims, isDaemon, skipsPodAffinity, startupTaintKeys }: SimulationOptions) {
+  constructor(
+    pod: AdmittedPod,
+    private readonly view: ClusterView,
+    { claims, isDaemon, skipsPodAffinity, startupTaintKeys }: SimulationOptions,
+  ) {
     const { spec } = pod;
     const { cluster } = view;
     // With a nodeName the kubelet alone decides, and it knows nothing of cordons or of other nodes.

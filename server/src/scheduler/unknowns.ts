@@ -12,14 +12,23 @@ export function podDoubts(pod: AdmittedPod): Doubt[] {
   const { schedulerName, schedulingGates = [], resourceClaims = [] } = pod.spec;
   const doubts: Doubt[] = [];
   if (usesOtherScheduler(pod)) {
-    doubts.push({ path: ['spec', 'schedulerName'], message: `The scheduler ${schedulerName} places this pod by rules of its own, and if none of that name runs, it stays Pending.` });
+    doubts.push({
+      path: ['spec', 'schedulerName'],
+      message: `The scheduler ${schedulerName} places this pod by rules of its own, and if none of that name runs, it stays Pending.`,
+    });
   }
   if (schedulingGates.length > 0) {
     const gates = schedulingGates.map(({ name }) => name).join(', ');
-    doubts.push({ path: ['spec', 'schedulingGates'], message: `The pod waits until its scheduling gates are lifted (${gates}), and whatever lifts them may change it.` });
+    doubts.push({
+      path: ['spec', 'schedulingGates'],
+      message: `The pod waits until its scheduling gates are lifted (${gates}), and whatever lifts them may change it.`,
+    });
   }
   if (resourceClaims.length > 0) {
-    doubts.push({ path: ['spec', 'resourceClaims'], message: 'Which nodes can supply the devices of its resource claims is not modelled.' });
+    doubts.push({
+      path: ['spec', 'resourceClaims'],
+      message: 'Which nodes can supply the devices of its resource claims is not modelled.',
+    });
   }
   return doubts;
 }
@@ -29,7 +38,9 @@ export function unreadForPodAffinity({ spec }: AdmittedPod, view: ClusterView): 
   const { coverage } = view.cluster;
   for (const [index, { namespaces = [], namespaceSelector }] of requiredPodTerms(spec, 'podAffinity').entries()) {
     const path = podTermPath('podAffinity', index);
-    const seesPods = namespaceSelector ? coverage.covers('Pod') : (namespaces.length > 0 ? namespaces : [view.namespace]).every((name) => coverage.covers('Pod', name));
+    const seesPods = namespaceSelector
+      ? coverage.covers('Pod')
+      : (namespaces.length > 0 ? namespaces : [view.namespace]).every((name) => coverage.covers('Pod', name));
     if (!seesPods) return { kind: 'Pod', path };
     const readsLabels = requirementsOf(namespaceSelector ?? {}).some(({ key }) => key !== 'kubernetes.io/metadata.name');
     if (readsLabels && !view.knows('Namespace')) return { kind: 'Namespace', path };

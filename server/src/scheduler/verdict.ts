@@ -32,14 +32,27 @@ export function supplierFor({ pools, claimed }: Supply, pods: number): PoolFit |
 
 /** An unread RuntimeClass may bring the very tolerations that are missing. */
 function mayBeTolerated({ skipped, candidates }: Evidence): boolean {
-  return skipped.some(({ kind }) => kind === 'RuntimeClass')
-    && candidates.some(({ failures }) => failures.length > 0 && failures.every(({ kind }) => kind === 'taint'));
+  return (
+    skipped.some(({ kind }) => kind === 'RuntimeClass') &&
+    candidates.some(({ failures }) => failures.length > 0 && failures.every(({ kind }) => kind === 'taint'))
+  );
 }
 
 export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'outlook' | 'supplier' | 'doubts'> {
-  const { admission, supply, replicas: { wanted, placed }, claimProblems, skipped, doubts } = evidence;
-  const conclude = (outlook: Judgement['outlook'], more: readonly Doubt[] = [], supplier?: PoolFit): ReturnType<typeof decide> =>
-    ({ verdict: admission.refusals.length > 0 ? 'rejected' : outlook, outlook, doubts: supply.claimed ? more : [...doubts, ...more], supplier });
+  const {
+    admission,
+    supply,
+    replicas: { wanted, placed },
+    claimProblems,
+    skipped,
+    doubts,
+  } = evidence;
+  const conclude = (outlook: Judgement['outlook'], more: readonly Doubt[] = [], supplier?: PoolFit): ReturnType<typeof decide> => ({
+    verdict: admission.refusals.length > 0 ? 'rejected' : outlook,
+    outlook,
+    doubts: supply.claimed ? more : [...doubts, ...more],
+    supplier,
+  });
   if (usesOtherScheduler(admission.pod) && !supply.claimed) return conclude('unknown');
 
   const isUnsure = (doubts.length > 0 && !supply.claimed) || skipped.some(({ kind }) => kind === 'Pod' || kind === 'Namespace');
@@ -50,7 +63,8 @@ export function decide(evidence: Evidence): Pick<Judgement, 'verdict' | 'outlook
   if (claimProblems.length > 0 || (allowed === 0 && placed > 0)) return conclude(placed > 0 ? 'partial' : 'pending');
   const supplier = supplierFor(supply, Math.max(1, allowed));
   const { ceiling } = supply;
-  if (supplier && ceiling && placed + allowed > ceiling.replicas) return ceiling.doubt ? conclude('unknown', [ceiling.doubt]) : conclude('partial');
+  if (supplier && ceiling && placed + allowed > ceiling.replicas)
+    return ceiling.doubt ? conclude('unknown', [ceiling.doubt]) : conclude('partial');
   if (supplier) return conclude(allowed < missing ? 'partial' : isUnsure ? 'unknown' : 'on-demand', [], supplier);
 
   const unseen = supply.doubts.length > 0 ? supply.doubts : evidence.evictionHelps() ? [PREEMPTION] : [];

@@ -16,7 +16,10 @@ interface Entry {
 
 const ALL_WORKLOADS = '';
 const objectKeys = ({ kind, metadata }: KubeObject): string[] => [kind, `${kind}/${metadata.name}`];
-const labelKeys = ({ template }: Workload): string[] => [ALL_WORKLOADS, ...Object.entries(template.metadata.labels ?? {}).map(([key, value]) => `${key}=${value}`)];
+const labelKeys = ({ template }: Workload): string[] => [
+  ALL_WORKLOADS,
+  ...Object.entries(template.metadata.labels ?? {}).map(([key, value]) => `${key}=${value}`),
+];
 
 /** The objects and workloads that a set of files would add to the cluster. */
 export class Declarations implements Declared {
@@ -30,13 +33,17 @@ export class Declarations implements Declared {
   private readonly workloadIndex = new MultiMap<Workload>();
 
   /** What is declared here comes before what `fallback` declares. */
-  constructor(private readonly kinds: readonly CustomKind[] = [], private readonly fallback?: Declared) {}
+  constructor(
+    private readonly kinds: readonly CustomKind[] = [],
+    private readonly fallback?: Declared,
+  ) {}
 
   /** Replaces what a file declares, and tells whether that could change another workload's verdict. */
   set(file: string, objects: readonly { value: unknown }[]): boolean {
     const before = this.files.get(file) ?? new Map<unknown, Entry>();
     const after = new Map(objects.map(({ value }) => [value, before.get(value) ?? this.read(value)]));
-    const only = (these: Map<unknown, Entry>, others: Map<unknown, Entry>): Entry[] => [...these].filter(([value]) => !others.has(value)).map(([, entry]) => entry);
+    const only = (these: Map<unknown, Entry>, others: Map<unknown, Entry>): Entry[] =>
+      [...these].filter(([value]) => !others.has(value)).map(([, entry]) => entry);
     const [removed, added] = [only(before, after), only(after, before)];
     for (const entry of removed) this.index(entry, 'delete');
     for (const entry of added) this.index(entry, 'add');
@@ -44,7 +51,12 @@ export class Declarations implements Declared {
     else this.files.delete(file);
 
     const differs = (isObject: boolean): boolean => {
-      const [was, is] = [removed, added].map((entries) => entries.filter(({ object }) => Boolean(object) === isObject).map(({ fingerprint }) => fingerprint).join(''));
+      const [was, is] = [removed, added].map((entries) =>
+        entries
+          .filter(({ object }) => Boolean(object) === isObject)
+          .map(({ fingerprint }) => fingerprint)
+          .join(''),
+      );
       return was !== is;
     };
     const [objectsChanged, workloadsChanged] = [differs(true), differs(false)];
@@ -68,7 +80,9 @@ export class Declarations implements Declared {
   workloads(selector: LabelSelector): readonly Workload[] {
     const required = requirementsOf(selector).find(({ operator }) => operator === 'In');
     const keys = required?.values?.map((value) => `${required.key}=${value}`) ?? [ALL_WORKLOADS];
-    const own = keys.flatMap((key) => [...this.workloadIndex.get(key)]).filter(({ template }) => matchesSelector(selector, template.metadata.labels));
+    const own = keys
+      .flatMap((key) => [...this.workloadIndex.get(key)])
+      .filter(({ template }) => matchesSelector(selector, template.metadata.labels));
     return [...own, ...(this.fallback?.workloads(selector) ?? [])];
   }
 
@@ -78,9 +92,14 @@ export class Declarations implements Declared {
       const object = keepPlacementFields(kind, value);
       return { object, workloads: [], fingerprint: JSON.stringify(object) };
     }
-    const workloads = readingsOf(value, this.kinds).filter(({ fragment }) => !fragment).map(({ workload }) => workload);
-    const fingerprint = workloads.map(({ kind: workloadKind, name, namespace, template: { metadata, spec } }) =>
-      JSON.stringify([workloadKind, name, namespace, metadata.labels, spec.nodeSelector, spec.affinity?.nodeAffinity, spec.tolerations])).join('');
+    const workloads = readingsOf(value, this.kinds)
+      .filter(({ fragment }) => !fragment)
+      .map(({ workload }) => workload);
+    const fingerprint = workloads
+      .map(({ kind: workloadKind, name, namespace, template: { metadata, spec } }) =>
+        JSON.stringify([workloadKind, name, namespace, metadata.labels, spec.nodeSelector, spec.affinity?.nodeAffinity, spec.tolerations]),
+      )
+      .join('');
     return { workloads, fingerprint };
   }
 

@@ -47,11 +47,20 @@ function judgeAgain(report: Report, workload: JudgedWorkload, rendering: Renderi
   const position = report.workloads.filter(isNamesake).indexOf(workload);
   const declarations = objectsChange ? new Declarations(report.target.kinds, report.declarations) : report.declarations;
   if (objectsChange) declarations.set('', rendering.objects);
-  return rendering.objects.filter(({ value }) => readingsOf(value, report.target.kinds).some((reading) => isNamesake(reading.workload)))
-    .flatMap((object) => judgeObject(object, report.target, declarations)).filter(isNamesake)[Math.max(0, position)];
+  return rendering.objects
+    .filter(({ value }) => readingsOf(value, report.target.kinds).some((reading) => isNamesake(reading.workload)))
+    .flatMap((object) => judgeObject(object, report.target, declarations))
+    .filter(isNamesake)[Math.max(0, position)];
 }
 
-async function* trials(report: Report, workload: JudgedWorkload, object: SourcedObject, edits: readonly FieldEdit[], renderer: Renderer, signal?: AbortSignal): AsyncIterable<Trial> {
+async function* trials(
+  report: Report,
+  workload: JudgedWorkload,
+  object: SourcedObject,
+  edits: readonly FieldEdit[],
+  renderer: Renderer,
+  signal?: AbortSignal,
+): AsyncIterable<Trial> {
   for (const textEdits of object.edit(edits)) {
     signal?.throwIfAborted();
     const after = judgeAgain(report, workload, await renderer.render(textEdits, signal), object !== workload.object);
@@ -60,7 +69,13 @@ async function* trials(report: Report, workload: JudgedWorkload, object: Sourced
 }
 
 /** Every way of making these edits that still renders the workload, with what it would then be judged. */
-export async function tryEdits(report: Report, workload: JudgedWorkload, edits: readonly FieldEdit[], renderer: Renderer, signal?: AbortSignal): Promise<Trial[]> {
+export async function tryEdits(
+  report: Report,
+  workload: JudgedWorkload,
+  edits: readonly FieldEdit[],
+  renderer: Renderer,
+  signal?: AbortSignal,
+): Promise<Trial[]> {
   const results: Trial[] = [];
   for await (const trial of trials(report, workload, workload.object, edits, renderer, signal)) results.push(trial);
   return results;
@@ -81,7 +96,9 @@ function mends(mended: RuleFault, before: JudgedWorkload, after: JudgedWorkload,
 function proposalsFor({ rule, fault }: RuleFault, { faults }: JudgedWorkload): Proposal[] {
   const blocks = (each: RuleFault): boolean => each.fault.blocking === true || isRefusal(each);
   const own = fault.proposals?.() ?? [];
-  const others = blocks({ rule, fault }) ? faults.filter((each) => each.fault !== fault && blocks(each)).map((each) => each.fault.proposals?.() ?? []) : [];
+  const others = blocks({ rule, fault })
+    ? faults.filter((each) => each.fault !== fault && blocks(each)).map((each) => each.fault.proposals?.() ?? [])
+    : [];
   const firsts = others.flatMap((proposals) => proposals.slice(0, 1));
   if (firsts.length === 0 || firsts.length > MOST_JOINED) return own;
   const fallbacks = others.flatMap((proposals) => proposals.filter(({ changesIntent }) => changesIntent).slice(0, 1));
@@ -109,9 +126,14 @@ export async function fixesFor(report: Report, { rule, origin }: Finding, render
   if (fault.blocking && !other && workload.verdict === 'pending' && 'judgement' in workload.context && !isSolved()) {
     for (const proposal of detours(workload.context)) if (!isSolved()) await attempt(proposal);
   }
-  return tried.sort((a, b) => Number(getsNode(b.after)) - Number(getsNode(a.after))
-    || Number(a.fix.changesIntent) - Number(b.fix.changesIntent)
-    || STANDING[b.after.verdict] - STANDING[a.after.verdict]
-    || a.after.faults.filter(isLoud).length - b.after.faults.filter(isLoud).length)
-    .map(({ fix }) => fix).filter((fix, index, all) => all.findIndex(({ title }) => title === fix.title) === index);
+  return tried
+    .sort(
+      (a, b) =>
+        Number(getsNode(b.after)) - Number(getsNode(a.after)) ||
+        Number(a.fix.changesIntent) - Number(b.fix.changesIntent) ||
+        STANDING[b.after.verdict] - STANDING[a.after.verdict] ||
+        a.after.faults.filter(isLoud).length - b.after.faults.filter(isLoud).length,
+    )
+    .map(({ fix }) => fix)
+    .filter((fix, index, all) => all.findIndex(({ title }) => title === fix.title) === index);
 }

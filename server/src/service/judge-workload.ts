@@ -29,7 +29,11 @@ function reportCrash(what: string, error: unknown): Assessment['faults'][number]
 }
 
 /** A rule that throws costs only its own findings. */
-export function runRules(rules: readonly Rule[], context: ManifestContext | ClusterContext, checksPlacement: (rule: Rule) => boolean): Assessment['faults'] {
+export function runRules(
+  rules: readonly Rule[],
+  context: ManifestContext | ClusterContext,
+  checksPlacement: (rule: Rule) => boolean,
+): Assessment['faults'] {
   return rules.flatMap((rule) => {
     try {
       const faults: Fault[] = [...(rule.checkManifest?.(context) ?? [])];
@@ -46,13 +50,21 @@ function verdictOf(context: ManifestContext | ClusterContext, faults: Assessment
   if (refusals.length > 0 && !fragment) return 'rejected';
   if (!('judgement' in context)) return 'unknown';
   const { verdict } = context.judgement;
-  if (isUnsure) return (verdict === 'pending' || verdict === 'rejected') && faults.some(({ fault }) => fault.severity === 'error') ? verdict : 'unknown';
+  if (isUnsure)
+    return (verdict === 'pending' || verdict === 'rejected') && faults.some(({ fault }) => fault.severity === 'error')
+      ? verdict
+      : 'unknown';
   const isShownToFail = verdict !== 'fits' && verdict !== 'on-demand' && faults.some(({ fault }) => fault.severity !== 'info');
   return templated.length > 0 && !isShownToFail ? 'unknown' : verdict;
 }
 
 /** Judges one workload, which need not have any text. */
-export function judgeWorkload(reading: WorkloadReading, target: Target, declared: Declared, duplicateKeys: readonly DuplicateKey[] = []): Assessment {
+export function judgeWorkload(
+  reading: WorkloadReading,
+  target: Target,
+  declared: Declared,
+  duplicateKeys: readonly DuplicateKey[] = [],
+): Assessment {
   const { workload, fragment = false, templated } = reading;
   const namespace = namespaceOf(workload, target);
   let context: ManifestContext | ClusterContext = { reading, workload, duplicateKeys, inPod: (...podPath) => reading.pathOf(podPath) };
@@ -60,14 +72,22 @@ export function judgeWorkload(reading: WorkloadReading, target: Target, declared
   if (target.cluster) {
     const view = new ClusterView(target.cluster, namespace, declared);
     try {
-      context = { ...context, view, namespaceAssumed: !workload.namespace, judgement: schedule(workload, view, platformsFor(view), startupTaintKeys(view)) };
+      context = {
+        ...context,
+        view,
+        namespaceAssumed: !workload.namespace,
+        judgement: schedule(workload, view, platformsFor(view), startupTaintKeys(view)),
+      };
     } catch (error) {
       crashes.push(reportCrash('The placement check', error));
     }
   }
 
   const namespaceIsUnseen = templated.some((path) => path.length === 2 && path[1] === 'namespace');
-  const faults = [...crashes, ...runRules(RULES, context, (rule) => (fragment ? rule === noMatchingNode : !namespaceIsUnseen || rule.anyNamespace === true))];
+  const faults = [
+    ...crashes,
+    ...runRules(RULES, context, (rule) => (fragment ? rule === noMatchingNode : !namespaceIsUnseen || rule.anyNamespace === true)),
+  ];
   const verdict = verdictOf(context, faults, fragment || namespaceIsUnseen);
   const judgement = 'judgement' in context ? context.judgement : undefined;
   return {
@@ -77,7 +97,10 @@ export function judgeWorkload(reading: WorkloadReading, target: Target, declared
     verdict,
     headline: headlineOf(verdict, context),
     feasibleNodes: judgement?.feasibleNodes ?? [],
-    replicas: { wanted: judgement?.replicas.wanted ?? workload.replicas, placed: verdict === 'rejected' ? 0 : (judgement?.replicas.placed ?? 0) },
+    replicas: {
+      wanted: judgement?.replicas.wanted ?? workload.replicas,
+      placed: verdict === 'rejected' ? 0 : (judgement?.replicas.placed ?? 0),
+    },
     schedulerMessage: judgement?.schedulerMessage,
     rollout: judgement?.rollout?.outcome,
     faults,

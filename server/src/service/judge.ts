@@ -25,7 +25,8 @@ function assess({ value, duplicateKeys }: SourcedObject, target: Target, declara
   caches.set(target, cache);
   const cached = cache.get(value);
   const revision = target.cluster?.revision ?? 0;
-  if (cached && cached.revision >= (since ?? revision) && cached.inputs.every((input, index) => input === inputs[index])) return cached.assessments;
+  if (cached && cached.revision >= (since ?? revision) && cached.inputs.every((input, index) => input === inputs[index]))
+    return cached.assessments;
   const assessments = readings.map((reading) => judgeWorkload(reading, target, declarations, duplicateKeys));
   cache.set(value, { assessments, revision, inputs });
   return assessments;
@@ -58,11 +59,16 @@ function toFinding(rule: string, fault: Fault, workload: JudgedWorkload, renderi
 export function judgeObject(object: SourcedObject, target: Target, declarations: Declarations, since?: number): JudgedWorkload[] {
   return assess(object, target, declarations, since).map((assessment) => {
     const { reading, inPod } = assessment.context;
-    return { ...assessment, object, location: reading.fragment ? object.locate(inPod('spec', 'nodeSelector'), 'key') : object.locate(['kind'], 'entry') };
+    return {
+      ...assessment,
+      object,
+      location: reading.fragment ? object.locate(inPod('spec', 'nodeSelector'), 'key') : object.locate(['kind'], 'entry'),
+    };
   });
 }
 
-const inFileOrder = ({ location: a }: Finding, { location: b }: Finding): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
+const inFileOrder = ({ location: a }: Finding, { location: b }: Finding): number =>
+  a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1;
 
 /**
  * Judges every workload of a file, chart or overlay against one target. `declarations` must hold the rendering's own objects already.

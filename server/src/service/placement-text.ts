@@ -18,11 +18,16 @@ const BAR_CELLS = 10;
 function table(rows: readonly string[][], indent: string): string[] {
   const widths: number[] = [];
   for (const row of rows) for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, columnsOf(cell));
-  return rows.map((row) => (indent + row.map((cell, index) => (widths[index] ? `${cell}${' '.repeat(widths[index] - columnsOf(cell))}  ` : '')).join('')).trimEnd());
+  return rows.map((row) =>
+    (
+      indent + row.map((cell, index) => (widths[index] ? `${cell}${' '.repeat(widths[index] - columnsOf(cell))}  ` : '')).join('')
+    ).trimEnd(),
+  );
 }
 
 /** Anything above nothing shows as at least one cell. */
-const cells = (part: number, whole: number, most: number): number => (part <= 0 ? 0 : Math.min(most, Math.max(1, Math.round((part / whole) * most))));
+const cells = (part: number, whole: number, most: number): number =>
+  part <= 0 ? 0 : Math.min(most, Math.max(1, Math.round((part / whole) * most)));
 
 function resourceBar({ resource, allocatable, used, requested, text }: ResourceBar): string {
   const taken = Math.min(cells(used, allocatable, BAR_CELLS), requested > 0 ? BAR_CELLS - 1 : BAR_CELLS);
@@ -32,12 +37,24 @@ function resourceBar({ resource, allocatable, used, requested, text }: ResourceB
 }
 
 function funnel({ funnel: steps, nodeCount }: PlacementReport, { where }: PlacementTextOptions): string[] {
-  const left = (count: number) => [`[${'#'.repeat(cells(count, nodeCount, FUNNEL_CELLS)).padEnd(FUNNEL_CELLS, '.')}]`, String(count).padStart(4)];
-  return table([
-    ['', '', '', 'left', 'alone'],
-    ['', 'All nodes', ...left(nodeCount)],
-    ...steps.map((step, index) => [`${index + 1}.`, printable(step.label), ...left(step.left), String(step.alone).padStart(5), printable(where?.(step.span) ?? '')]),
-  ], '  ');
+  const left = (count: number) => [
+    `[${'#'.repeat(cells(count, nodeCount, FUNNEL_CELLS)).padEnd(FUNNEL_CELLS, '.')}]`,
+    String(count).padStart(4),
+  ];
+  return table(
+    [
+      ['', '', '', 'left', 'alone'],
+      ['', 'All nodes', ...left(nodeCount)],
+      ...steps.map((step, index) => [
+        `${index + 1}.`,
+        printable(step.label),
+        ...left(step.left),
+        String(step.alone).padStart(5),
+        printable(where?.(step.span) ?? ''),
+      ]),
+    ],
+    '  ',
+  );
 }
 
 function pool(section: PoolSection, { funnel: steps }: PlacementReport, paint: Paint): string[] {
@@ -46,7 +63,10 @@ function pool(section: PoolSection, { funnel: steps }: PlacementReport, paint: P
   const lines = [`  ${paint('bold', printable(section.name))}: ${count}`];
   if (section.note) lines.push(`    ${printable(section.note)}`);
   if (section.taints.length > 0) lines.push(`    taints: ${printable(section.taints.join(', '))}`);
-  const rows = table(section.rows.map((row) => [printable(row.name), printable(row.zone ?? ''), ...row.bars.map(resourceBar)]), '');
+  const rows = table(
+    section.rows.map((row) => [printable(row.name), printable(row.zone ?? ''), ...row.bars.map(resourceBar)]),
+    '',
+  );
   for (const [index, row] of section.rows.entries()) {
     lines.push(`    ${isFit(row) ? paint('green', 'fits') : paint('red', 'no  ')}  ${rows[index]}`);
     for (const [id, why] of Object.entries(row.failures)) {
@@ -54,7 +74,8 @@ function pool(section: PoolSection, { funnel: steps }: PlacementReport, paint: P
       lines.push(`            ${step < 0 ? '-' : `${step + 1}.`} ${printable(why)}`);
     }
   }
-  if (section.nodeCount > section.rows.length) lines.push(paint('dim', `    and ${plural(section.nodeCount - section.rows.length, 'more node')}`));
+  if (section.nodeCount > section.rows.length)
+    lines.push(paint('dim', `    and ${plural(section.nodeCount - section.rows.length, 'more node')}`));
   return lines;
 }
 

@@ -19,7 +19,12 @@ function directivesIn(text: string): Directive[] {
   const markers = [...text.matchAll(DOCUMENT_MARKER)].map(({ index }) => index);
   return [...text.matchAll(DIRECTIVE)].map(({ 0: comment, 1: nextLine, 2: rest = '', index }) => {
     const rules = (rest.split(/\s--(?:\s|$)/)[0] ?? '').split(/[\s,]+/).filter(Boolean);
-    if (!nextLine) return { rules, start: markers.findLast((marker) => marker <= index) ?? 0, end: markers.find((marker) => marker > index) ?? text.length };
+    if (!nextLine)
+      return {
+        rules,
+        start: markers.findLast((marker) => marker <= index) ?? 0,
+        end: markers.find((marker) => marker > index) ?? text.length,
+      };
     NEXT_LINE.lastIndex = index;
     return { rules, start: index + comment.length, end: index + (NEXT_LINE.exec(text)?.[0].length ?? 0) };
   });

@@ -5,7 +5,9 @@ const WIDE = /[\p{Emoji_Presentation}\p{Script=Han}\p{Script=Hangul}\u3000-\u30f
 
 /** One line that a terminal shows as it is: control characters and those that reorder text are spelled out. */
 export function printable(text: string): string {
-  return text.replaceAll(CONTROLS, (control) => (/[\t\n]/.test(control) ? ' ' : `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`));
+  return text.replaceAll(CONTROLS, (control) =>
+    /[\t\n]/.test(control) ? ' ' : `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /** The terminal columns that printable text takes. */

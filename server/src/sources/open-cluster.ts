@@ -51,7 +51,10 @@ const COALESCE_MS = 100;
 
 function newestKubeletVersion(cluster: Cluster): string | undefined {
   const versions = new Set(cluster.nodes.flatMap(({ object }) => object.status?.nodeInfo?.kubeletVersion ?? []));
-  return [...versions].filter((version) => /^v\d+\.\d+\.\d+/.test(version)).sort((a, b) => a.localeCompare(b, 'en', { numeric: true })).at(-1);
+  return [...versions]
+    .filter((version) => /^v\d+\.\d+\.\d+/.test(version))
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .at(-1);
 }
 
 class Opened implements OpenCluster {
@@ -75,7 +78,10 @@ class Opened implements OpenCluster {
   }
 
   status(): ClusterStatus {
-    const { live, cluster: { coverage } } = this;
+    const {
+      live,
+      cluster: { coverage },
+    } = this;
     const names = [...(live ? [live.context] : []), ...this.options.snapshots.map((file) => path.basename(file))];
     return {
       label: names.join(' + '),
@@ -165,6 +171,7 @@ export async function saveSnapshot(open: OpenCluster, file: string, { pods }: { 
 export async function listContexts(kubeconfig?: string): Promise<{ name: string; current: boolean; namespace?: string }[]> {
   const { loadKubeconfig } = await import('./live/kubeconfig');
   const { contexts, currentContext } = await loadKubeconfig(kubeconfig);
-  return [...contexts].map(([name, { namespace }]) => ({ name, current: name === currentContext, ...(namespace && { namespace }) }))
+  return [...contexts]
+    .map(([name, { namespace }]) => ({ name, current: name === currentContext, ...(namespace && { namespace }) }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }

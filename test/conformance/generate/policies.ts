@@ -16,7 +16,9 @@ export function classes(random: Random): Json[] {
     priority('polite', { value: 2000, preemptionPolicy: 'Never' }),
     runtime('plain', {}),
     runtime('sandbox', {
-      overhead: random.maybe(0.8, () => ({ podFixed: { cpu: random.pick(['250m', '1']), memory: random.maybe(0.7, () => random.pick(['120Mi', '1Gi'])) } })),
+      overhead: random.maybe(0.8, () => ({
+        podFixed: { cpu: random.pick(['250m', '1']), memory: random.maybe(0.7, () => random.pick(['120Mi', '1Gi'])) },
+      })),
       scheduling: { nodeSelector: random.maybe(0.8, () => ({ disk: 'ssd' })), tolerations: random.maybe(0.6, () => [random.pick(TAINTS)]) },
     }),
   ];
@@ -26,8 +28,12 @@ export function classes(random: Random): Json[] {
 function limitItem(random: Random, type: string, steps: Record<string, [number, number]>): Json {
   const item: Json = { type };
   for (const [field, [least, most]] of Object.entries(steps)) {
-    const resources = ['cpu', 'memory', 'ephemeral-storage'].filter((_, index) => random.chance((field.startsWith('default') ? 0.6 : 0.3) / (index < 2 ? 1 : 4)));
-    item[field] = unlessEmpty(Object.fromEntries(resources.map((resource) => [resource, sizeOf(random, resource, random.between(least, most))])));
+    const resources = ['cpu', 'memory', 'ephemeral-storage'].filter((_, index) =>
+      random.chance((field.startsWith('default') ? 0.6 : 0.3) / (index < 2 ? 1 : 4)),
+    );
+    item[field] = unlessEmpty(
+      Object.fromEntries(resources.map((resource) => [resource, sizeOf(random, resource, random.between(least, most))])),
+    );
   }
   return item;
 }
@@ -44,23 +50,49 @@ export function limitRanges(random: Random, namespace: string): Json[] {
 }
 
 const COMPUTE_QUOTAS = {
-  cpu: ['2', '4'], 'requests.cpu': ['1500m', '4'], 'limits.cpu': ['4', '8'], memory: ['4Gi'], 'requests.memory': ['2Gi', '8Gi'], 'limits.memory': ['8Gi'], pods: [3, 5, 7],
+  cpu: ['2', '4'],
+  'requests.cpu': ['1500m', '4'],
+  'limits.cpu': ['4', '8'],
+  memory: ['4Gi'],
+  'requests.memory': ['2Gi', '8Gi'],
+  'limits.memory': ['8Gi'],
+  pods: [3, 5, 7],
 };
 const OTHER_QUOTAS = {
-  'count/pods': [4, 6], [`requests.${GPU}`]: [0, 1], [HUGE_PAGES]: ['64Mi'], 'requests.ephemeral-storage': ['2Gi'], 'limits.ephemeral-storage': ['5Gi'],
+  'count/pods': [4, 6],
+  [`requests.${GPU}`]: [0, 1],
+  [HUGE_PAGES]: ['64Mi'],
+  'requests.ephemeral-storage': ['2Gi'],
+  'limits.ephemeral-storage': ['5Gi'],
 };
 
 export function quotas(random: Random, namespace: string): Json[] {
-  const hard = (entries: Record<string, unknown[]>): Json => Object.fromEntries(random.some(Object.entries(entries), 1, 3).map(([entry, sizes]) => [entry, random.pick(sizes)]));
-  const selecting = (scopeName: string, operator: string, values?: string[]): Json => ({ matchExpressions: [{ scopeName, operator, values }] });
-  return random.times(1, 3, (index) => object('v1', 'ResourceQuota', { namespace, name: `quota-${index}` }, {
-    spec: random.pick([
-      () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
-      () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
-      () => ({ hard: hard(COMPUTE_QUOTAS), scopes: [random.pick(['Terminating', 'NotTerminating', 'NotBestEffort'])] }),
-      () => ({ hard: { pods: random.between(0, 5) }, scopes: [random.pick(['BestEffort', 'CrossNamespacePodAffinity'])] }),
-      () => ({ hard: hard(COMPUTE_QUOTAS), scopeSelector: selecting('PriorityClass', random.pick(['In', 'NotIn']), random.some(PRIORITY_CLASSES, 1, 2)) }),
-      () => ({ hard: { pods: random.between(0, 5) }, scopeSelector: selecting('PriorityClass', random.pick(['Exists', 'DoesNotExist'])) }),
-    ])(),
-  }));
+  const hard = (entries: Record<string, unknown[]>): Json =>
+    Object.fromEntries(random.some(Object.entries(entries), 1, 3).map(([entry, sizes]) => [entry, random.pick(sizes)]));
+  const selecting = (scopeName: string, operator: string, values?: string[]): Json => ({
+    matchExpressions: [{ scopeName, operator, values }],
+  });
+  return random.times(1, 3, (index) =>
+    object(
+      'v1',
+      'ResourceQuota',
+      { namespace, name: `quota-${index}` },
+      {
+        spec: random.pick([
+          () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
+          () => ({ hard: hard({ ...COMPUTE_QUOTAS, ...OTHER_QUOTAS }) }),
+          () => ({ hard: hard(COMPUTE_QUOTAS), scopes: [random.pick(['Terminating', 'NotTerminating', 'NotBestEffort'])] }),
+          () => ({ hard: { pods: random.between(0, 5) }, scopes: [random.pick(['BestEffort', 'CrossNamespacePodAffinity'])] }),
+          () => ({
+            hard: hard(COMPUTE_QUOTAS),
+            scopeSelector: selecting('PriorityClass', random.pick(['In', 'NotIn']), random.some(PRIORITY_CLASSES, 1, 2)),
+          }),
+          () => ({
+            hard: { pods: random.between(0, 5) },
+            scopeSelector: selecting('PriorityClass', random.pick(['Exists', 'DoesNotExist'])),
+          }),
+        ])(),
+      },
+    ),
+  );
 }

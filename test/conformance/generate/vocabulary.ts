@@ -18,7 +18,11 @@ export const TOPOLOGY_KEYS = [HOSTNAME, HOSTNAME, ZONE, ZONE, 'rack'];
 export const NAMESPACES = ['shop', 'data', 'limited', 'metered'];
 
 export const NODE_LABELS: Record<string, string[]> = {
-  [ZONE]: ZONES, rack: ['r1', 'r2', 'r3'], disk: ['ssd', 'hdd'], cores: ['4', '16', '064', 'many'], spot: ['true', 'false', ''],
+  [ZONE]: ZONES,
+  rack: ['r1', 'r2', 'r3'],
+  disk: ['ssd', 'hdd'],
+  cores: ['4', '16', '064', 'many'],
+  spot: ['true', 'false', ''],
 };
 
 export const TAINTS = [
@@ -29,25 +33,51 @@ export const TAINTS = [
   { key: 'example.com/zone-local', value: 'true', effect: 'NoSchedule' },
 ];
 export const CONDITION_TAINTS = [
-  ['not-ready', 'NoExecute'], ['not-ready', 'NoSchedule'], ['unreachable', 'NoExecute'], ['memory-pressure', 'NoSchedule'], ['network-unavailable', 'NoSchedule'],
+  ['not-ready', 'NoExecute'],
+  ['not-ready', 'NoSchedule'],
+  ['unreachable', 'NoExecute'],
+  ['memory-pressure', 'NoSchedule'],
+  ['network-unavailable', 'NoSchedule'],
 ].map(([condition, effect]) => ({ key: `node.kubernetes.io/${condition}`, effect }));
 
 /** Rising sizes, each in several spellings and with near neighbours. */
 export const SIZES: Record<string, (string | number)[][]> = {
-  cpu: [['0', '1m', '100u'], ['100m', 0.1, '1e-1'], ['250m', 0.25, '.25'], ['500m', '0.5', '499m', '0.5001'], [1, '1000m', '1001m'], ['1500m', 1.5], [2, '2e0', '1999m'], [4, '3.9'], [16, '0.1k']],
+  cpu: [
+    ['0', '1m', '100u'],
+    ['100m', 0.1, '1e-1'],
+    ['250m', 0.25, '.25'],
+    ['500m', '0.5', '499m', '0.5001'],
+    [1, '1000m', '1001m'],
+    ['1500m', 1.5],
+    [2, '2e0', '1999m'],
+    [4, '3.9'],
+    [16, '0.1k'],
+  ],
   memory: [
-    ['0', '1Mi'], ['64Mi', '67108864'], ['256Mi', '0.25Gi', '268435457'], ['512Mi', '.5Gi', '500M', '524288Ki'], ['1Gi', '1G', '1e9', 1073741824],
-    ['1.2Gi', '1288490188800m', '1.1Gi'], ['2Gi', '2048Mi', '2147483647500m'], ['4Gi', '4G'], ['64Gi', '1Ti'],
+    ['0', '1Mi'],
+    ['64Mi', '67108864'],
+    ['256Mi', '0.25Gi', '268435457'],
+    ['512Mi', '.5Gi', '500M', '524288Ki'],
+    ['1Gi', '1G', '1e9', 1073741824],
+    ['1.2Gi', '1288490188800m', '1.1Gi'],
+    ['2Gi', '2048Mi', '2147483647500m'],
+    ['4Gi', '4G'],
+    ['64Gi', '1Ti'],
   ],
   'ephemeral-storage': [['0'], ['1Mi'], ['100Mi'], ['1Gi', '1G'], ['2Gi'], ['5Gi'], ['10Gi', '10G'], ['20Gi'], ['1Ti']],
 };
 
-export const sizeOf = (random: Random, resource: string, step: number): string | number => random.pick(SIZES[resource]![Math.min(step, SIZES[resource]!.length - 1)]!);
+export const sizeOf = (random: Random, resource: string, step: number): string | number =>
+  random.pick(SIZES[resource]![Math.min(step, SIZES[resource]!.length - 1)]!);
 
 /** `largest` is a position in `SIZES`. A limit is never below its request. */
 export function resources(random: Random, largest: number): Json {
   const [requests, limits]: Json[] = [{}, {}];
-  for (const [resource, probability] of [['cpu', 0.8], ['memory', 0.7], ['ephemeral-storage', 0.12]] as const) {
+  for (const [resource, probability] of [
+    ['cpu', 0.8],
+    ['memory', 0.7],
+    ['ephemeral-storage', 0.12],
+  ] as const) {
     if (!random.chance(probability)) continue;
     const step = random.between(0, largest);
     const sides = random.pick(['request', 'request', 'limit', 'equal', 'both']);
@@ -87,19 +117,35 @@ export function appSelector(random: Random, apps: readonly string[]): Json {
 }
 
 export function podTerm(random: Random, labelSelector: Json, topologyKey = random.pick(TOPOLOGY_KEYS)): Json {
-  const keys = labelSelector && !labelSelector.matchLabels?.version && random.chance(0.3) ? random.pick(['matchLabelKeys', 'mismatchLabelKeys']) : undefined;
+  const keys =
+    labelSelector && !labelSelector.matchLabels?.version && random.chance(0.3)
+      ? random.pick(['matchLabelKeys', 'mismatchLabelKeys'])
+      : undefined;
   return {
     labelSelector,
     topologyKey,
     namespaces: random.maybe(0.2, () => random.some([...NAMESPACES, 'absent'], 1, 2)),
-    namespaceSelector: random.maybe(0.25, () => random.pick([
-      {}, { matchLabels: { team: random.pick(TEAMS) } }, { matchExpressions: [{ key: 'team', ...random.pick([{ operator: 'DoesNotExist' }, { operator: 'Exists' }, { operator: 'NotIn', values: ['red'] }]) }] },
-      { matchLabels: { 'kubernetes.io/metadata.name': random.pick(NAMESPACES) } },
-    ])),
+    namespaceSelector: random.maybe(0.25, () =>
+      random.pick([
+        {},
+        { matchLabels: { team: random.pick(TEAMS) } },
+        {
+          matchExpressions: [
+            { key: 'team', ...random.pick([{ operator: 'DoesNotExist' }, { operator: 'Exists' }, { operator: 'NotIn', values: ['red'] }]) },
+          ],
+        },
+        { matchLabels: { 'kubernetes.io/metadata.name': random.pick(NAMESPACES) } },
+      ]),
+    ),
     ...(keys && { [keys]: [random.pick(['version', 'version', 'pod-template-hash', 'unset'])] }),
   };
 }
 
 export const required = (value: Json): Json => ({ requiredDuringSchedulingIgnoredDuringExecution: value });
 
-export const object = (apiVersion: string, kind: string, metadata: Json, fields: Json = {}): Json => ({ apiVersion, kind, metadata, ...fields });
+export const object = (apiVersion: string, kind: string, metadata: Json, fields: Json = {}): Json => ({
+  apiVersion,
+  kind,
+  metadata,
+  ...fields,
+});

@@ -15,8 +15,14 @@ const UPDATE_FEATURES = ['resources', 'ports', 'nodeSelector', 'tolerations', 'p
 
 /** Whether a pod of the same app runs in one of the key's domains, so that the first replica has no free choice of domain. */
 function hasCompany({ namespace, labels, nodes }: Sketch, key: string, cluster: readonly Json[]): boolean {
-  return cluster.some(({ kind, metadata, spec, status }) => kind === 'Pod' && metadata.namespace === namespace && metadata.labels.app === labels.app
-    && status.phase === 'Running' && nodes.some((node) => node.metadata.name === spec.nodeName && node.metadata.labels[key] !== undefined));
+  return cluster.some(
+    ({ kind, metadata, spec, status }) =>
+      kind === 'Pod' &&
+      metadata.namespace === namespace &&
+      metadata.labels.app === labels.app &&
+      status.phase === 'Running' &&
+      nodes.some((node) => node.metadata.name === spec.nodeName && node.metadata.labels[key] !== undefined),
+  );
 }
 
 /**
@@ -30,19 +36,37 @@ function addCoupling(sketch: Sketch, cluster: readonly Json[]): void {
   const isDaemon = kind === 'DaemonSet';
   if (random.chance(0.4)) addSpread(sketch, own(), key, isDaemon && key !== HOSTNAME && { nodeAffinityPolicy: undefined });
   if (random.chance(0.4)) addTerm(sketch, 'podAntiAffinity', podTerm(random, own(), isDaemon ? HOSTNAME : random.pick([key, HOSTNAME])));
-  if (random.chance(0.15) && hasCompany(sketch, key, cluster)) addTerm(sketch, 'podAffinity', { labelSelector: { matchLabels: { app: labels.app } }, topologyKey: key });
+  if (random.chance(0.15) && hasCompany(sketch, key, cluster))
+    addTerm(sketch, 'podAffinity', { labelSelector: { matchLabels: { app: labels.app } }, topologyKey: key });
 }
 
 function strategy(random: Random): Json {
-  const [maxSurge, maxUnavailable] = random.pick([[1, 0], [1, 0], [0, 1], [2, 1], ['50%', '10%'], ['100%', 0], [0, '10%'], [undefined, 0], ['10%', '50%']]);
-  return random.pick([undefined, undefined, { type: 'Recreate' }, { rollingUpdate: { maxSurge, maxUnavailable } }, { type: 'RollingUpdate', rollingUpdate: { maxSurge, maxUnavailable } }]);
+  const [maxSurge, maxUnavailable] = random.pick([
+    [1, 0],
+    [1, 0],
+    [0, 1],
+    [2, 1],
+    ['50%', '10%'],
+    ['100%', 0],
+    [0, '10%'],
+    [undefined, 0],
+    ['10%', '50%'],
+  ]);
+  return random.pick([
+    undefined,
+    undefined,
+    { type: 'Recreate' },
+    { rollingUpdate: { maxSurge, maxUnavailable } },
+    { type: 'RollingUpdate', rollingUpdate: { maxSurge, maxUnavailable } },
+  ]);
 }
 
 function statefulFields(sketch: Sketch, cluster: Json[]): Json {
   const { random, name, namespace, nodes, counted } = sketch;
   const start = random.maybe(0.15, () => 3);
   const templates = random.maybe(0.7, () => random.some(['data', 'logs'], 1, random.pick([1, 1, 2])));
-  if (templates && !counted && random.chance(0.3)) cluster.push(...boundClaim(random, namespace, `${templates[0]}-${name}-${start ?? 0}`, nodes));
+  if (templates && !counted && random.chance(0.3))
+    cluster.push(...boundClaim(random, namespace, `${templates[0]}-${name}-${start ?? 0}`, nodes));
   return {
     serviceName: name,
     podManagementPolicy: random.maybe(0.6, () => 'Parallel'),
@@ -90,17 +114,31 @@ export function generateSubject(random: Random, name: string, cluster: Json[], m
   const kind = random.pick(KINDS[trial]);
   const namespace = random.pick(['shop', 'shop', 'shop', 'data', ...NAMESPACES]);
   const sketch: Sketch = {
-    random, kind, name, namespace, counted: trial !== 'probe', declared: [], nodes: cluster.filter((each) => each.kind === 'Node'),
+    random,
+    kind,
+    name,
+    namespace,
+    counted: trial !== 'probe',
+    declared: [],
+    nodes: cluster.filter((each) => each.kind === 'Node'),
     labels: { [OWNER_LABEL]: name, app: random.pick(APPS), version: random.maybe(0.8, () => random.pick(VERSIONS)) },
     // Some pass every taint, so that the later filters get to see more nodes.
     spec: { containers: [container('main')], tolerations: random.maybe(0.25, () => [{ operator: 'Exists' }]) },
   };
   const hasClaims = STORAGE_NAMESPACES.includes(namespace);
-  const choices = trial === 'update' ? UPDATE_FEATURES : [...Object.keys(FEATURES).filter((each) => each !== 'volumes'), 'spread', ...(hasClaims ? ['volumes', 'volumes', 'volumes'] : [])];
-  const features = new Set([...(random.chance(hasClaims ? 0.4 : 0.8) ? ['resources'] : []), ...random.some(choices, sketch.counted ? 0 : 1, sketch.counted ? 2 : random.pick([2, 3, 5]))]);
+  const choices =
+    trial === 'update'
+      ? UPDATE_FEATURES
+      : [...Object.keys(FEATURES).filter((each) => each !== 'volumes'), 'spread', ...(hasClaims ? ['volumes', 'volumes', 'volumes'] : [])];
+  const features = new Set([
+    ...(random.chance(hasClaims ? 0.4 : 0.8) ? ['resources'] : []),
+    ...random.some(choices, sketch.counted ? 0 : 1, sketch.counted ? 2 : random.pick([2, 3, 5])),
+  ]);
   for (const [feature, add] of Object.entries(FEATURES)) if (features.has(feature)) add(sketch);
   if (trial === 'update' && hasClaims && random.chance(0.2)) {
-    sketch.spec.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: random.pick([SINGLE_POD_CLAIM, SINGLE_POD_CLAIM, ...BOUND_CLAIMS]) } }];
+    sketch.spec.volumes = [
+      { name: 'data', persistentVolumeClaim: { claimName: random.pick([SINGLE_POD_CLAIM, SINGLE_POD_CLAIM, ...BOUND_CLAIMS]) } },
+    ];
   }
   if (sketch.counted) addCoupling(sketch, cluster);
   else if (random.chance(0.06)) random.pick(MISTAKES)(sketch);
@@ -108,7 +146,11 @@ export function generateSubject(random: Random, name: string, cluster: Json[], m
   if (sketch.counted) sketch.spec.terminationGracePeriodSeconds = 0;
   if (['Pod', 'Job', 'CronJob'].includes(kind)) sketch.spec.activeDeadlineSeconds = random.maybe(0.25, () => 3600);
 
-  const workload = wrap(sketch, { probe: random.pick([1, 1, 2, 3]), run: random.between(2, 7), update: random.between(1, 4) }[trial], cluster);
+  const workload = wrap(
+    sketch,
+    { probe: random.pick([1, 1, 2, 3]), run: random.between(2, 7), update: random.between(1, 4) }[trial],
+    cluster,
+  );
   const history = trial === 'update' ? update(sketch, workload) : {};
   return { name, trial, text: toYaml([workload, ...sketch.declared], random.chance(0.1)), ...history };
 }

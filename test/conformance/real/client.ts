@@ -32,9 +32,11 @@ function collection(kind: string, namespace?: string): string {
 export const keyOf = ({ kind, metadata }: Json): string => `${collection(kind, metadata.namespace)}/${metadata.name}`;
 
 /** Turns the API server's answers with these statuses into nothing. */
-export const ignoring = (...statuses: number[]) => (error: Json): undefined => {
-  if (!statuses.includes(error.status)) throw error;
-};
+export const ignoring =
+  (...statuses: number[]) =>
+  (error: Json): undefined => {
+    if (!statuses.includes(error.status)) throw error;
+  };
 
 /** The message with which the API server refuses a request for what it holds. Any other failure is thrown on. */
 export function refusalIn(error: Json): string {
@@ -55,7 +57,10 @@ export class Client {
   constructor(private readonly api: (method: string, url: string, body?: unknown) => Promise<Json>) {}
 
   async list(kind: string, namespace?: string, labelSelector = ''): Promise<Json[]> {
-    const { apiVersion, items } = await this.api('GET', `${collection(kind, namespace)}?labelSelector=${encodeURIComponent(labelSelector)}`);
+    const { apiVersion, items } = await this.api(
+      'GET',
+      `${collection(kind, namespace)}?labelSelector=${encodeURIComponent(labelSelector)}`,
+    );
     return items.map((item: Json) => ({ apiVersion, kind, ...item }));
   }
 
@@ -65,7 +70,11 @@ export class Client {
 
   /** `text` is the object as YAML, for the API server to read by itself. */
   create(object: Json, { dryRun = false, text }: { dryRun?: boolean; text?: string } = {}): Promise<Json> {
-    return this.api('POST', `${collection(object.kind, object.metadata.namespace)}?fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`, text ?? object);
+    return this.api(
+      'POST',
+      `${collection(object.kind, object.metadata.namespace)}?fieldValidation=Strict${dryRun ? '&dryRun=All' : ''}`,
+      text ?? object,
+    );
   }
 
   replace(object: Json): Promise<Json> {

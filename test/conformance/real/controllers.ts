@@ -29,7 +29,8 @@ interface State {
 
 const RUNNING = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
 const isRunning = (pod: Json): boolean => pod.status.phase === 'Running';
-const isStuck = (pod: Json): boolean => schedulingOf(pod)?.reason === 'Unschedulable' && !/waiting for ephemeral volume/.test(schedulingOf(pod).message);
+const isStuck = (pod: Json): boolean =>
+  schedulingOf(pod)?.reason === 'Unschedulable' && !/waiting for ephemeral volume/.test(schedulingOf(pod).message);
 
 function wantedBy({ kind, spec, status }: Json): number {
   if (kind === 'DaemonSet') return status.desiredNumberScheduled;
@@ -37,22 +38,30 @@ function wantedBy({ kind, spec, status }: Json): number {
 }
 
 class Runner {
-  constructor(private readonly stage: Stage, private readonly subject: Subject, private readonly quietMs: number) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly subject: Subject,
+    private readonly quietMs: number,
+  ) {}
 
   /** Returns once nothing is left to do, and nothing has changed while the scheduler and the controller each took two more turns. */
   async settle(workload: Json): Promise<Run> {
     let [seen, since, turns] = ['', 0, 0];
     const state = await waitFor(`${this.subject.name} to settle`, async () => {
       const now = await this.read(workload);
-      if (await this.serve(now) || !(await this.isIdle(now))) return void (seen = '');
-      const summary = JSON.stringify([now.pods.map(({ metadata, spec }) => [metadata.uid, spec.nodeName]), now.replicaSets.map(({ spec }) => spec.replicas)]);
+      if ((await this.serve(now)) || !(await this.isIdle(now))) return void (seen = '');
+      const summary = JSON.stringify([
+        now.pods.map(({ metadata, spec }) => [metadata.uid, spec.nodeName]),
+        now.replicaSets.map(({ spec }) => spec.replicas),
+      ]);
       if (summary !== seen) [seen, since, turns] = [summary, Date.now(), 0];
       const { nodes, wanted, old } = outcomeOf(now, this.stage);
       if ((nodes.length === wanted && old === 0 && this.quietMs === 0) || (turns >= 2 && Date.now() - since >= this.quietMs)) return now;
       // The scheduler can miss the event that frees a pod, and then takes five minutes to try it again. A new one tries all at once.
       if ((turns += 1) === 1 && this.quietMs > 0) await this.stage.plane.restartScheduler();
       // A new generation is the only way to see that the Deployment controller has looked again.
-      if (workload.kind === 'Deployment') await this.stage.client.patch(workload, { spec: { revisionHistoryLimit: now.workload.spec.revisionHistoryLimit + 1 } });
+      if (workload.kind === 'Deployment')
+        await this.stage.client.patch(workload, { spec: { revisionHistoryLimit: now.workload.spec.revisionHistoryLimit + 1 } });
       await this.stage.barrier.scheduler();
       return undefined;
     });
@@ -71,7 +80,7 @@ class Runner {
   private async serve({ pods }: State): Promise<boolean> {
     const starting = pods.filter((pod) => pod.spec.nodeName && !isRunning(pod));
     await Promise.all(starting.map((pod) => this.stage.client.setStatus(pod, RUNNING).catch(ignoring(404))));
-    return (pods.some(({ spec }) => spec.volumes && !spec.nodeName) && await serveClaims(this.stage)) || starting.length > 0;
+    return (pods.some(({ spec }) => spec.volumes && !spec.nodeName) && (await serveClaims(this.stage))) || starting.length > 0;
   }
 
   private async isIdle({ workload, pods, replicaSets }: State): Promise<boolean> {
@@ -82,7 +91,14 @@ class Runner {
     if (kind === 'StatefulSet' && spec.podManagementPolicy !== 'Parallel' && pods.some(isStuck)) return true;
     if (kind !== 'Deployment') return this.hasAllPods(workload, pods);
     if (replicaSets.length === 0 || (status.availableReplicas ?? 0) !== pods.filter(isRunning).length) return false;
-    const complete = await Promise.all(replicaSets.map((set) => this.hasAllPods(set, pods.filter((pod) => pod.metadata.ownerReferences?.[0].uid === set.metadata.uid))));
+    const complete = await Promise.all(
+      replicaSets.map((set) =>
+        this.hasAllPods(
+          set,
+          pods.filter((pod) => pod.metadata.ownerReferences?.[0].uid === set.metadata.uid),
+        ),
+      ),
+    );
     return complete.every(Boolean);
   }
 
@@ -91,18 +107,23 @@ class Runner {
     if (pods.length >= wantedBy(owner)) return pods.length === wantedBy(owner);
     const { pod } = firstPodOf(owner);
     pod.metadata.name = 'next';
-    return typeof await this.stage.client.create(pod, { dryRun: true }).catch(refusalIn) === 'string';
+    return typeof (await this.stage.client.create(pod, { dryRun: true }).catch(refusalIn)) === 'string';
   }
 }
 
 function outcomeOf({ workload, pods }: State, { plane }: Stage): Run {
   const image = ({ spec }: Json): string => spec.containers[0].image;
   const latest = pods.filter((pod) => image(pod) === image(workload.spec.template));
-  const targetOf = ({ spec }: Json): string => spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].values[0];
+  const targetOf = ({ spec }: Json): string =>
+    spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[0].matchFields[0].values[0];
   return {
     wanted: wantedBy(workload),
-    nodes: latest.filter(isRunning).map(({ spec }) => spec.nodeName).sort(),
-    targets: workload.kind === 'DaemonSet' ? new Map(pods.map((pod) => [targetOf(pod), isRunning(pod) ? undefined : messageOf(pod)])) : undefined,
+    nodes: latest
+      .filter(isRunning)
+      .map(({ spec }) => spec.nodeName)
+      .sort(),
+    targets:
+      workload.kind === 'DaemonSet' ? new Map(pods.map((pod) => [targetOf(pod), isRunning(pod) ? undefined : messageOf(pod)])) : undefined,
     old: pods.length - latest.length,
     made: pods.length,
     messages: [...new Set(pods.filter(isStuck).map(messageOf))],
@@ -118,7 +139,11 @@ export async function start(stage: Stage, subject: Subject, quietMs: number): Pr
   if (isMetered(stage, workload)) await stage.awaitQuotas(stage.snapshot);
   await stage.barrier.scheduler();
   stage.running = subject.name;
-  stage.touch(workload.kind, workload.kind === 'Deployment' ? 'ReplicaSet' : 'ControllerRevision', ...(/volumeClaimTemplate/.test(text) ? VOLUME_KINDS : []));
+  stage.touch(
+    workload.kind,
+    workload.kind === 'Deployment' ? 'ReplicaSet' : 'ControllerRevision',
+    ...(/volumeClaimTemplate/.test(text) ? VOLUME_KINDS : []),
+  );
   await stage.client.create(workload, { text });
   return new Runner(stage, subject, quietMs).settle(workload);
 }
@@ -129,7 +154,9 @@ const isMetered = ({ snapshot }: Stage, workload: Json): boolean =>
 /** Applies the subject's text over the running workload. */
 export async function update(stage: Stage, subject: Subject, quietMs: number): Promise<Run> {
   const [workload] = documentsOf(subject.text);
-  const { metadata: { annotations } } = await stage.client.get(workload);
+  const {
+    metadata: { annotations },
+  } = await stage.client.get(workload);
   await stage.client.replace({ ...workload, metadata: { ...workload.metadata, annotations } });
   return new Runner(stage, subject, quietMs).settle(workload);
 }

@@ -12,7 +12,8 @@ const CLASS_KINDS = ['PriorityClass', 'RuntimeClass', 'StorageClass'];
 export const CLUSTER_KINDS = ['Namespace', 'Node', ...CLASS_KINDS, ...KINDS_WITH_PHASE, 'LimitRange', 'ResourceQuota'];
 
 const isBuiltIn = (object: Json): boolean => isBarrier(object) || object.metadata.name.startsWith('system-');
-const isDefaultClass = ({ kind, metadata }: Json): boolean => kind === 'StorageClass' && Object.values(metadata.annotations ?? {}).includes('true');
+const isDefaultClass = ({ kind, metadata }: Json): boolean =>
+  kind === 'StorageClass' && Object.values(metadata.annotations ?? {}).includes('true');
 
 /** A control plane that holds one generated cluster at a time, and can be put back to it. */
 export class Stage {
@@ -31,8 +32,13 @@ export class Stage {
     this.plane = await startControlPlane({
       controllers: CONTROLLERS,
       // Reads go straight to etcd, so they are current. Nothing reads events, which would be a good part of the work.
-      apiServerArgs: ['--watch-cache=false', '--enable-priority-and-fairness=false', '--runtime-config=events.k8s.io/v1/events=false,/v1/events=false'],
-      mayBind: (pod: Json) => this.running !== undefined && pod.metadata.labels?.[OWNER_LABEL] === this.running && pod.metadata.ownerReferences !== undefined,
+      apiServerArgs: [
+        '--watch-cache=false',
+        '--enable-priority-and-fairness=false',
+        '--runtime-config=events.k8s.io/v1/events=false,/v1/events=false',
+      ],
+      mayBind: (pod: Json) =>
+        this.running !== undefined && pod.metadata.labels?.[OWNER_LABEL] === this.running && pod.metadata.ownerReferences !== undefined,
     });
     this.client = new Client(this.plane.api);
     this.barrier = new Barrier(this.client);
@@ -40,7 +46,9 @@ export class Stage {
   }
 
   async read(kinds = CLUSTER_KINDS, labelSelector?: string): Promise<Json[]> {
-    return (await Promise.all(kinds.map((kind) => this.client.list(kind, undefined, labelSelector)))).flat().filter((object) => !isBarrier(object));
+    return (await Promise.all(kinds.map((kind) => this.client.list(kind, undefined, labelSelector))))
+      .flat()
+      .filter((object) => !isBarrier(object));
   }
 
   /** Whether the object is one of the cluster's own, and unchanged. */
@@ -96,8 +104,13 @@ export class Stage {
 
   /** Waits until the quota controller has counted the pods, to the same sums as in `expected` if that is given, and admission has seen it. */
   async awaitQuotas(expected?: readonly Json[]): Promise<void> {
-    await waitFor('the quota controller', async () => (await this.read(['ResourceQuota'])).every((quota) => quota.status.used
-      && (!expected || isDeepStrictEqual(quota.status.used, expected.find((other) => keyOf(other) === keyOf(quota)).status.used))));
+    await waitFor('the quota controller', async () =>
+      (await this.read(['ResourceQuota'])).every(
+        (quota) =>
+          quota.status.used &&
+          (!expected || isDeepStrictEqual(quota.status.used, expected.find((other) => keyOf(other) === keyOf(quota)).status.used)),
+      ),
+    );
     await this.barrier.admission();
   }
 
@@ -105,7 +118,8 @@ export class Stage {
   private async clear(kinds: string[], labelSelector?: string): Promise<void> {
     await waitFor(`${kinds.join(', ')} to go`, async () => {
       const extra = (await this.read(kinds, labelSelector)).filter((object) => !isBuiltIn(object) && !this.isOriginal(object));
-      for (const kind of kinds) await Promise.all(extra.filter((object) => object.kind === kind).map((object) => this.client.remove(object)));
+      for (const kind of kinds)
+        await Promise.all(extra.filter((object) => object.kind === kind).map((object) => this.client.remove(object)));
       for (const object of extra) this.versions.delete(keyOf(object));
       return extra.length === 0;
     });
@@ -118,11 +132,15 @@ export class Stage {
 
   private async put({ metadata: { deletionTimestamp, ...metadata }, ...rest }: Json): Promise<Json> {
     const { client } = this;
-    const object = { ...rest, metadata: { ...metadata, finalizers: deletionTimestamp && rest.kind !== 'Pod' ? ['example.com/held'] : undefined } };
+    const object = {
+      ...rest,
+      metadata: { ...metadata, finalizers: deletionTimestamp && rest.kind !== 'Pod' ? ['example.com/held'] : undefined },
+    };
     // Nothing here would finalize a namespace, so they stay and only their labels change.
     if (object.kind === 'Namespace') return (await client.create(object).catch(ignoring(409))) ?? client.replace(object);
     let stored = await client.create(object);
-    if (KINDS_WITH_PHASE.includes(object.kind) && object.status && object.status.phase !== 'Pending') stored = await client.setStatus(object, object.status);
+    if (KINDS_WITH_PHASE.includes(object.kind) && object.status && object.status.phase !== 'Pending')
+      stored = await client.setStatus(object, object.status);
     return deletionTimestamp && !['Succeeded', 'Failed'].includes(object.status?.phase) ? client.terminate(object) : stored;
   }
 }

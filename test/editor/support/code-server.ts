@@ -34,7 +34,9 @@ export function codeServerPrefix(): string {
 }
 
 function findChromium(): string {
-  const candidates = (process.env.PATH ?? '').split(path.delimiter).flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)));
+  const candidates = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)));
   const found = candidates.find((file) => fs.existsSync(file));
   if (!found) throw new Error('Chromium is not on PATH. See docs/development.md.');
   return found;
@@ -49,11 +51,28 @@ export async function startCodeServer({ vsix = '', settings = {}, trust = true, 
 
   // Its own Node: the `code-server` wrapper takes one from PATH, which may be too old for the extension host.
   const node = path.join(prefix, 'bin/node');
-  const common = [path.join(prefix, 'share/code-server/out/node/entry.js'), '--config', inProfile('config.yaml'), '--user-data-dir', inProfile('data'), '--extensions-dir', inProfile('extensions')];
+  const common = [
+    path.join(prefix, 'share/code-server/out/node/entry.js'),
+    '--config',
+    inProfile('config.yaml'),
+    '--user-data-dir',
+    inProfile('data'),
+    '--extensions-dir',
+    inProfile('extensions'),
+  ];
   const options = { env: { PATH: process.env.PATH, HOME: inProfile('home'), EXTENSIONS_GALLERY: '{}', ...env } };
   if (vsix) execFileSync(node, [...common, '--install-extension', path.resolve(vsix)], { ...options, stdio: 'pipe' });
 
-  const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry', '--disable-update-check', '--disable-getting-started-override', '--disable-proxy'];
+  const flags = [
+    '--bind-addr',
+    '127.0.0.1:0',
+    '--auth',
+    'none',
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-getting-started-override',
+    '--disable-proxy',
+  ];
   const server = spawn(node, [...common, ...flags, ...(trust ? ['--disable-workspace-trust'] : [])], { ...options, detached: true });
   const exited = once(server, 'exit');
   let browser;
@@ -75,10 +94,17 @@ export async function startCodeServer({ vsix = '', settings = {}, trust = true, 
       }
       exited.then(() => reject(new Error(`code-server ended:\n${log}`)), reject);
     });
-    browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'] });
+    browser = await chromium.launch({
+      executablePath: findChromium(),
+      args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1'],
+    });
 
     /** `payload` maps a workbench option, such as `openFile`, to a path. */
-    const open = async (folder: string, payload: Record<string, string>, { before = async (_page) => {}, viewport = { width: 1280, height: 800 } } = {}) => {
+    const open = async (
+      folder: string,
+      payload: Record<string, string>,
+      { before = async (_page) => {}, viewport = { width: 1280, height: 800 } } = {},
+    ) => {
       const page = await browser.newPage({ viewport });
       page.setDefaultTimeout(PATIENCE_MS);
       await before(page);

@@ -47,7 +47,10 @@ const TESTS = {
   async 'every contributed command is registered'() {
     const registered = await vscode.commands.getCommands();
     const { commands } = vscode.extensions.getExtension('schedlint.schedlint').packageJSON.contributes;
-    assert.deepEqual(commands.filter(({ command }) => !registered.includes(command)), []);
+    assert.deepEqual(
+      commands.filter(({ command }) => !registered.includes(command)),
+      [],
+    );
   },
 
   async 'the preferred fix clears the finding and keeps the comment'() {
@@ -78,8 +81,16 @@ const TESTS = {
   },
 
   async 'JSON and unsaved documents are judged'() {
-    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { nodeSelector: { type: 'gpu' }, containers: [{ name: 'c', image: 'i' }] } };
-    const documents = [await open('pod.json', JSON.stringify(pod)), await vscode.workspace.openTextDocument({ language: 'yaml', content: deployment() })];
+    const pod = {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'p' },
+      spec: { nodeSelector: { type: 'gpu' }, containers: [{ name: 'c', image: 'i' }] },
+    };
+    const documents = [
+      await open('pod.json', JSON.stringify(pod)),
+      await vscode.workspace.openTextDocument({ language: 'yaml', content: deployment() }),
+    ];
     for (const document of documents) await eventually(() => assert.deepEqual(rules(document), ['untolerated-taint']));
   },
 
@@ -126,9 +137,12 @@ export async function run(): Promise<void> {
   const mocha = new Mocha({ timeout: 3 * PATIENCE_MS, color: false });
   for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Test(title, body));
   const results = { passed: [], failed: [] };
-  await new Promise((resolve) => mocha.run(resolve)
-    .on('pass', ({ title }) => results.passed.push(title))
-    .on('fail', ({ title }, error) => results.failed.push(`${title}: ${error.stack}`)));
+  await new Promise((resolve) =>
+    mocha
+      .run(resolve)
+      .on('pass', ({ title }) => results.passed.push(title))
+      .on('fail', ({ title }, error) => results.failed.push(`${title}: ${error.stack}`)),
+  );
   fs.writeFileSync(path.join(root(), 'results.txt'), JSON.stringify(results));
   if (results.failed.length > 0) throw new Error(results.failed.join('\n\n'));
 }

@@ -5,7 +5,17 @@ import { folderWith, smallCluster } from '../../support/small-cluster';
 
 export async function prepareHostSuite() {
   const suite = path.resolve('test-output/host-suite.cjs');
-  await build({ entryPoints: ['test/editor/support/host-suite.ts'], bundle: true, platform: 'node', format: 'cjs', packages: 'external', outfile: suite });
-  const workspace = folderWith({ 'cluster.json': smallCluster(), '.vscode/settings.json': JSON.stringify({ 'schedlint.snapshot': ['cluster.json'] }) });
+  await build({
+    entryPoints: ['test/editor/support/host-suite.ts'],
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    packages: 'external',
+    outfile: suite,
+  });
+  const workspace = folderWith({
+    'cluster.json': smallCluster(),
+    '.vscode/settings.json': JSON.stringify({ 'schedlint.snapshot': ['cluster.json'] }),
+  });
   return { extensionDevelopmentPath: path.resolve('.'), extensionTestsPath: suite, workspace };
 }

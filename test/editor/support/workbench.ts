@@ -31,8 +31,15 @@ export class Workbench {
   }
 
   async text(): Promise<string> {
-    return this.page.locator('.editor-instance .view-lines').first().evaluate((lines) => [...lines.children]
-      .sort((a, b) => a.offsetTop - b.offsetTop).map(({ textContent }) => textContent.replaceAll('\u00a0', ' ')).join('\n'));
+    return this.page
+      .locator('.editor-instance .view-lines')
+      .first()
+      .evaluate((lines) =>
+        [...lines.children]
+          .sort((a, b) => a.offsetTop - b.offsetTop)
+          .map(({ textContent }) => textContent.replaceAll('\u00a0', ' '))
+          .join('\n'),
+      );
   }
 
   cursorOn(line: number) {
@@ -65,29 +72,41 @@ export class Workbench {
   }
 
   async open(name: string) {
-    await this.repeat(() => this.page.getByRole('treeitem', { name, exact: true }).dblclick({ timeout: ATTEMPT_MS }), this.page.locator('.tab.active', { hasText: name }));
+    await this.repeat(
+      () => this.page.getByRole('treeitem', { name, exact: true }).dblclick({ timeout: ATTEMPT_MS }),
+      this.page.locator('.tab.active', { hasText: name }),
+    );
   }
 
   /** Puts the cursor at the end of the line with this text. */
   async goToEndOf(text) {
-    await this.repeat(() => this.line(text).click({ position: { x: 2, y: 8 } }), this.page.locator('.editor-instance .monaco-editor.focused'));
+    await this.repeat(
+      () => this.line(text).click({ position: { x: 2, y: 8 } }),
+      this.page.locator('.editor-instance .monaco-editor.focused'),
+    );
     await this.page.keyboard.press('End');
   }
 
   hoverSquiggle(text) {
-    return this.repeat(async () => {
-      const { x, y } = await this.squiggle.boundingBox();
-      await this.page.mouse.move(x - 40, y + 200);
-      await this.page.mouse.move(x + 15, y + 8, { steps: 3 });
-    }, this.page.locator('.monaco-hover:visible', { hasText: text }).first());
+    return this.repeat(
+      async () => {
+        const { x, y } = await this.squiggle.boundingBox();
+        await this.page.mouse.move(x - 40, y + 200);
+        await this.page.mouse.move(x + 15, y + 8, { steps: 3 });
+      },
+      this.page.locator('.monaco-hover:visible', { hasText: text }).first(),
+    );
   }
 
   showQuickFix(text) {
-    return this.repeat(async () => {
-      const { x, y } = await this.squiggle.boundingBox();
-      await this.page.mouse.click(x + 15, y + 8);
-      await this.page.keyboard.press('Control+.');
-    }, this.page.locator('.action-widget .monaco-list-row', { hasText: text }).first());
+    return this.repeat(
+      async () => {
+        const { x, y } = await this.squiggle.boundingBox();
+        await this.page.mouse.click(x + 15, y + 8);
+        await this.page.keyboard.press('Control+.');
+      },
+      this.page.locator('.action-widget .monaco-list-row', { hasText: text }).first(),
+    );
   }
 
   /** The menu ignores the mouse until it has moved. */

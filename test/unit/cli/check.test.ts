@@ -15,18 +15,35 @@ it('reports as the contract says, with a fix that mends the file', () => {
   expect(report).toMatchObject({
     status: 1,
     stderr: '',
-    workloads: [{
-      file: 'deploy/web.yaml', kind: 'Deployment', namespace: 'shop', name: 'web', verdict: 'pending', feasibleNodes: [], replicas: { wanted: 1, placed: 0 },
-      schedulerMessage: expect.stringMatching(/^0\/2 nodes are available/),
-    }],
-    findings: [{ file: 'deploy/web.yaml', rule: 'untolerated-taint', severity: 'error', range: { start: { line: 19, column: 9 }, end: { line: 19, column: 20 } } }],
+    workloads: [
+      {
+        file: 'deploy/web.yaml',
+        kind: 'Deployment',
+        namespace: 'shop',
+        name: 'web',
+        verdict: 'pending',
+        feasibleNodes: [],
+        replicas: { wanted: 1, placed: 0 },
+        schedulerMessage: expect.stringMatching(/^0\/2 nodes are available/),
+      },
+    ],
+    findings: [
+      {
+        file: 'deploy/web.yaml',
+        rule: 'untolerated-taint',
+        severity: 'error',
+        range: { start: { line: 19, column: 9 }, end: { line: 19, column: 20 } },
+      },
+    ],
   });
   folder.apply(report.findings[0].fixes[0]);
   expect(folder.check('deploy')).toMatchObject({ status: 0, findings: [], workloads: [{ verdict: 'fits', feasibleNodes: ['batch-a'] }] });
 });
 
 it('fails on a warning only when asked', () => {
-  const folder = folderWith({ 'web.yaml': workload('', { container: 'resources: {requests: {cpu: "3"}}' }).replace('replicas: 1', 'replicas: 2') });
+  const folder = folderWith({
+    'web.yaml': workload('', { container: 'resources: {requests: {cpu: "3"}}' }).replace('replicas: 1', 'replicas: 2'),
+  });
   expect([folder.check('web.yaml').status, folder.check('web.yaml', '--fail-on', 'warning').status]).toEqual([0, 1]);
 });
 
@@ -42,7 +59,10 @@ it('runs the checks that need no cluster, and says that there was none', () => {
 });
 
 it('takes a syntax error as a finding', () => {
-  expect(folderWith({ 'web.yaml': `${workload()}  bad: [\n` }).check('web.yaml')).toMatchObject({ status: 1, findings: [{ rule: 'yaml-syntax' }] });
+  expect(folderWith({ 'web.yaml': `${workload()}  bad: [\n` }).check('web.yaml')).toMatchObject({
+    status: 1,
+    findings: [{ rule: 'yaml-syntax' }],
+  });
 });
 
 it('prints help and its version', () => {
@@ -73,7 +93,12 @@ describe('exit status 2, with a message and no stack trace', () => {
     [['snapshot', '--output', 'a.json'], 'Name the cluster'],
     [['lsp'], '--stdio'],
   ])('%j', (args, message) => {
-    const { run } = folderWith({ 'web.yaml': workload(), 'blank.json': '', 'binary.yaml': Buffer.from([1, 2, 3, 0, 0, 0]), 'empty/notes.txt': '' });
+    const { run } = folderWith({
+      'web.yaml': workload(),
+      'blank.json': '',
+      'binary.yaml': Buffer.from([1, 2, 3, 0, 0, 0]),
+      'empty/notes.txt': '',
+    });
     const { status, stdout, stderr } = run(args, { input: '' });
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr).toContain(message);
@@ -83,7 +108,11 @@ describe('exit status 2, with a message and no stack trace', () => {
 
 it('says so when the files hold no workload', () => {
   const folder = folderWith({ 'service.yaml': 'apiVersion: v1\nkind: Service\nmetadata: {name: web}\n' });
-  expect(folder.check('service.yaml')).toMatchObject({ status: 0, workloads: [], stderr: expect.stringContaining('No workloads found in 1 file') });
+  expect(folder.check('service.yaml')).toMatchObject({
+    status: 0,
+    workloads: [],
+    stderr: expect.stringContaining('No workloads found in 1 file'),
+  });
 });
 
 it('goes on past what it cannot read in a folder, and lists it', () => {
@@ -104,7 +133,9 @@ it('judges only the selectors of a values file that has no chart', () => {
 });
 
 it('keeps positions true in a file that is judged in pieces', () => {
-  const text = many(1200, (index) => onPool(index % 400 === 399 ? 'batch' : 'general', `web-${index}`)).join('---\n').replaceAll('\n', '\r\n');
+  const text = many(1200, (index) => onPool(index % 400 === 399 ? 'batch' : 'general', `web-${index}`))
+    .join('---\n')
+    .replaceAll('\n', '\r\n');
   const folder = folderWith({ 'all.yaml': text });
   const { workloads, faults } = folder.check('all.yaml');
   expect(workloads).toHaveLength(1200);
@@ -124,7 +155,11 @@ it('ends quietly when its reader leaves', async () => {
 
 it('saves a snapshot that gives the same results', () => {
   const folder = folderWith({ 'web.yaml': onPool('batch') });
-  expect(folder.run(['snapshot', ...CLUSTER, '--output', 'saved.json'])).toMatchObject({ status: 0, stdout: '', stderr: expect.stringContaining('2 nodes') });
+  expect(folder.run(['snapshot', ...CLUSTER, '--output', 'saved.json'])).toMatchObject({
+    status: 0,
+    stdout: '',
+    stderr: expect.stringContaining('2 nodes'),
+  });
   const { workloads, findings } = folder.check('web.yaml');
   expect(folder.json(['web.yaml', '--snapshot', 'saved.json'])).toMatchObject({ workloads, findings });
   expect(folder.check('.').workloads).toHaveLength(1);
@@ -133,7 +168,8 @@ it('saves a snapshot that gives the same results', () => {
 describe('declared objects', () => {
   const priorityClass = (name) => ({ apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata: { name }, value: 1 });
   const cluster = list(...JSON.parse(twoPools()).items, priorityClass('other'));
-  const runtimeClass = (pool) => `apiVersion: node.k8s.io/v1\nkind: RuntimeClass\nmetadata:\n  name: fast\nhandler: a\nscheduling:\n  nodeSelector:\n    pool: ${pool}\n`;
+  const runtimeClass = (pool) =>
+    `apiVersion: node.k8s.io/v1\nkind: RuntimeClass\nmetadata:\n  name: fast\nhandler: a\nscheduling:\n  nodeSelector:\n    pool: ${pool}\n`;
   const verdicts = (folder, ...paths) => folder.check(...paths).workloads.map(({ file, verdict }) => `${file} ${verdict}`);
 
   it('count from the same folder, and from another only when that is checked too', () => {
@@ -146,7 +182,13 @@ describe('declared objects', () => {
 
   it('are taken from the file first, and then from its folder', () => {
     const web = workload('runtimeClassName: fast');
-    const folder = folderWith({ 'a/class.yaml': runtimeClass('batch'), 'a/own.yaml': `${runtimeClass('general')}---\n${web}`, 'a/web.yaml': web, 'b/class.yaml': runtimeClass('general'), 'b/web.yaml': web });
+    const folder = folderWith({
+      'a/class.yaml': runtimeClass('batch'),
+      'a/own.yaml': `${runtimeClass('general')}---\n${web}`,
+      'a/web.yaml': web,
+      'b/class.yaml': runtimeClass('general'),
+      'b/web.yaml': web,
+    });
     expect(verdicts(folder, '.')).toEqual(['a/own.yaml fits', 'a/web.yaml pending', 'b/web.yaml fits']);
   });
 });

@@ -9,12 +9,27 @@ const ROOT = path.resolve(import.meta.dirname, '../../..');
 it('works outside the checkout, installed from its tarball', () => {
   const folder = folderWith({ 'app/web.yaml': onPool('batch'), 'app/package.json': '{}' });
   // npm pack always runs `prepare`, which would rebuild dist under the other tests. So it packs a copy that has no scripts.
-  fs.cpSync(ROOT, folder.at('copy'), { recursive: true, filter: (file) => !/^(node_modules|test-output|\.git|\.tools|\.vscode-test)$/.test(path.relative(ROOT, file)) });
+  fs.cpSync(ROOT, folder.at('copy'), {
+    recursive: true,
+    filter: (file) => !/^(node_modules|test-output|\.git|\.tools|\.vscode-test)$/.test(path.relative(ROOT, file)),
+  });
   folder.write('copy/package.json', JSON.stringify({ ...JSON.parse(folder.read('copy/package.json')), scripts: {} }));
-  const npm = (cwd, ...args) => execFileSync('npm', [...args, '--offline', '--no-audit', '--no-fund', '--cache', folder.at('cache')], { cwd: folder.at(cwd), encoding: 'utf8' });
+  const npm = (cwd, ...args) =>
+    execFileSync('npm', [...args, '--offline', '--no-audit', '--no-fund', '--cache', folder.at('cache')], {
+      cwd: folder.at(cwd),
+      encoding: 'utf8',
+    });
   const [{ filename, files }] = JSON.parse(npm('copy', 'pack', '--json'));
   const names = files.map((file) => file.path);
-  expect(names).toEqual(expect.arrayContaining(['dist/cli.mjs', 'docs/rules/untolerated-taint.md', 'examples/cluster.yaml', 'schemas/schedlint.schema.json', 'LICENSE']));
+  expect(names).toEqual(
+    expect.arrayContaining([
+      'dist/cli.mjs',
+      'docs/rules/untolerated-taint.md',
+      'examples/cluster.yaml',
+      'schemas/schedlint.schema.json',
+      'LICENSE',
+    ]),
+  );
   expect(names.filter((name) => !/^(dist\/.*\.mjs|(docs|examples|schemas)\/.*|LICENSE|README\.md|package\.json)$/.test(name))).toEqual([]);
 
   npm('app', 'install', folder.at(`copy/${filename}`));

@@ -29,7 +29,11 @@ test("a node's load follows its pods, in whichever order they come", () => {
 });
 
 test('alike pods share a group that selectors find', () => {
-  const { podGroups } = clusterOf([busy('web-1', 'a'), busy('web-2', 'b'), running('other', 'a', { namespace: 'data', labels: { app: 'web' } })]);
+  const { podGroups } = clusterOf([
+    busy('web-1', 'a'),
+    busy('web-2', 'b'),
+    running('other', 'a', { namespace: 'data', labels: { app: 'web' } }),
+  ]);
   const names = (selector, namespace?) => podGroups.matching(selector, namespace).map(({ pods }) => [...pods.keys()]);
   expect(names({ matchLabels: { app: 'web' } })).toEqual([['web-1', 'web-2'], ['other']]);
   expect(names({ matchExpressions: [{ key: 'tier', operator: 'DoesNotExist' }] }, 'data')).toEqual([['other']]);
@@ -37,15 +41,26 @@ test('alike pods share a group that selectors find', () => {
 });
 
 test('keeps no environment, image or unrelated annotation', () => {
-  const secret = { ...busy('web-1', 'a'), spec: { nodeName: 'a', containers: [{ image: 'hidden', args: ['hidden'], env: [{ name: 'A', value: 'hidden' }] }] } };
+  const secret = {
+    ...busy('web-1', 'a'),
+    spec: { nodeName: 'a', containers: [{ image: 'hidden', args: ['hidden'], env: [{ name: 'A', value: 'hidden' }] }] },
+  };
   const cluster = clusterOf([{ ...secret, metadata: { ...secret.metadata, annotations: { note: 'hidden' } } }]);
   expect(JSON.stringify(cluster.list('Pod'))).not.toContain('hidden');
 });
 
 test("another project's kind of the same name is not taken for ours", () => {
-  expect(clusterOf([]).upsert({ apiVersion: 'hypershift.openshift.io/v1beta1', kind: 'NodePool', metadata: { name: 'a' } })).toBeUndefined();
+  expect(
+    clusterOf([]).upsert({ apiVersion: 'hypershift.openshift.io/v1beta1', kind: 'NodePool', metadata: { name: 'a' } }),
+  ).toBeUndefined();
 });
 
-test.each([['dsik', ['disk']], ['DISK', ['disk']], ['genral', ['general']], ['arm64', []], ['hdd', []]])('%s is a slip for %j', (written, near) => {
+test.each([
+  ['dsik', ['disk']],
+  ['DISK', ['disk']],
+  ['genral', ['general']],
+  ['arm64', []],
+  ['hdd', []],
+])('%s is a slip for %j', (written, near) => {
   expect(nearestSpellings(written, ['disk', 'general', 'amd64', 'ssd'])).toEqual(near);
 });

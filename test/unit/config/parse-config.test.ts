@@ -22,8 +22,19 @@ describe('a file of version 1', () => {
       kinds: [{ group: 'example.com', kind: 'Worker', template: ['spec', 'pod'], replicas: ['spec', 'size'] }],
       targets: [
         {
-          name: 'prod', snapshots: [at('clusters/prod.json'), at('clusters/fargate.json')], context: 'prod-eu', namespace: 'shop',
-          charts: [{ folder: at('charts/web'), values: [at('charts/web/values-prod.yaml')], release: 'storefront', namespace: 'front', apiVersions: ['monitoring.coreos.com/v1'] }],
+          name: 'prod',
+          snapshots: [at('clusters/prod.json'), at('clusters/fargate.json')],
+          context: 'prod-eu',
+          namespace: 'shop',
+          charts: [
+            {
+              folder: at('charts/web'),
+              values: [at('charts/web/values-prod.yaml')],
+              release: 'storefront',
+              namespace: 'front',
+              apiVersions: ['monitoring.coreos.com/v1'],
+            },
+          ],
         },
         { name: 'staging', snapshots: [at('clusters/staging.json')], charts: [] },
       ],
@@ -32,8 +43,13 @@ describe('a file of version 1', () => {
   });
 
   it.each([
-    ['prod/web.yaml', ['prod']], ['prod/eu/web.yaml', ['prod']], ['shared/a/b.yaml', ['prod']], ['prod/scratch/web.yaml', []],
-    ['staging/web.yaml', ['staging']], ['production/web.yaml', []], ['../prod/web.yaml', []],
+    ['prod/web.yaml', ['prod']],
+    ['prod/eu/web.yaml', ['prod']],
+    ['shared/a/b.yaml', ['prod']],
+    ['prod/scratch/web.yaml', []],
+    ['staging/web.yaml', ['staging']],
+    ['production/web.yaml', []],
+    ['../prod/web.yaml', []],
   ])('puts %s in %j', (file, names) => {
     expect(config.targets.filter((target) => target.includes(at(file))).map(({ name }) => name)).toEqual(names);
   });
@@ -45,9 +61,12 @@ describe('a file of version 1', () => {
   it('meets the schema', () => expect(isValid(parse(VERSION_1))).toBe(true));
 });
 
-it.each(['', '# Nothing yet.\n', '---\n', 'targets:\nrules:\n', '---\nrules: {}\n...\n---\n', '{\n\t"version": 1\n}'])('finds no mistake in %j', (text) => {
-  expect(read(text).problems).toEqual([]);
-});
+it.each(['', '# Nothing yet.\n', '---\n', 'targets:\nrules:\n', '---\nrules: {}\n...\n---\n', '{\n\t"version": 1\n}'])(
+  'finds no mistake in %j',
+  (text) => {
+    expect(read(text).problems).toEqual([]);
+  },
+);
 
 it('follows anchors and merge keys', () => {
   const { targets, problems } = read('targets:\n  a: &a\n    files: a\n    namespace: shop\n  b:\n    <<: *a\n    files: b\n');
@@ -81,7 +100,9 @@ describe('a mistake', () => {
     ['rules: {}\nrules: {}', 'r', 'not valid YAML'],
     ['rules: {}\n---\nkinds: []', 'kinds: []', 'one YAML document'],
   ])('in %j is reported on %s', (text, marked, message) => {
-    expect(read(text).problems.map(({ span, ...problem }) => [text.slice(span.start, span.end), problem.message])).toEqual([[marked, expect.stringContaining(message)]]);
+    expect(read(text).problems.map(({ span, ...problem }) => [text.slice(span.start, span.end), problem.message])).toEqual([
+      [marked, expect.stringContaining(message)],
+    ]);
   });
 
   it.each(MISTAKES)('in %j fails the schema too', (text) => expect(isValid(parse(text))).toBe(false));
@@ -93,10 +114,13 @@ describe('a mistake', () => {
 
 it('reads any damaged file without throwing, and marks only text that is there', () => {
   const insertion = fc.constantFrom('', '\n', ': ', '[', '{', '*a', '&a ', '"', '\t', '- ', '!', '<<: ', '\\', '(');
-  fc.assert(fc.property(fc.nat(VERSION_1.length), fc.nat(40), insertion, (from, length, inserted) => {
-    const text = VERSION_1.slice(0, from) + inserted + VERSION_1.slice(from + length);
-    const config = read(text);
-    for (const target of config.targets) target.includes(at('prod/web.yaml'));
-    return config.problems.every(({ span }) => span.start >= 0 && span.start <= span.end && span.end <= text.length);
-  }), { seed: 1, numRuns: 1000 });
+  fc.assert(
+    fc.property(fc.nat(VERSION_1.length), fc.nat(40), insertion, (from, length, inserted) => {
+      const text = VERSION_1.slice(0, from) + inserted + VERSION_1.slice(from + length);
+      const config = read(text);
+      for (const target of config.targets) target.includes(at('prod/web.yaml'));
+      return config.problems.every(({ span }) => span.start >= 0 && span.start <= span.end && span.end <= text.length);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
 });

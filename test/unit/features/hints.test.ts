@@ -9,7 +9,10 @@ const HINT = /«[^»]*»/g;
 
 function hinted(marked, objects = CLUSTER) {
   const text = marked.replaceAll(HINT, '');
-  return applyEdits(text, inlayHints(check(text, objects).report, FILE).map(({ offset, label }) => ({ start: offset, end: offset, text: `«${label}»` })));
+  return applyEdits(
+    text,
+    inlayHints(check(text, objects).report, FILE).map(({ offset, label }) => ({ start: offset, end: offset, text: `«${label}»` })),
+  );
 }
 
 test.each([
@@ -17,12 +20,18 @@ test.each([
   ['flow style', '\n  nodeSelector: {disk: "hdd"«1 node», pool: web«2 nodes»}'],
   ['requests', '\n    resources:\n      requests: {cpu: 2«room on 2 nodes»}\n      limits: {cpu: 3, nvidia.com/gpu: 1«room on 1 node»}'],
   ['tolerations', '\n  tolerations:\n  - key: dedicated«1 tainted node»\n    operator: Exists\n  - {key: other}«0 tainted nodes»'],
-  ['node affinity', required('nodeAffinity', `«1 node»
+  [
+    'node affinity',
+    required(
+      'nodeAffinity',
+      `«1 node»
 nodeSelectorTerms:
 - matchExpressions:
   - {key: disk«2 nodes», operator: NotIn, values: [hdd, hdd]}
   - {key: spot«2 nodes», operator: DoesNotExist}
-  - {key: pool«3 nodes», operator: Exists}`)],
+  - {key: pool«3 nodes», operator: Exists}`,
+    ),
+  ],
   ['anti-affinity', required('podAntiAffinity', `\n- topologyKey: ${ZONE}«1 node»\n  labelSelector: {matchLabels: {app: db}}`)],
   ['nodeName', '\n  nodeName: web-1«1 node»'],
   ['what is templated', '\n  tolerations:\n  - key: "{{ .Values.key }}"\n    operator: Exists'],

@@ -16,12 +16,26 @@ async function moved(text, label, objects = CLUSTER) {
 
 const choices = (text, objects = CLUSTER) => poolChoices(check(text, objects).workload).map(({ label, detail }) => `${label}: ${detail}`);
 const BATCH = nodePool('batch', { taints: [taint('batch=yes:NoSchedule')], startupTaints: [taint('booting:NoSchedule')] });
-const FARGATE_NODE = node('f', { labels: { 'eks.amazonaws.com/compute-type': 'fargate' }, taints: ['eks.amazonaws.com/compute-type=fargate:NoSchedule'] });
+const FARGATE_NODE = node('f', {
+  labels: { 'eks.amazonaws.com/compute-type': 'fargate' },
+  taints: ['eks.amazonaws.com/compute-type=fargate:NoSchedule'],
+});
 const APPS = fargateProfile('apps', { namespace: 'default', labels: { compute: 'serverless' } });
 
 test('the choices are the pools of nodes, those on demand and Fargate profiles', () => {
   const system = fargateProfile('system', { namespace: 'kube-system' });
-  expect(choices(pod(), [...CLUSTER, BATCH, node('k', { labels: { 'karpenter.sh/nodepool': 'batch' } }), nodePool('spare'), FARGATE_NODE, APPS, system, node('lone')])).toEqual([
+  expect(
+    choices(pod(), [
+      ...CLUSTER,
+      BATCH,
+      node('k', { labels: { 'karpenter.sh/nodepool': 'batch' } }),
+      nodePool('spare'),
+      FARGATE_NODE,
+      APPS,
+      system,
+      node('lone'),
+    ]),
+  ).toEqual([
     'NodePool batch: 1 node, more on demand; karpenter.sh/nodepool=batch; tainted batch=yes:NoSchedule',
     'node lone: 1 node; kubernetes.io/hostname=lone',
     'web: 2 nodes; pool=web',
@@ -34,12 +48,21 @@ test('the choices are the pools of nodes, those on demand and Fargate profiles',
 
 test('one edit sets the selector and the toleration, and keeps what agrees', async () => {
   const { text, title, changesIntent } = await moved(pod('\n  nodeSelector:\n    pool: web # here\n    disk: ssd'), 'gpu');
-  expect(text).toBe(pod('\n  nodeSelector:\n    pool: gpu # here\n    disk: ssd\n  tolerations:\n  - key: dedicated\n    operator: Equal\n    value: ml\n    effect: NoSchedule'));
+  expect(text).toBe(
+    pod(
+      '\n  nodeSelector:\n    pool: gpu # here\n    disk: ssd\n  tolerations:\n  - key: dedicated\n    operator: Equal\n    value: ml\n    effect: NoSchedule',
+    ),
+  );
   expect([title, changesIntent]).toEqual(['Run on gpu (then fits 1 of 3 nodes)', true]);
 });
 
-const terms = (...lists) => required('nodeAffinity', `\nnodeSelectorTerms:${lists.map((list) => `\n- matchExpressions: [${list}]`).join('')}`);
-const [SPOT, SSD, HDD] = ['{key: spot, operator: Exists}', '{key: disk, operator: In, values: [ssd]}', '{key: disk, operator: In, values: [hdd]}'];
+const terms = (...lists) =>
+  required('nodeAffinity', `\nnodeSelectorTerms:${lists.map((list) => `\n- matchExpressions: [${list}]`).join('')}`);
+const [SPOT, SSD, HDD] = [
+  '{key: spot, operator: Exists}',
+  '{key: disk, operator: In, values: [ssd]}',
+  '{key: disk, operator: In, values: [hdd]}',
+];
 
 test.each([
   ['the only selector', '\n  nodeSelector: {disk: hdd}', /hdd/, /pool/],
@@ -70,7 +93,10 @@ test('a Windows pool gets the OS selector that EKS needs', async () => {
 });
 
 test('a pool with no nodes yet', async () => {
-  const { headline, spec } = await moved(workload('Deployment', 2, `\n  nodeSelector: {pool: web}${terms(SPOT)}`), 'NodePool batch', [...CLUSTER, BATCH]);
+  const { headline, spec } = await moved(workload('Deployment', 2, `\n  nodeSelector: {pool: web}${terms(SPOT)}`), 'NodePool batch', [
+    ...CLUSTER,
+    BATCH,
+  ]);
   expect(headline).toBe('On demand: NodePool batch');
   expect(spec).toMatchObject({ nodeSelector: { 'karpenter.sh/nodepool': 'batch' }, tolerations: [{ key: 'batch', value: 'yes' }] });
 });
@@ -86,9 +112,16 @@ test('to Fargate by labels and never by a toleration, and back', async () => {
 });
 
 test('a profile that another would outrank is named, and one for another namespace moves the workload', async () => {
-  const objects = [fargateProfile('a', { namespace: 'default' }), fargateProfile('b', { namespace: 'def*' }), fargateProfile('c', { namespace: 'jobs' })];
+  const objects = [
+    fargateProfile('a', { namespace: 'default' }),
+    fargateProfile('b', { namespace: 'def*' }),
+    fargateProfile('c', { namespace: 'jobs' }),
+  ];
   expect((await moved(pod(), 'Fargate profile b', objects)).headline).toBe('On demand: Fargate profile b');
-  expect(await moved(pod(), 'Fargate profile c', objects)).toMatchObject({ text: expect.stringContaining('namespace: jobs'), changesIntent: true });
+  expect(await moved(pod(), 'Fargate profile c', objects)).toMatchObject({
+    text: expect.stringContaining('namespace: jobs'),
+    changesIntent: true,
+  });
   expect(choices(workload('DaemonSet'), objects)).toEqual([]);
 });
 
@@ -105,7 +138,9 @@ test('an edit that the rendering ignores is not offered', async () => {
 });
 
 test('values are quoted, and a label that no manifest may hold is never written', async () => {
-  expect((await moved(pod(), 'no', [node('a', { labels: { pool: 'no' }, taints: ['size=1.10:NoSchedule'] })])).text).toMatch(/pool: "no"[^]*value: "1.10"/);
+  expect((await moved(pod(), 'no', [node('a', { labels: { pool: 'no' }, taints: ['size=1.10:NoSchedule'] })])).text).toMatch(
+    /pool: "no"[^]*value: "1.10"/,
+  );
   for (const awkward of AWKWARD.filter((text) => !/^[\w.]+$/.test(text) && !text.includes('${'))) {
     const { report, workload: judged } = check(pod(), [node('a', { labels: { pool: awkward } })]);
     expect(await runOn(report, judged, poolChoices(judged)[0].id, plainRenderer(FILE, pod())), awkward).toBeUndefined();

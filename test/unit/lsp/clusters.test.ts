@@ -60,8 +60,15 @@ describe('snapshots', () => {
   });
 
   test('each folder of a multi-root workspace has its own settings, and a folder can be added', async () => {
-    const files = { 'a/c.json': smallCluster(), 'b/c.json': smallCluster({ tainted: false }), 'c/d.json': smallCluster({ tainted: false }) };
-    const client = await serve(files, { folders: ['a', 'b'], settings: (uri) => ({ snapshot: [uri.endsWith('/c') ? 'd.json' : 'c.json'] }) });
+    const files = {
+      'a/c.json': smallCluster(),
+      'b/c.json': smallCluster({ tainted: false }),
+      'c/d.json': smallCluster({ tainted: false }),
+    };
+    const client = await serve(files, {
+      folders: ['a', 'b'],
+      settings: (uri) => ({ snapshot: [uri.endsWith('/c') ? 'd.json' : 'c.json'] }),
+    });
     for (const folder of 'abc') await client.open(`${folder}/web.yaml`, deployment());
     await client.diagnostics('a/web.yaml', only('untolerated-taint'));
     await client.diagnostics('b/web.yaml', only());
@@ -72,7 +79,8 @@ describe('snapshots', () => {
 });
 
 describe('targets', () => {
-  const config = 'targets:\n  prod:\n    files: [prod, both]\n    snapshots: [cluster.json]\n  staging:\n    files: [staging, both]\n    snapshots: [staging.json]\n';
+  const config =
+    'targets:\n  prod:\n    files: [prod, both]\n    snapshots: [cluster.json]\n  staging:\n    files: [staging, both]\n    snapshots: [staging.json]\n';
   const files = { '.schedlint.yaml': config, 'staging.json': smallCluster({ tainted: false }) };
 
   test('a file is judged against each of its targets, and the findings name them', async () => {
@@ -83,14 +91,18 @@ describe('targets', () => {
     const [{ message }] = await client.diagnostics('both/web.yaml', only('untolerated-taint'));
     expect(message).toMatch(/^\[prod\] /);
     expect(await lensTitles(client, 'both/web.yaml')).toEqual(['prod: Fits 0 of 4 nodes', 'staging: Fits 1 of 4 nodes']);
-    expect(await client.change('both/web.yaml', deployment('true'))).toContainEqual(expect.objectContaining({ message: expect.stringMatching(/^\[prod, staging\] /) }));
+    expect(await client.change('both/web.yaml', deployment('true'))).toContainEqual(
+      expect.objectContaining({ message: expect.stringMatching(/^\[prod, staging\] /) }),
+    );
   });
 
   test('a mistake in the configuration shows as it is typed, and a setting counts once it is saved', async () => {
     const client = await serve(files);
     await client.open('prod/web.yaml', deployment());
     expect(await client.open('.schedlint.yaml', config)).toEqual([]);
-    expect(await client.change('.schedlint.yaml', config.replace('snapshots', 'snapshts'))).toMatchObject([{ code: 'invalid-config', range: { start: { line: 3 } } }]);
+    expect(await client.change('.schedlint.yaml', config.replace('snapshots', 'snapshts'))).toMatchObject([
+      { code: 'invalid-config', range: { start: { line: 3 } } },
+    ]);
     const milder = `${config}rules:\n  untolerated-taint: warning\n`;
     await client.change('.schedlint.yaml', milder);
     writeFiles(client.root, { '.schedlint.yaml': milder });
@@ -104,12 +116,20 @@ describe('consent', () => {
   async function signIn() {
     const api = http.createServer((_request, response) => response.writeHead(500).end()).listen(0, '127.0.0.1');
     await once(api, 'listening');
-    const folder = folderWith({ 'plugin.cjs': "require('fs').appendFileSync(__dirname + '/runs', process.pid + '\\n'); console.error('Enter [ABCD](command:x)'); setInterval(() => {}, 1000);" });
+    const folder = folderWith({
+      'plugin.cjs':
+        "require('fs').appendFileSync(__dirname + '/runs', process.pid + '\\n'); console.error('Enter [ABCD](command:x)'); setInterval(() => {}, 1000);",
+    });
     onTestFinished(() => {
       api.close();
       fs.rmSync(folder, { recursive: true, force: true });
     });
-    const exec = { apiVersion: 'client.authentication.k8s.io/v1', interactiveMode: 'Never', command: process.execPath, args: [path.join(folder, 'plugin.cjs')] };
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      interactiveMode: 'Never',
+      command: process.execPath,
+      args: [path.join(folder, 'plugin.cjs')],
+    };
     writeFiles(folder, {
       kubeconfig: JSON.stringify({
         clusters: [{ name: 'c', cluster: { server: `https://127.0.0.1:${api.address().port}` } }],
@@ -118,7 +138,8 @@ describe('consent', () => {
         'current-context': 'prod',
       }),
     });
-    const runs = () => (fs.existsSync(path.join(folder, 'runs')) ? fs.readFileSync(path.join(folder, 'runs'), 'utf8').trim().split('\n').map(Number) : []);
+    const runs = () =>
+      fs.existsSync(path.join(folder, 'runs')) ? fs.readFileSync(path.join(folder, 'runs'), 'utf8').trim().split('\n').map(Number) : [];
     return { kubeconfig: path.join(folder, 'kubeconfig'), runs };
   }
 
@@ -135,7 +156,9 @@ describe('consent', () => {
   test("a target's context is only a suggestion until it is allowed", async () => {
     const { kubeconfig, runs } = await signIn();
     const client = await serve(target, { settings: { kubeconfig } });
-    expect(await client.open('web.yaml', deployment())).toMatchObject([{ code: 'not-checked', message: expect.stringContaining('only once you have chosen it') }]);
+    expect(await client.open('web.yaml', deployment())).toMatchObject([
+      { code: 'not-checked', message: expect.stringContaining('only once you have chosen it') },
+    ]);
     expect(await client.request('schedlint/contexts', {})).toEqual([{ name: 'prod', current: true }]);
     await client.request('schedlint/refresh', { uri: client.uri('web.yaml') });
     expect(await states(client, 'web.yaml')).toMatchObject([{ state: 'none', suggestedContext: 'prod' }]);
@@ -164,7 +187,9 @@ describe('consent', () => {
 
     const tokens = () => client.sent('window/workDoneProgress/create').map(({ token }) => token);
     const begun = client.until(() => tokens().length > 0);
-    expect(await client.open('web.yaml', deployment('worker'))).toMatchObject([{ code: 'not-checked', message: expect.stringContaining('still being read') }]);
+    expect(await client.open('web.yaml', deployment('worker'))).toMatchObject([
+      { code: 'not-checked', message: expect.stringContaining('still being read') },
+    ]);
     expect(await lensTitles(client, 'web.yaml')).toEqual(['Reading the cluster…']);
     await Promise.all([begun, client.until(() => messages(client).length > 0)]);
     await client.request('schedlint/status', {});
@@ -191,7 +216,8 @@ test('a long file follows its edits and the nodes while pods churn', async () =>
   mock.objects.namespaces = [{ metadata: { name: 'shop' } }];
   const { kubeconfig } = mock.live();
   const client = await serve({}, { settings: { kubeconfig, context: JSON.parse(fs.readFileSync(kubeconfig, 'utf8'))['current-context'] } });
-  const text = (first) => Array.from({ length: 200 }, (_, index) => deployment(index === 0 ? first : 'virtual-kubelet', `web-${index}`)).join('---\n');
+  const text = (first) =>
+    Array.from({ length: 200 }, (_, index) => deployment(index === 0 ? first : 'virtual-kubelet', `web-${index}`)).join('---\n');
   const tainted = (count) => (diagnostics) => codes(diagnostics).filter((code) => code === 'untolerated-taint').length === count;
   await client.open('web.yaml', text('virtual-kubelet'));
   await client.diagnostics('web.yaml', tainted(200));
@@ -199,7 +225,10 @@ test('a long file follows its edits and the nodes while pods churn', async () =>
 
   let pods = 0;
   const pod = { apiVersion: 'v1', kind: 'Pod', spec: { nodeName: 'worker-1', containers: [] } };
-  const churn = setInterval(() => mock.emit('pods', pods % 2 ? 'DELETED' : 'ADDED', { ...pod, metadata: { name: `pod-${pods++ >> 1}`, namespace: 'other' } }), 10);
+  const churn = setInterval(
+    () => mock.emit('pods', pods % 2 ? 'DELETED' : 'ADDED', { ...pod, metadata: { name: `pod-${pods++ >> 1}`, namespace: 'other' } }),
+    10,
+  );
   onTestFinished(() => clearInterval(churn));
   expect(await client.change('web.yaml', text('worker'))).toHaveLength(199);
   mock.emit('nodes', 'MODIFIED', JSON.parse(smallCluster({ tainted: false })).items[3]);

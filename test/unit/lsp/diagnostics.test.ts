@@ -22,17 +22,30 @@ describe('diagnostics', () => {
 
   test('`schedlint lsp --stdio` and `schedlint check` give the same findings, with settings from initializationOptions', async () => {
     const text = `${deployment()}---\n${deployment('wroker', 'api')}`;
-    const client = await serve({ 'web.yaml': text }, { args: ['dist/cli.mjs', 'lsp', '--stdio'], capabilities: {}, initializationOptions: { snapshot: 'cluster.json' } });
+    const client = await serve(
+      { 'web.yaml': text },
+      { args: ['dist/cli.mjs', 'lsp', '--stdio'], capabilities: {}, initializationOptions: { snapshot: 'cluster.json' } },
+    );
     await client.open('web.yaml', text);
     const diagnostics = await client.diagnostics('web.yaml', (found) => found.length === 2);
     let stdout;
     try {
-      execFileSync(process.execPath, [path.resolve('dist/cli.mjs'), 'check', 'web.yaml', '--snapshot', 'cluster.json', '--format', 'json'], { cwd: client.root, stdio: 'pipe' });
+      execFileSync(
+        process.execPath,
+        [path.resolve('dist/cli.mjs'), 'check', 'web.yaml', '--snapshot', 'cluster.json', '--format', 'json'],
+        { cwd: client.root, stdio: 'pipe' },
+      );
     } catch (error) {
       stdout = error.stdout;
     }
     const fromOne = ({ line, character }) => ({ line: line + 1, column: character + 1 });
-    expect(JSON.parse(stdout).findings).toMatchObject(diagnostics.map(({ code, message, range }) => ({ rule: code, message, range: { start: fromOne(range.start), end: fromOne(range.end) } })));
+    expect(JSON.parse(stdout).findings).toMatchObject(
+      diagnostics.map(({ code, message, range }) => ({
+        rule: code,
+        message,
+        range: { start: fromOne(range.start), end: fromOne(range.end) },
+      })),
+    );
   });
 
   test('every change is answered with its version, also when nothing differs and when the text is not Kubernetes', async () => {
@@ -59,7 +72,11 @@ describe('diagnostics', () => {
 
   test('ranges hold with CRLF, a byte-order mark and emoji', async () => {
     const client = await serve();
-    const text = `\ufeff# 🚀\n${deployment().replace('nodeSelector:\n        type: virtual-kubelet # where it runs', 'nodeSelector: {type: virtual-kubelet}')}`.replaceAll('\n', '\r\n');
+    const text =
+      `\ufeff# 🚀\n${deployment().replace('nodeSelector:\n        type: virtual-kubelet # where it runs', 'nodeSelector: {type: virtual-kubelet}')}`.replaceAll(
+        '\n',
+        '\r\n',
+      );
     const [{ range }] = await openFaulty(client, 'web.yaml', text);
     expect(client.document('web.yaml').getText(range)).toBe('type: virtual-kubelet');
   });
@@ -72,7 +89,12 @@ describe('diagnostics', () => {
   });
 
   test('the snapshot itself is not judged when it is opened', async () => {
-    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { nodeSelector: { type: 'none' }, containers: [{ name: 'c', image: 'i' }] } };
+    const pod = {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'p' },
+      spec: { nodeSelector: { type: 'none' }, containers: [{ name: 'c', image: 'i' }] },
+    };
     const client = await serve({ 'cluster.json': smallCluster({ more: [pod] }) });
     await openFaulty(client);
     expect(await client.open('cluster.json', smallCluster({ more: [pod] }), 'json')).toEqual([]);
@@ -81,7 +103,12 @@ describe('diagnostics', () => {
 
 describe('neighbours', () => {
   const storage = (name) => `apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata:\n  name: ${name}\nvalue: 10\n`;
-  const cluster = list(node('worker-1', { type: 'worker' }), { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata: { name: 'other' }, value: 1 });
+  const cluster = list(node('worker-1', { type: 'worker' }), {
+    apiVersion: 'scheduling.k8s.io/v1',
+    kind: 'PriorityClass',
+    metadata: { name: 'other' },
+    value: 1,
+  });
   const needy = deployment('worker').replace('      containers:', '      priorityClassName: urgent\n      containers:');
   const hasError = (diagnostics) => diagnostics.some(({ severity }) => severity === 1);
 
@@ -114,7 +141,12 @@ describe('code actions', () => {
     const client = await serve();
     await openFaulty(client);
     const actions = await actionsAt(client, 'web.yaml', 'type: virtual');
-    expect(actions[0]).toMatchObject({ kind: 'quickfix', isPreferred: true, title: expect.stringMatching(/^Tolerate .*fits 1 of 4 nodes/), diagnostics: [{ code: 'untolerated-taint' }] });
+    expect(actions[0]).toMatchObject({
+      kind: 'quickfix',
+      isPreferred: true,
+      title: expect.stringMatching(/^Tolerate .*fits 1 of 4 nodes/),
+      diagnostics: [{ code: 'untolerated-taint' }],
+    });
     expect(actions.filter(({ isPreferred }) => isPreferred)).toHaveLength(1);
     expect(actions[0].edit.documentChanges[0].textDocument).toEqual({ uri: client.uri('web.yaml'), version: 1 });
     expect(JSON.stringify(actions.at(-1).edit)).toContain('schedlint-disable');
@@ -152,7 +184,12 @@ describe('bad requests', () => {
     const request = client.request('textDocument/codeAction', params, cancellation.token);
     cancellation.cancel();
     // The answer may have been on its way already.
-    expect(await request.then(() => -32800, ({ code }) => code)).toBe(-32800);
+    expect(
+      await request.then(
+        () => -32800,
+        ({ code }) => code,
+      ),
+    ).toBe(-32800);
     expect(await client.request('textDocument/codeAction', params)).not.toEqual([]);
   });
 
@@ -162,7 +199,10 @@ describe('bad requests', () => {
     await expect(client.request('constructor', {})).rejects.toMatchObject({ code: -32601 });
     expect(await client.request('textDocument/codeAction', { textDocument: 7 })).toBeNull();
     await client.notify('textDocument/didChange', { textDocument: null });
-    await client.notify('textDocument/didChange', { textDocument: { uri: client.uri('never-opened.yaml'), version: 2 }, contentChanges: [{ text: 'a' }] });
+    await client.notify('textDocument/didChange', {
+      textDocument: { uri: client.uri('never-opened.yaml'), version: 2 },
+      contentChanges: [{ text: 'a' }],
+    });
     await openFaulty(client);
     expect(client.faults).toHaveLength(2);
     client.received.length = 0;

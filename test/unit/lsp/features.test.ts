@@ -48,8 +48,12 @@ describe('language features', () => {
 
   test('lenses arrive with their text, and they and the hints can be switched off', async () => {
     const client = await serveWeb();
-    expect(await client.ask('codeLens', 'web.yaml')).toMatchObject([{ range: { start: { line: 1 } }, command: { title: 'Fits 0 of 4 nodes', command: 'schedlint.showPlacement' } }]);
-    expect(await client.ask('inlayHint', 'web.yaml', { range: WHOLE })).toContainEqual(expect.objectContaining({ label: '1 node', position: expect.objectContaining({ line: 16 }) }));
+    expect(await client.ask('codeLens', 'web.yaml')).toMatchObject([
+      { range: { start: { line: 1 } }, command: { title: 'Fits 0 of 4 nodes', command: 'schedlint.showPlacement' } },
+    ]);
+    expect(await client.ask('inlayHint', 'web.yaml', { range: WHOLE })).toContainEqual(
+      expect.objectContaining({ label: '1 node', position: expect.objectContaining({ line: 16 }) }),
+    );
     await client.configure({ snapshot: ['cluster.json'], inlayHints: false, codeLens: false });
     expect([await client.ask('codeLens', 'web.yaml'), await client.ask('inlayHint', 'web.yaml', { range: WHOLE })]).toEqual([[], []]);
   });
@@ -68,8 +72,17 @@ describe('the requests of the VS Code client', () => {
     const client = await serveWeb({}, options);
     const uri = client.uri('web.yaml');
     await client.change('web.yaml', `${deployment()}---\n${deployment('worker', 'api')}`);
-    const { id, ...first } = await client.request('schedlint/placement', { uri, position: client.positionOf('web.yaml', 'type: worker'), rowsPerPool: 1 });
-    expect(first).toMatchObject({ name: 'api', nodeCount: 4, verdict: 'fits', pools: [{ fitCount: 2, rows: [{ name: 'worker-1' }] }, {}, {}] });
+    const { id, ...first } = await client.request('schedlint/placement', {
+      uri,
+      position: client.positionOf('web.yaml', 'type: worker'),
+      rowsPerPool: 1,
+    });
+    expect(first).toMatchObject({
+      name: 'api',
+      nodeCount: 4,
+      verdict: 'fits',
+      pools: [{ fitCount: 2, rows: [{ name: 'worker-1' }] }, {}, {}],
+    });
     await client.change('web.yaml', `${deployment('gpu', 'other')}---\n${deployment()}---\n${deployment('gpu', 'api')}`);
     const moved = await client.request('schedlint/placement', { uri, id });
     expect(moved).toMatchObject({ name: 'api', verdict: 'pending' });
@@ -81,19 +94,29 @@ describe('the requests of the VS Code client', () => {
   test('a Pending pod leads to its manifest, which is not open', async () => {
     const client = await serve({ 'cluster.json': smallCluster({ more: [pendingPod()] }), 'deploy/web.yaml': deployment() }, options);
     expect(await client.request('schedlint/pendingPods', {})).toMatchObject([
-      { kind: 'Deployment', name: 'web', pods: 1, cause: expect.stringContaining('virtual-kubelet.io/provider'), location: { uri: client.uri('deploy/web.yaml'), range: { start: { line: 16 } } } },
+      {
+        kind: 'Deployment',
+        name: 'web',
+        pods: 1,
+        cause: expect.stringContaining('virtual-kubelet.io/provider'),
+        location: { uri: client.uri('deploy/web.yaml'), range: { start: { line: 16 } } },
+      },
     ]);
   });
 
   test('a snapshot without pods does not claim that none is Pending, and is listed as not checked', async () => {
     const client = await serveWeb({}, options);
     expect(await client.request('schedlint/pendingPods', {})).toEqual({ declined: expect.stringContaining('Pods were not read') });
-    expect(await client.request('schedlint/notChecked', { uri: client.uri('web.yaml') })).toContainEqual(expect.objectContaining({ subject: expect.stringContaining('Pod') }));
+    expect(await client.request('schedlint/notChecked', { uri: client.uri('web.yaml') })).toContainEqual(
+      expect.objectContaining({ subject: expect.stringContaining('Pod') }),
+    );
   });
 
   test('a save that fails says why', async () => {
     const client = await serveWeb({}, options);
-    expect(await client.request('schedlint/saveSnapshot', { file: 'cluster.json/inside.json' })).toEqual({ declined: expect.stringContaining('Cannot write') });
+    expect(await client.request('schedlint/saveSnapshot', { file: 'cluster.json/inside.json' })).toEqual({
+      declined: expect.stringContaining('Cannot write'),
+    });
   });
 });
 
@@ -128,12 +151,14 @@ describe('commands for other editors', () => {
     const client = await serveWeb({ 'cluster.json': smallCluster({ more: [pendingPod(), hostile] }) });
     const text = await run(client, 'Explain Pending pods');
     expect(text).toMatch(/^Deployment shop\/web: 1 Pending pod\n.*\n {2}web\.yaml:17\n$/);
-    expect(text + await run(client, 'Show placement')).not.toContain('\u001b');
+    expect(text + (await run(client, 'Show placement'))).not.toContain('\u001b');
   });
 
   test('a snapshot is saved relative to the workspace folder', async () => {
     const client = await serveWeb();
-    expect(await client.request('workspace/executeCommand', { command: 'schedlint.saveSnapshot', arguments: [{ file: 'saved.json' }] })).toEqual({ nodeCount: 4 });
+    expect(
+      await client.request('workspace/executeCommand', { command: 'schedlint.saveSnapshot', arguments: [{ file: 'saved.json' }] }),
+    ).toEqual({ nodeCount: 4 });
     expect(fs.readFileSync(path.join(client.root, 'saved.json'), 'utf8')).toContain('virtual-kubelet.io/provider');
   });
 

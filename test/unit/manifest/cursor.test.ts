@@ -42,7 +42,10 @@ test('gives the fields beside the cursor, those after it too', () => {
 
 test('reads the document that the cursor is in, and the item of a List', () => {
   const item = '- apiVersion: apps/v1\n  kind: Deployment\n  spec:\n    template:\n      spec:\n        nodeName: ‸\n';
-  expect(at(`a: [\n---\nkind: List\nitems:\n${item}---\nb: c\n`)).toMatchObject({ object: { kind: 'Deployment' }, podPath: ['spec', 'nodeName'] });
+  expect(at(`a: [\n---\nkind: List\nitems:\n${item}---\nb: c\n`)).toMatchObject({
+    object: { kind: 'Deployment' },
+    podPath: ['spec', 'nodeName'],
+  });
 });
 
 test('reads JSON that lacks a comma', () => {
@@ -54,7 +57,8 @@ test('reads JSON that lacks a comma', () => {
 test('finds the pod in values, in a block of values and in a custom kind', () => {
   expect(at('web:\n  nodeSelector:\n    ‸\n').podPath).toEqual(['spec', 'nodeSelector', '']);
   expect(at('web:\n  image: ‸\n').podPath).toBeUndefined();
-  const application = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  values: |\n    tolerations:\n    - key: a\n      value: ‸\n';
+  const application =
+    'apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  values: |\n    tolerations:\n    - key: a\n      value: ‸\n';
   expect(at(application)).toMatchObject({ podPath: ['spec', 'tolerations', 0, 'value'], siblings: { key: 'a' }, indent: 6 });
   const custom = 'apiVersion: example.com/v1\nkind: Worker\nspec:\n  pod:\n    spec:\n      nodeName: ‸';
   expect(at(custom, [{ kind: 'Worker', template: ['spec', 'pod'] }]).podPath).toEqual(['spec', 'nodeName']);

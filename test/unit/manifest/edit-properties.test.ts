@@ -13,13 +13,37 @@ const read = (text) => load(text, { schema: CORE_SCHEMA.extend({ implicit: [type
 const isCollection = (value) => typeof value === 'object' && value !== null;
 const entriesOf = (value) => (Array.isArray(value) ? [...value.entries()] : Object.entries(value));
 const at = (value, path) => path.reduce((inner, step) => inner?.[step], value);
-const pathsIn = (value) => (isCollection(value) ? entriesOf(value).flatMap(([step, item]) => [[step], ...pathsIn(item).map((path) => [step, ...path])]) : []);
+const pathsIn = (value) =>
+  isCollection(value) ? entriesOf(value).flatMap(([step, item]) => [[step], ...pathsIn(item).map((path) => [step, ...path])]) : [];
 
-const awkward = fc.constantFrom('ssd', 'true', 'no', '1.10', '', 'a b', 'a: b', 'a #b', "it's", '"', '- x', '*x', '{x}', 'a,b', '日本🚀', 'two\nlines\n', '~');
+const awkward = fc.constantFrom(
+  'ssd',
+  'true',
+  'no',
+  '1.10',
+  '',
+  'a b',
+  'a: b',
+  'a #b',
+  "it's",
+  '"',
+  '- x',
+  '*x',
+  '{x}',
+  'a,b',
+  '日本🚀',
+  'two\nlines\n',
+  '~',
+);
 const scalar = fc.oneof(awkward, fc.nat(9), fc.boolean());
 const key = fc.constantFrom('a', 'b', 'c', 'd', 'k8s.io/e', 'on');
 const { value: anyValue } = fc.letrec((tie) => ({
-  value: fc.oneof({ maxDepth: 3 }, scalar, fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(key, tie('value'), { maxKeys: 3, noNullPrototype: true })),
+  value: fc.oneof(
+    { maxDepth: 3 },
+    scalar,
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(key, tie('value'), { maxKeys: 3, noNullPrototype: true }),
+  ),
 }));
 
 /** Writes `root` in a mix of styles that `choose` picks, with comments, anchors and merge keys. */
@@ -36,7 +60,8 @@ function write(root, choose) {
   function flow(value, pad) {
     if (!isCollection(value)) return word(value);
     const parts = entriesOf(value).map(([name, item]) => (Array.isArray(value) ? '' : `${word(name)}: `) + flow(item, `${pad}  `));
-    const spread = () => `${parts.map((part, i) => `\n${pad}  ${part}${i < parts.length - 1 || choose(2) ? ',' : ''}${comment()}`).join('')}\n${pad} `;
+    const spread = () =>
+      `${parts.map((part, i) => `\n${pad}  ${part}${i < parts.length - 1 || choose(2) ? ',' : ''}${comment()}`).join('')}\n${pad} `;
     const body = choose(3) === 0 ? spread() : parts.join(', ');
     return Array.isArray(value) ? `[${body}]` : `{${body}}`;
   }
@@ -49,7 +74,8 @@ function write(root, choose) {
     let text;
     if (value === 'two\nlines\n' && choose(2)) text = `${anchor} |${comment()}\n${pad}  two\n${pad}  lines`;
     else if (!isCollection(value) || entriesOf(value).length === 0 || choose(4) === 0) text = `${anchor} ${flow(value, pad)}${comment()}`;
-    else text = isItem && !anchor && choose(4) > 0 ? ` ${block(value, inner).trimStart()}` : `${anchor}${comment()}\n${block(value, inner)}`;
+    else
+      text = isItem && !anchor && choose(4) > 0 ? ` ${block(value, inner).trimStart()}` : `${anchor}${comment()}\n${block(value, inner)}`;
     if (index >= 0) anchors[index] = value;
     return text;
   }
@@ -84,22 +110,31 @@ function chooseEdit(root, choose, value) {
   ][choose(6)]();
 }
 
-const scenario = (mostEdits) => fc.tuple(
-  fc.dictionary(key, anyValue, { minKeys: 1, maxKeys: 4, noNullPrototype: true }),
-  fc.array(anyValue, { minLength: 1, maxLength: mostEdits }),
-  fc.noBias(fc.noShrink(fc.array(fc.nat(9999), { minLength: 199, maxLength: 199 }))),
-).map(([fields, values, choices]) => {
-  let next = 0;
-  const choose = (count) => choices[next++ % choices.length] % count;
-  // A repeated value gives the writer something to make an alias of.
-  const root = JSON.parse(JSON.stringify({ ...fields, z: Object.values(fields)[0] }));
-  return { root, text: write(root, choose), edits: values.map((value) => chooseEdit(root, choose, value)) };
-});
+const scenario = (mostEdits) =>
+  fc
+    .tuple(
+      fc.dictionary(key, anyValue, { minKeys: 1, maxKeys: 4, noNullPrototype: true }),
+      fc.array(anyValue, { minLength: 1, maxLength: mostEdits }),
+      fc.noBias(fc.noShrink(fc.array(fc.nat(9999), { minLength: 199, maxLength: 199 }))),
+    )
+    .map(([fields, values, choices]) => {
+      let next = 0;
+      const choose = (count) => choices[next++ % choices.length] % count;
+      // A repeated value gives the writer something to make an alias of.
+      const root = JSON.parse(JSON.stringify({ ...fields, z: Object.values(fields)[0] }));
+      return { root, text: write(root, choose), edits: values.map((value) => chooseEdit(root, choose, value)) };
+    });
 
 /** Applies the edits as an editor does, and checks all that must hold whatever they were. Returns the value read back. */
 function checked(text, splices) {
   const document = TextDocument.create('f', 'yaml', 1, text);
-  const result = TextDocument.applyEdits(document, splices.map(({ start, end, text: newText }) => ({ range: { start: document.positionAt(start), end: document.positionAt(end) }, newText })));
+  const result = TextDocument.applyEdits(
+    document,
+    splices.map(({ start, end, text: newText }) => ({
+      range: { start: document.positionAt(start), end: document.positionAt(end) },
+      newText,
+    })),
+  );
   expect(result).toBe(applyEdits(text, splices));
   expect(splices.every((splice, i) => i === 0 || splices[i - 1].end < splice.start)).toBe(true);
   const commentsOf = (source) => (source.match(/# note\d+\./g) ?? []).sort();
@@ -109,33 +144,49 @@ function checked(text, splices) {
 }
 
 test('a set changes that field and no other', () => {
-  fc.assert(fc.property(scenario(1), anyValue, fc.nat(), ({ root, text }, value, pick) => {
-    const paths = pathsIn(root);
-    const path = paths[pick % paths.length];
-    const expected = structuredClone(root);
-    at(expected, path.slice(0, -1))[path.at(-1)] = value;
-    expect(checked(text, parseManifest('f', text).objects[0].edit([{ op: 'set', path, value }])[0])).toEqual(expected);
-  }), RUNS);
+  fc.assert(
+    fc.property(scenario(1), anyValue, fc.nat(), ({ root, text }, value, pick) => {
+      const paths = pathsIn(root);
+      const path = paths[pick % paths.length];
+      const expected = structuredClone(root);
+      at(expected, path.slice(0, -1))[path.at(-1)] = value;
+      expect(checked(text, parseManifest('f', text).objects[0].edit([{ op: 'set', path, value }])[0])).toEqual(expected);
+    }),
+    RUNS,
+  );
 });
 
 test.each([1, 4])('up to %i edits of any kind give the intended value and keep every comment', (mostEdits) => {
   let made = 0;
-  fc.assert(fc.property(scenario(mostEdits), ({ root, text, edits }) => {
-    const [object] = parseManifest('f', text).objects;
-    expect(object.value).toEqual(root);
-    const expected = applyFieldEdits(root, edits);
-    const [splices] = object.edit(edits);
-    expect(splices === undefined).toBe(expected === undefined);
-    if (splices) expect(checked(text, splices)).toEqual(expected);
-    made += Number(splices !== undefined);
-  }), RUNS);
+  fc.assert(
+    fc.property(scenario(mostEdits), ({ root, text, edits }) => {
+      const [object] = parseManifest('f', text).objects;
+      expect(object.value).toEqual(root);
+      const expected = applyFieldEdits(root, edits);
+      const [splices] = object.edit(edits);
+      expect(splices === undefined).toBe(expected === undefined);
+      if (splices) expect(checked(text, splices)).toEqual(expected);
+      made += Number(splices !== undefined);
+    }),
+    RUNS,
+  );
   expect(made).toBeGreaterThan(RUNS.numRuns * 0.8);
 });
 
 test('any text is read back as itself, as a key and as a value, in block and flow style', () => {
-  const text = fc.oneof(awkward, fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'01xeEoy._-+: #,<=n'.split('')), maxLength: 5 }));
-  fc.assert(fc.property(text, fc.constantFrom(undefined, '"', "'"), (value, quote) => {
-    const written = formatScalar(value, quote);
-    expect(parseManifest('f', `${written}: ${written}\nflow~: [${written}]\n`).objects[0].value).toEqual({ [value]: value, 'flow~': [value] });
-  }), RUNS);
+  const text = fc.oneof(
+    awkward,
+    fc.string({ unit: 'binary' }),
+    fc.string({ unit: fc.constantFrom(...'01xeEoy._-+: #,<=n'.split('')), maxLength: 5 }),
+  );
+  fc.assert(
+    fc.property(text, fc.constantFrom(undefined, '"', "'"), (value, quote) => {
+      const written = formatScalar(value, quote);
+      expect(parseManifest('f', `${written}: ${written}\nflow~: [${written}]\n`).objects[0].value).toEqual({
+        [value]: value,
+        'flow~': [value],
+      });
+    }),
+    RUNS,
+  );
 });

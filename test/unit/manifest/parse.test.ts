@@ -6,13 +6,34 @@ import { applyEdits, LineIndex } from '../../../server/src/manifest/text';
 const POD = 'apiVersion: v1\nkind: Pod\n';
 const valuesOf = (text) => parseManifest('f', text).objects.map(({ value }) => value);
 const textAt = (text, { start, end }) => text.slice(start, end);
-const problemsOf = (text) => parseManifest('f', text).problems.map(({ rule, severity, span }) => `${severity} ${rule} ${textAt(text, span)}`);
+const problemsOf = (text) =>
+  parseManifest('f', text).problems.map(({ rule, severity, span }) => `${severity} ${rule} ${textAt(text, span)}`);
 
 describe('values', () => {
   test.each([
-    ['yes', true], ['Off', false], ['N', false], ['yEs', 'yEs'], ['~', null], ['017', 15], ['0o17', 15], ['08', 8], ['-0x1F', -31], ['0b11', 3], ['1_000', 1000], ['1e3', 1000],
-    ['.5', 0.5], ['1e999', '1e999'], ['2024-01-01', '2024-01-01'], ['12:30', '12:30'], ['"yes"', 'yes'], ['!!str 5', '5'], ['!!int "5"', 5], ['500m', '500m'],
-    ['|\n  x', 'x\n'], ['"two\nlines"', 'two lines'], ['[\nb, # c\nd\n]', ['b', 'd']],
+    ['yes', true],
+    ['Off', false],
+    ['N', false],
+    ['yEs', 'yEs'],
+    ['~', null],
+    ['017', 15],
+    ['0o17', 15],
+    ['08', 8],
+    ['-0x1F', -31],
+    ['0b11', 3],
+    ['1_000', 1000],
+    ['1e3', 1000],
+    ['.5', 0.5],
+    ['1e999', '1e999'],
+    ['2024-01-01', '2024-01-01'],
+    ['12:30', '12:30'],
+    ['"yes"', 'yes'],
+    ['!!str 5', '5'],
+    ['!!int "5"', 5],
+    ['500m', '500m'],
+    ['|\n  x', 'x\n'],
+    ['"two\nlines"', 'two lines'],
+    ['[\nb, # c\nd\n]', ['b', 'd']],
   ])('%j is %j', (written, value) => {
     expect(valuesOf(`a: ${written}`)).toEqual([{ a: value }]);
   });
@@ -46,12 +67,19 @@ describe('documents', () => {
   });
 
   test('the items of a typed list get its kind', () => {
-    expect(valuesOf('{"apiVersion":"apps/v1","kind":"DeploymentList","items":[{"spec":{"a":"}{"}}]}')).toEqual([{ apiVersion: 'apps/v1', kind: 'Deployment', spec: { a: '}{' } }]);
+    expect(valuesOf('{"apiVersion":"apps/v1","kind":"DeploymentList","items":[{"spec":{"a":"}{"}}]}')).toEqual([
+      { apiVersion: 'apps/v1', kind: 'Deployment', spec: { a: '}{' } },
+    ]);
   });
 
   test("an object's span holds the comments above it", () => {
     const text = 'a: 1\n---\n# mine\nb: 2\n---\nkind: List\nitems:\n# first\n- c: 3\n# second\n- d: 4\n';
-    expect(parseManifest('f', text).objects.map(({ span }) => textAt(text, span).trim())).toEqual(['a: 1', '# mine\nb: 2', '# first\n- c: 3', '# second\n- d: 4']);
+    expect(parseManifest('f', text).objects.map(({ span }) => textAt(text, span).trim())).toEqual([
+      'a: 1',
+      '# mine\nb: 2',
+      '# first\n- c: 3',
+      '# second\n- d: 4',
+    ]);
   });
 });
 
@@ -72,7 +100,11 @@ describe('problems', () => {
     expect(valuesOf(text)).toEqual([{ a: 1 }, { b: 2 }]);
   });
 
-  test.each(['jobs:\n  a: [\n', '- k8s:\n    apiVersion: v1\n    kind: Pod\n   a: [\n', 'definition:\n  apiVersion: v1\n  kind: Pod\nb: [\n'])('%j is not Kubernetes', (text) => {
+  test.each([
+    'jobs:\n  a: [\n',
+    '- k8s:\n    apiVersion: v1\n    kind: Pod\n   a: [\n',
+    'definition:\n  apiVersion: v1\n  kind: Pod\nb: [\n',
+  ])('%j is not Kubernetes', (text) => {
     expect(parseManifest('f', text)).toMatchObject({ objects: [], problems: [] });
   });
 
@@ -101,7 +133,10 @@ describe('problems', () => {
     ['document size', `a: ${'x'.repeat(LIMITS.documentLength)}`, /larger than 4 MiB/],
     ['file size', `a: ${'x'.repeat(LIMITS.fileLength)}`, /larger than 64 MiB/],
   ])('refuses past the limit on %s', (_, body, message) => {
-    expect(parseManifest('f', POD + body)).toMatchObject({ objects: [], problems: [{ rule: 'not-checked', message: expect.stringMatching(message) }] });
+    expect(parseManifest('f', POD + body)).toMatchObject({
+      objects: [],
+      problems: [{ rule: 'not-checked', message: expect.stringMatching(message) }],
+    });
   });
 });
 
@@ -112,12 +147,23 @@ test('refuses a workload past the limit on replicas, and reads one at the limit'
 });
 
 describe('locate', () => {
-  const text = '# 🚀\nbase: &b\n  k: v # why\nspec:\n  alias: *b\n  merged: {<<: *b}\n  list:\n  - a: 1\n    b: 2\n  - {c: 3}\n  empty:\n  block: |\n    inner:\n      x: z\n';
+  const text =
+    '# 🚀\nbase: &b\n  k: v # why\nspec:\n  alias: *b\n  merged: {<<: *b}\n  list:\n  - a: 1\n    b: 2\n  - {c: 3}\n  empty:\n  block: |\n    inner:\n      x: z\n';
   const [object] = parseManifest('f', text).objects;
   test.each([
-    [['base', 'k'], 'key', 'k'], [['base', 'k'], 'value', 'v'], [['base', 'k'], 'entry', 'k: v'], [['spec', 'list'], 'value', 'list'], [['spec', 'list', 0], 'entry', 'a: 1'],
-    [['spec', 'list', 1], 'value', '{c: 3}'], [['spec', 'empty'], 'value', 'empty'], [['spec', 'absent', 'deeper'], 'value', 'spec'], [['absent'], 'entry', 'base'],
-    [['spec', 'merged', 'k'], 'entry', 'k: v'], [['spec', 'block', 'inner', 'x'], 'value', 'z'], [['spec', 'block'], 'value', 'block'], [['constructor'], 'key', 'base'],
+    [['base', 'k'], 'key', 'k'],
+    [['base', 'k'], 'value', 'v'],
+    [['base', 'k'], 'entry', 'k: v'],
+    [['spec', 'list'], 'value', 'list'],
+    [['spec', 'list', 0], 'entry', 'a: 1'],
+    [['spec', 'list', 1], 'value', '{c: 3}'],
+    [['spec', 'empty'], 'value', 'empty'],
+    [['spec', 'absent', 'deeper'], 'value', 'spec'],
+    [['absent'], 'entry', 'base'],
+    [['spec', 'merged', 'k'], 'entry', 'k: v'],
+    [['spec', 'block', 'inner', 'x'], 'value', 'z'],
+    [['spec', 'block'], 'value', 'block'],
+    [['constructor'], 'key', 'base'],
   ])('the %j %s is %j', (path, part, expected) => {
     expect(textAt(text, object.locate(path, part))).toBe(expected);
   });
@@ -157,12 +203,31 @@ describe('the cache', () => {
 describe('text', () => {
   test('positions count UTF-16 units and any line ending', () => {
     const index = new LineIndex('a🚀b\r\nc\nd');
-    expect([3, 6, 99].map((offset) => index.positionAt(offset))).toEqual([{ line: 0, character: 3 }, { line: 1, character: 0 }, { line: 2, character: 1 }]);
-    expect([index.offsetAt({ line: 0, character: 99 }), index.offsetAt({ line: 9, character: 0 }), index.lineText(0)]).toEqual([4, 9, 'a🚀b']);
+    expect([3, 6, 99].map((offset) => index.positionAt(offset))).toEqual([
+      { line: 0, character: 3 },
+      { line: 1, character: 0 },
+      { line: 2, character: 1 },
+    ]);
+    expect([index.offsetAt({ line: 0, character: 99 }), index.offsetAt({ line: 9, character: 0 }), index.lineText(0)]).toEqual([
+      4,
+      9,
+      'a🚀b',
+    ]);
   });
 
   test('insertions at one offset keep their order, and overlaps are refused', () => {
-    expect(applyEdits('ac', [{ start: 1, end: 2, text: 'C' }, { start: 1, end: 1, text: '1' }, { start: 1, end: 1, text: '2' }])).toBe('a12C');
-    expect(() => applyEdits('abc', [{ start: 0, end: 2, text: '' }, { start: 1, end: 3, text: '' }])).toThrow(/overlap/);
+    expect(
+      applyEdits('ac', [
+        { start: 1, end: 2, text: 'C' },
+        { start: 1, end: 1, text: '1' },
+        { start: 1, end: 1, text: '2' },
+      ]),
+    ).toBe('a12C');
+    expect(() =>
+      applyEdits('abc', [
+        { start: 0, end: 2, text: '' },
+        { start: 1, end: 3, text: '' },
+      ]),
+    ).toThrow(/overlap/);
   });
 });

@@ -16,13 +16,22 @@ describe('which profile claims a pod', () => {
     [{ namespace: 'shop', labels: { 'team/*': '*' } }, { 'team/a': 'x' }, true],
     [{ namespace: 'shop', labels: { a: 'x', b: 'x' } }, { a: 'x' }, false],
   ])('%j and labels %j: %s', (selector, labels, claims) => {
-    expect(check([profile('apps', { namespace: 'other' }, selector)], workload({}, { labels })).outcome).toBe(claims ? 'on-demand' : 'pending error');
+    expect(check([profile('apps', { namespace: 'other' }, selector)], workload({}, { labels })).outcome).toBe(
+      claims ? 'on-demand' : 'pending error',
+    );
   });
 
   test('wildcards match as the same regular expression does', () => {
     const text = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });
-    fc.assert(fc.property(text(['a', 'b', '*', '?']), text(['a', 'b']), (pattern, subject) =>
-      matchesWildcard(pattern, subject) === new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`).test(subject)), { seed: 1, numRuns: 2000 });
+    fc.assert(
+      fc.property(
+        text(['a', 'b', '*', '?']),
+        text(['a', 'b']),
+        (pattern, subject) =>
+          matchesWildcard(pattern, subject) === new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`).test(subject),
+      ),
+      { seed: 1, numRuns: 2000 },
+    );
   });
 
   test('the first name wins, unless the label chooses', () => {
@@ -33,7 +42,10 @@ describe('which profile claims a pod', () => {
 
   test('a claimed pod does not go to other nodes, but a DaemonSet does', () => {
     expect(check([ec2, shop], workload())).toMatchObject({ outcome: 'on-demand', judgement: { feasibleNodes: [] } });
-    const daemon = check([ec2, fargateNode, shop], workload({ hostNetwork: true, tolerations: [{ operator: 'Exists' }] }, { kind: 'DaemonSet' }));
+    const daemon = check(
+      [ec2, fargateNode, shop],
+      workload({ hostNetwork: true, tolerations: [{ operator: 'Exists' }] }, { kind: 'DaemonSet' }),
+    );
     expect(daemon).toMatchObject({ outcome: 'fits', judgement: { replicas: { wanted: 1, placed: 1 } } });
   });
 });

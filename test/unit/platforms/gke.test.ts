@@ -8,10 +8,14 @@ const ACCELERATOR = 'cloud.google.com/gke-accelerator';
 const autopilot = node('gk3-demo-pool-1-x7k2', { [POOL]: 'pool-1' });
 const provisioned = node('gke-demo-nap-e2-x7k2', { [POOL]: 'nap-e2-standard-2-1abc' });
 const standard = node('gke-demo-default-x7k2', { [POOL]: 'default' });
-const computeClass = (name, enabled) => object('ComputeClass', name, { apiVersion: 'cloud.google.com/v1', spec: { nodePoolAutoCreation: { enabled } } });
+const computeClass = (name, enabled) =>
+  object('ComputeClass', name, { apiVersion: 'cloud.google.com/v1', spec: { nodePoolAutoCreation: { enabled } } });
 const separated = (toleration) => ({ ...selecting({ group: 'jobs' }), tolerations: [toleration] });
 
-describe.each([['Autopilot', autopilot], ['auto-provisioning', provisioned]])('%s', (_, existing) => {
+describe.each([
+  ['Autopilot', autopilot],
+  ['auto-provisioning', provisioned],
+])('%s', (_, existing) => {
   test.each([
     [requesting({ cpu: 16 }), 'on-demand'],
     [separated(taint('group', 'jobs')), 'on-demand'],
@@ -48,10 +52,34 @@ test.each([
   ['a class that makes pools', [standard, computeClass('mine', true)], selecting({ [CLASS]: 'mine' }), 'on-demand'],
   ['a class that makes none', [standard, computeClass('mine', false)], selecting({ [CLASS]: 'mine' }), 'unknown'],
   ['a class that is not selected', [standard, computeClass('mine', true)], requesting({ cpu: 16 }), 'pending error'],
-  ["a class's nodes", [node('a', { [POOL]: 'p', [CLASS]: 'mine' }, { taints: [taint(CLASS, 'mine')] })], selecting({ [CLASS]: 'mine' }), 'fits'],
-  ["the namespace's class", [standard, computeClass('mine', true), object('Namespace', 'shop', {}, { labels: { 'cloud.google.com/default-compute-class': 'mine' } })], {}, 'on-demand'],
-  ['Arm nodes, selected', [node('a', { [POOL]: 'p', [ARCH]: 'arm64' }, { taints: [taint(ARCH, 'arm64')] })], selecting({ [ARCH]: 'arm64' }), 'fits'],
+  [
+    "a class's nodes",
+    [node('a', { [POOL]: 'p', [CLASS]: 'mine' }, { taints: [taint(CLASS, 'mine')] })],
+    selecting({ [CLASS]: 'mine' }),
+    'fits',
+  ],
+  [
+    "the namespace's class",
+    [
+      standard,
+      computeClass('mine', true),
+      object('Namespace', 'shop', {}, { labels: { 'cloud.google.com/default-compute-class': 'mine' } }),
+    ],
+    {},
+    'on-demand',
+  ],
+  [
+    'Arm nodes, selected',
+    [node('a', { [POOL]: 'p', [ARCH]: 'arm64' }, { taints: [taint(ARCH, 'arm64')] })],
+    selecting({ [ARCH]: 'arm64' }),
+    'fits',
+  ],
   ['Arm nodes, not selected', [node('a', { [POOL]: 'p', [ARCH]: 'arm64' }, { taints: [taint(ARCH, 'arm64')] })], {}, 'pending error'],
-  ['a full pool that may autoscale', [provisioned, standard], { ...selecting({ [POOL]: 'default' }), ...requesting({ cpu: 2 }) }, 'unknown'],
+  [
+    'a full pool that may autoscale',
+    [provisioned, standard],
+    { ...selecting({ [POOL]: 'default' }), ...requesting({ cpu: 2 }) },
+    'unknown',
+  ],
   ['no sign of either', [standard], separated(taint('group', 'jobs')), 'pending error'],
 ])('%s', (_, cluster, pod, outcome) => expect(check(cluster, workload(pod)).outcome).toBe(outcome));

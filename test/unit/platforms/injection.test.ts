@@ -9,7 +9,13 @@ const OPENSHIFT = { 'node.openshift.io/os_id': 'rhcos' };
 const ALPHA = 'scheduler.alpha.kubernetes.io/';
 const namespace = (annotations) => object('Namespace', 'shop', {}, { annotations });
 
-test.each([[EKS, 'eks'], [AKS, 'aks'], [GKE, 'gke'], [{ ...OPENSHIFT, ...AKS }, 'openshift'], [{}, undefined]])('a node with %j is of %s', (labels, provider) => {
+test.each([
+  [EKS, 'eks'],
+  [AKS, 'aks'],
+  [GKE, 'gke'],
+  [{ ...OPENSHIFT, ...AKS }, 'openshift'],
+  [{}, undefined],
+])('a node with %j is of %s', (labels, provider) => {
   const cluster = new Cluster();
   cluster.upsert({ ...node('a', labels), spec: { providerID: 'aws:///a/i-1' } });
   expect(providerOf(cluster)).toBe(provider);

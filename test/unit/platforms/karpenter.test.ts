@@ -1,7 +1,27 @@
 import { describe, expect, test } from 'vitest';
 import {
-  affinity, apart, ARCH, beside, boundClaim, check, EKS, HOST, is, limitedTo, mounting, node, object, OS, requesting, runningPod, selecting, spread, taint, TYPE,
-  workload, ZONE,
+  affinity,
+  apart,
+  ARCH,
+  beside,
+  boundClaim,
+  check,
+  EKS,
+  HOST,
+  is,
+  limitedTo,
+  mounting,
+  node,
+  object,
+  OS,
+  requesting,
+  runningPod,
+  selecting,
+  spread,
+  taint,
+  TYPE,
+  workload,
+  ZONE,
 } from './support';
 
 const AWS = 'karpenter.k8s.aws/instance-';
@@ -12,7 +32,15 @@ const GENERAL = [is(`${AWS}category`, 'In', 'c', 'm', 'r'), is(`${AWS}generation
 const GPU = limitedTo({ 'nvidia.com/gpu': 1 });
 
 function pool(requirements = [], { name = 'default', labels, taints, startupTaints, nodeClassRef, status, metadata, ...spec } = {}) {
-  const template = { metadata: { labels }, spec: { requirements, taints, startupTaints, nodeClassRef: nodeClassRef ?? { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' } } };
+  const template = {
+    metadata: { labels },
+    spec: {
+      requirements,
+      taints,
+      startupTaints,
+      nodeClassRef: nodeClassRef ?? { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'default' },
+    },
+  };
   return object('NodePool', name, { apiVersion: 'karpenter.sh/v1', spec: { ...spec, template }, status }, metadata);
 }
 
@@ -77,9 +105,12 @@ describe('requirements', () => {
   test('says what to add to the pool', () => {
     expect(check([pool()], workload(selecting({ team: 'a' }))).messages).toContain('add team: a to its spec.template.metadata.labels');
     expect(check([pool([is(ARCH, 'In', 'amd64')])], workload(selecting({ [ARCH]: 'arm64' }))).messages).toContain(`requires ${ARCH}=amd64`);
-    expect(check([pool(GENERAL)], workload(selecting({ [TYPE]: 'g5.xlarge' }))).messages).toContain(`requires ${AWS}category in (c, m, r). To have`);
-    expect(check([pool([], { nodeClassRef: AUTO_MODE })], workload(selecting({ [`${AWS}family`]: 'c6i' }))).messages)
-      .toContain('calls this label eks.amazonaws.com/instance-family');
+    expect(check([pool(GENERAL)], workload(selecting({ [TYPE]: 'g5.xlarge' }))).messages).toContain(
+      `requires ${AWS}category in (c, m, r). To have`,
+    );
+    expect(check([pool([], { nodeClassRef: AUTO_MODE })], workload(selecting({ [`${AWS}family`]: 'c6i' }))).messages).toContain(
+      'calls this label eks.amazonaws.com/instance-family',
+    );
     expect(check([pool()], workload(limitedTo({ 'example.com/dongle': 1 }))).messages).toContain('NodeOverlay');
   });
 
@@ -91,9 +122,17 @@ describe('requirements', () => {
   });
 
   test('minValues counts what the pod leaves', () => {
-    const cluster = [pool([{ ...is(`${AWS}family`, 'In', 'c5', 'm5', 'r5'), minValues: 2 }, { ...is(ZONE, 'In', 'a', 'b'), minValues: 2 }])];
+    const cluster = [
+      pool([
+        { ...is(`${AWS}family`, 'In', 'c5', 'm5', 'r5'), minValues: 2 },
+        { ...is(ZONE, 'In', 'a', 'b'), minValues: 2 },
+      ]),
+    ];
     expect(check(cluster, workload(selecting({ [ZONE]: 'a' }))).outcome).toBe('on-demand');
-    expect(check(cluster, workload(selecting({ [TYPE]: 'c5.large' })))).toMatchObject({ outcome: 'pending warning', messages: expect.stringContaining('minValues') });
+    expect(check(cluster, workload(selecting({ [TYPE]: 'c5.large' })))).toMatchObject({
+      outcome: 'pending warning',
+      messages: expect.stringContaining('minValues'),
+    });
   });
 });
 
@@ -129,7 +168,10 @@ test.each([
 
 describe('taints', () => {
   test('must be tolerated, and the fix is tried against the pool', async () => {
-    const result = check([node('a', EKS), pool([], { labels: { pool: 'batch' }, taints: [taint('dedicated', 'batch')] })], workload(selecting({ pool: 'batch' })));
+    const result = check(
+      [node('a', EKS), pool([], { labels: { pool: 'batch' }, taints: [taint('dedicated', 'batch')] })],
+      workload(selecting({ pool: 'batch' })),
+    );
     expect(result).toMatchObject({ outcome: 'pending error', messages: expect.stringContaining('dedicated=batch:NoSchedule') });
     expect((await result.fixes())[0]).toMatchObject({ outcome: 'on-demand', text: expect.stringContaining('pool: batch') });
   });
@@ -141,7 +183,10 @@ describe('taints', () => {
 
   test('a start-up taint on a node is not offered for tolerating', async () => {
     const booting = [taint('example.com/booting')];
-    const result = check([node('a', { [POOL]: 'default' }, { taints: booting }), pool([], { startupTaints: booting, limits: { nodes: 1 } })], workload());
+    const result = check(
+      [node('a', { [POOL]: 'default' }, { taints: booting }), pool([], { startupTaints: booting, limits: { nodes: 1 } })],
+      workload(),
+    );
     expect(result.outcome).toBe('pending warning');
     expect((await result.fixes()).map(({ text }) => text).join()).not.toContain('tolerations');
   });
@@ -167,13 +212,23 @@ describe('pools that add nothing', () => {
 describe('resources', () => {
   test.each([
     ['within the limit', pool([], { limits: { cpu: 100 }, status: { resources: { cpu: '60' } } }), requesting({ cpu: 8 }), 'on-demand'],
-    ['one replica within the limit', pool([], { limits: { cpu: 100 }, status: { resources: { cpu: '88' } } }), requesting({ cpu: 8 }), 'partial warning'],
+    [
+      'one replica within the limit',
+      pool([], { limits: { cpu: 100 }, status: { resources: { cpu: '88' } } }),
+      requesting({ cpu: 8 }),
+      'partial warning',
+    ],
     ['above the whole limit', pool([], { limits: { memory: '16Gi' } }), requesting({ memory: '32Gi' }), 'pending error'],
     ['a spent GPU limit and no GPU asked for', pool([], { limits: { 'nvidia.com/gpu': 0 } }), requesting({ cpu: 1 }), 'on-demand'],
     ['below the largest size', pool([is(`${AWS}cpu`, 'In', '4', '8')]), requesting({ cpu: 7 }), 'on-demand'],
     ['all the cores of the largest size', pool([is(`${AWS}cpu`, 'Lt', '9')]), requesting({ cpu: 8 }), 'pending error'],
     ['more memory than the types have', pool([is(TYPE, 'In', 'm5.large', 'c5.xlarge')]), requesting({ memory: '12Gi' }), 'pending error'],
-    ['cores of one type and memory of another', pool([is(TYPE, 'In', 'r5.xlarge', 'c5.2xlarge')]), requesting({ cpu: 6, memory: '24Gi' }), 'pending error'],
+    [
+      'cores of one type and memory of another',
+      pool([is(TYPE, 'In', 'r5.xlarge', 'c5.2xlarge')]),
+      requesting({ cpu: 6, memory: '24Gi' }),
+      'pending error',
+    ],
     ['cores written for millicores', pool(GENERAL), requesting({ cpu: 500 }), 'unknown'],
     ['a GPU from general types', pool(GENERAL), GPU, 'pending error'],
     ['a GPU from GPU types', pool([is(`${AWS}category`, 'In', 'g')]), GPU, 'on-demand'],
@@ -191,13 +246,19 @@ describe('resources', () => {
 
   test('the heavier pool supplies the node, and pools add up', () => {
     const cluster = [pool([], { name: 'a', limits: { cpu: 4 } }), pool([], { name: 'b', weight: 10, limits: { cpu: 4 } })];
-    expect(check(cluster, workload(requesting({ cpu: 3 })))).toMatchObject({ outcome: 'on-demand', judgement: { supplier: { pool: { name: 'b' } } } });
+    expect(check(cluster, workload(requesting({ cpu: 3 })))).toMatchObject({
+      outcome: 'on-demand',
+      judgement: { supplier: { pool: { name: 'b' } } },
+    });
   });
 });
 
 describe('zones', () => {
   const twoZones = pool([is(ZONE, 'In', 'a', 'b')]);
-  const volumeIn = (zone) => boundClaim({ nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [is('topology.ebs.csi.aws.com/zone', 'In', zone)] }] } } });
+  const volumeIn = (zone) =>
+    boundClaim({
+      nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [is('topology.ebs.csi.aws.com/zone', 'In', zone)] }] } },
+    });
   const fullInC = [node('c', { ...EKS, [ZONE]: 'c' }), runningPod('hog', 'c', requesting({ cpu: 2 }))];
   const database = (zone) => [node('n', { ...EKS, [ZONE]: zone }, { pods: '1' }), runningPod('db', 'n', {}, { labels: { app: 'db' } })];
 
@@ -212,7 +273,13 @@ describe('zones', () => {
     ['a third zone with a node', [twoZones, node('c', { ...EKS, [ZONE]: 'c' })], apart(ZONE), 3, 'on-demand'],
     ['zones that are not known', [pool()], apart(ZONE), 5, 'unknown'],
     ['an even spread', [twoZones], spread(ZONE), 9, 'on-demand'],
-    ['a spread with a full zone that cannot grow', [twoZones, ...fullInC], { ...spread(ZONE), ...requesting({ cpu: 1 }) }, 3, 'partial warning'],
+    [
+      'a spread with a full zone that cannot grow',
+      [twoZones, ...fullInC],
+      { ...spread(ZONE), ...requesting({ cpu: 1 }) },
+      3,
+      'partial warning',
+    ],
     ['the same within its skew', [twoZones, ...fullInC], { ...spread(ZONE), ...requesting({ cpu: 1 }) }, 2, 'on-demand'],
     ['too few domains', [twoZones], spread(ZONE, { minDomains: 3 }), 3, 'partial warning'],
     ['a spread over a label that it lacks', [twoZones], spread('rack'), 2, 'pending error'],
@@ -227,8 +294,13 @@ describe('NodePools that are not in the snapshot', () => {
   const cluster = [node('a', { [POOL]: 'default' })];
 
   test('make the verdict unknown, with the command to export them', () => {
-    expect(check(cluster, workload(selecting({ team: 'a' })))).toMatchObject({ outcome: 'unknown', messages: expect.stringContaining('kubectl get nodepools.karpenter.sh -o yaml') });
-    expect(check([...cluster, pool([], { name: 'other' })], workload(selecting({ team: 'a' }))).messages).toContain('NodePool default is not known');
+    expect(check(cluster, workload(selecting({ team: 'a' })))).toMatchObject({
+      outcome: 'unknown',
+      messages: expect.stringContaining('kubectl get nodepools.karpenter.sh -o yaml'),
+    });
+    expect(check([...cluster, pool([], { name: 'other' })], workload(selecting({ team: 'a' }))).messages).toContain(
+      'NodePool default is not known',
+    );
   });
 
   test('are not mentioned when the pod fits, or could not use them', () => {

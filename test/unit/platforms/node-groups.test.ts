@@ -2,19 +2,48 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readAutoscalerStatus } from '../../../server/src/platforms/autoscaler-status';
 import { readInstanceType } from '../../../server/src/platforms/ec2';
-import { apart, ARCH, check, EKS, HOST, limitedTo, node, object, OS, requesting, runningPod, selecting, taint, TYPE, workload, ZONE } from './support';
+import {
+  apart,
+  ARCH,
+  check,
+  EKS,
+  HOST,
+  limitedTo,
+  node,
+  object,
+  OS,
+  requesting,
+  runningPod,
+  selecting,
+  taint,
+  TYPE,
+  workload,
+  ZONE,
+} from './support';
 
 const GROUP = 'eks.amazonaws.com/nodegroup';
-const group = (spec, name = 'batch') => object('NodeGroup', name, { apiVersion: 'schedlint/v1', spec: { managed: true, maxSize: 5, ...spec } });
+const group = (spec, name = 'batch') =>
+  object('NodeGroup', name, { apiVersion: 'schedlint/v1', spec: { managed: true, maxSize: 5, ...spec } });
 
-const asYaml = (...groups) => `time: 2026-01-01 10:00:00.5 +0000 UTC\nautoscalerStatus: Running\nnodeGroups:\n${groups.map(([name, size, max, scaleUp = 'NoActivity']) => `- name: ${name}
+const asYaml = (...groups) =>
+  `time: 2026-01-01 10:00:00.5 +0000 UTC\nautoscalerStatus: Running\nnodeGroups:\n${groups
+    .map(
+      ([name, size, max, scaleUp = 'NoActivity']) => `- name: ${name}
   health: {status: Healthy, nodeCounts: {registered: {total: ${size}, ready: ${size}}}, cloudProviderTarget: ${size}, minSize: 0, maxSize: ${max}}
-  scaleUp: {status: ${scaleUp}}\n`).join('')}`;
-const asProse = (...groups) => `Cluster-autoscaler status at 2026-01-01 10:00:00.5 +0000 UTC:\nCluster-wide:\n  Health:      Healthy (ready=9 registered=9)\n
-NodeGroups:\n${groups.map(([name, size, max, scaleUp = 'NoActivity']) => `  Name:        ${name}
+  scaleUp: {status: ${scaleUp}}\n`,
+    )
+    .join('')}`;
+const asProse = (
+  ...groups
+) => `Cluster-autoscaler status at 2026-01-01 10:00:00.5 +0000 UTC:\nCluster-wide:\n  Health:      Healthy (ready=9 registered=9)\n
+NodeGroups:\n${groups
+  .map(
+    ([name, size, max, scaleUp = 'NoActivity']) => `  Name:        ${name}
   Health:      Healthy (ready=${size} unready=0 notStarted=0 registered=${size} longUnregistered=7 cloudProviderTarget=${size} (minSize=0, maxSize=${max}))
                LastProbeTime:      2026-01-01 10:00:00.5 +0000 UTC m=+1.5
-  ScaleUp:     ${scaleUp} (ready=${size} cloudProviderTarget=${size})\n\n`).join('')}`;
+  ScaleUp:     ${scaleUp} (ready=${size} cloudProviderTarget=${size})\n\n`,
+  )
+  .join('')}`;
 const statusMap = (status) => object('ConfigMap', 'cluster-autoscaler-status', { data: { status } }, { namespace: 'kube-system' });
 
 describe('a node group with no node', () => {
@@ -31,7 +60,11 @@ describe('a node group with no node', () => {
     [{ managed: false }, selecting({ 'alpha.eksctl.io/nodegroup-name': 'batch' }), 'on-demand'],
     [{}, selecting({ [OS]: 'windows' }), 'pending error'],
     [{ image: 'WINDOWS_CORE_2022_x86_64' }, selecting({ [OS]: 'windows', 'node.kubernetes.io/windows-build': '10.0.20348' }), 'on-demand'],
-    [{ image: 'WindowsServer2019FullContainer' }, selecting({ [OS]: 'windows', 'node.kubernetes.io/windows-build': '10.0.20348' }), 'pending error'],
+    [
+      { image: 'WindowsServer2019FullContainer' },
+      selecting({ [OS]: 'windows', 'node.kubernetes.io/windows-build': '10.0.20348' }),
+      'pending error',
+    ],
     [{ image: 'AL2023_ARM_64_STANDARD' }, selecting({ [ARCH]: 'amd64' }), 'pending error'],
     [{ instanceTypes: ['m7g.large'] }, selecting({ [ARCH]: 'arm64', [TYPE]: 'm7g.large' }), 'on-demand'],
     [m5, selecting({ [ARCH]: 'arm64' }), 'pending error'],
@@ -74,7 +107,10 @@ describe('a node group with nodes', () => {
   });
 });
 
-describe.each([['YAML', asYaml], ['prose', asProse]])("Cluster Autoscaler's status as %s", (_, format) => {
+describe.each([
+  ['YAML', asYaml],
+  ['prose', asProse],
+])("Cluster Autoscaler's status as %s", (_, format) => {
   const status = (...groups) => statusMap(format(...groups));
   const full = (name, labels, more?) => [node(name, labels, more), runningPod(`hog-${name}`, name, requesting({ cpu: 2 }))];
   const aks = full('aks-user-123-vmss000000', { 'kubernetes.azure.com/agentpool': 'user' });
@@ -82,15 +118,24 @@ describe.each([['YAML', asYaml], ['prose', asProse]])("Cluster Autoscaler's stat
   const ambiguous = [...full('a', { team: 'x' }), ...full('b', { team: 'y' }), status(['asg-1', 1, 3], ['asg-2', 1, 1])];
 
   test('is read', () => {
-    expect(readAutoscalerStatus(format(['a', 2, 5], ['b', 0, 3, 'Backoff'])))
-      .toEqual({ complete: true, groups: [{ name: 'a', registered: 2, maxSize: 5 }, { name: 'b', registered: 0, maxSize: 3, trouble: 'backoff' }] });
+    expect(readAutoscalerStatus(format(['a', 2, 5], ['b', 0, 3, 'Backoff']))).toEqual({
+      complete: true,
+      groups: [
+        { name: 'a', registered: 2, maxSize: 5 },
+        { name: 'b', registered: 0, maxSize: 3, trouble: 'backoff' },
+      ],
+    });
   });
 
   test.each([
     ['AKS', aks, 'aks-user-123-vmss'],
     ['a managed group', full('ip-1', EKS), 'eks-main-0ac2a5c1-1111-2222-3333-444455556666'],
     ['eksctl', full('ip-1', { 'alpha.eksctl.io/nodegroup-name': 'ng-1' }), 'eksctl-demo-nodegroup-ng-1-NodeGroup-1ABC'],
-    ['GKE', full('gke-demo-web-1a2b3c4d-x7k2', {}), 'https://www.googleapis.com/compute/v1/projects/p/zones/z/instanceGroups/gke-demo-web-1a2b3c4d-grp'],
+    [
+      'GKE',
+      full('gke-demo-web-1a2b3c4d-x7k2', {}),
+      'https://www.googleapis.com/compute/v1/projects/p/zones/z/instanceGroups/gke-demo-web-1a2b3c4d-grp',
+    ],
     ['the only kind of node', full('ip-1', {}), 'workers'],
   ])('makes full nodes on-demand: %s', (_name, nodes, name) => {
     expect(check([...nodes, status([name, 1, 3])], workload(pod)).outcome).toBe('on-demand');
@@ -101,27 +146,54 @@ describe.each([['YAML', asYaml], ['prose', asProse]])("Cluster Autoscaler's stat
     ['the pod matches none of its nodes', [...aks, status(['aks-user-123-vmss', 1, 3])], selecting({ sku: 'gpu' }), 'pending error'],
     ['the pod is larger than its nodes', [...aks, status(['aks-user-123-vmss', 1, 3])], requesting({ cpu: 4 }), 'pending error'],
     ['it is backing off', [...aks, status(['aks-user-123-vmss', 1, 3, 'Backoff'])], pod, 'pending warning'],
-    ['only a tainted group can grow', [...aks, ...full('aks-db-9-vmss000000', {}, { taints: [taint('db')] }), status(['aks-user-123-vmss', 1, 1], ['aks-db-9-vmss', 1, 5])], pod, 'pending warning'],
+    [
+      'only a tainted group can grow',
+      [...aks, ...full('aks-db-9-vmss000000', {}, { taints: [taint('db')] }), status(['aks-user-123-vmss', 1, 1], ['aks-db-9-vmss', 1, 5])],
+      pod,
+      'pending warning',
+    ],
     ['an empty group could be anything', [...aks, status(['aks-gpu-1-vmss', 0, 3])], selecting({ sku: 'gpu' }), 'unknown'],
     ['an empty group cannot grow', [...aks, status(['aks-gpu-1-vmss', 0, 0])], selecting({ sku: 'gpu' }), 'pending error'],
-    ['an empty group has another name', [...aks, status(['aks-gpu-1-vmss', 0, 3])], selecting({ 'kubernetes.azure.com/agentpool': 'gpus' }), 'pending error'],
-    ['an empty group is described', [group({}), status(['eks-batch-0ac2a5c1-1111-2222-3333-444455556666', 0, 3])], selecting({ sku: 'gpu' }), 'pending error'],
+    [
+      'an empty group has another name',
+      [...aks, status(['aks-gpu-1-vmss', 0, 3])],
+      selecting({ 'kubernetes.azure.com/agentpool': 'gpus' }),
+      'pending error',
+    ],
+    [
+      'an empty group is described',
+      [group({}), status(['eks-batch-0ac2a5c1-1111-2222-3333-444455556666', 0, 3])],
+      selecting({ sku: 'gpu' }),
+      'pending error',
+    ],
     ['its nodes are one of two kinds that both suit', ambiguous, pod, 'on-demand'],
     ['its nodes are one of two kinds of which one suits', ambiguous, { ...pod, ...selecting({ team: 'x' }) }, 'unknown'],
     ['its nodes are one of two kinds of which neither suits', ambiguous, selecting({ team: 'z' }), 'pending error'],
-    ['the pod is expendable', [...aks, status(['aks-user-123-vmss', 1, 3]), object('PriorityClass', 'spare', { value: -20 })], { ...pod, priorityClassName: 'spare' }, 'pending warning'],
+    [
+      'the pod is expendable',
+      [...aks, status(['aks-user-123-vmss', 1, 3]), object('PriorityClass', 'spare', { value: -20 })],
+      { ...pod, priorityClassName: 'spare' },
+      'pending warning',
+    ],
   ])('%s', (_name, cluster, spec, outcome) => expect(check(cluster, workload(spec)).outcome).toBe(outcome));
 
   test('survives any damage', () => {
     const text = format(['a', 2, 5], ['b', 0, 3, 'Backoff']);
-    const cut = fc.tuple(fc.nat(text.length), fc.nat(40), fc.oneof(fc.string(), fc.constantFrom('\nName:', ': [', '&a *a', '\0', '1e999', '-1', '__proto__: {}')));
-    fc.assert(fc.property(fc.array(cut, { maxLength: 5 }), (cuts) => {
-      const damaged = cuts.reduce((whole, [at, length, insert]) => whole.slice(0, at) + insert + whole.slice(at + length), text);
-      for (const { name, registered, maxSize } of readAutoscalerStatus(damaged).groups) {
-        expect(name).not.toBe('');
-        expect([registered, maxSize].every((count) => Number.isSafeInteger(count) && count >= 0)).toBe(true);
-      }
-    }), { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
+    const cut = fc.tuple(
+      fc.nat(text.length),
+      fc.nat(40),
+      fc.oneof(fc.string(), fc.constantFrom('\nName:', ': [', '&a *a', '\0', '1e999', '-1', '__proto__: {}')),
+    );
+    fc.assert(
+      fc.property(fc.array(cut, { maxLength: 5 }), (cuts) => {
+        const damaged = cuts.reduce((whole, [at, length, insert]) => whole.slice(0, at) + insert + whole.slice(at + length), text);
+        for (const { name, registered, maxSize } of readAutoscalerStatus(damaged).groups) {
+          expect(name).not.toBe('');
+          expect([registered, maxSize].every((count) => Number.isSafeInteger(count) && count >= 0)).toBe(true);
+        }
+      }),
+      { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 500) },
+    );
   }, 0);
 });
 
@@ -130,10 +202,20 @@ test.each([
   ['still starting', statusMap('autoscalerStatus: Initializing')],
   ['absent while the autoscaler runs', runningPod('autoscaler', 'a', {}, { labels: { app: 'cluster-autoscaler' } })],
 ])('a status that is %s makes the verdict unknown', (_, sign) => {
-  expect(check([node('a'), sign], workload(requesting({ cpu: 2 })))).toMatchObject({ outcome: 'unknown', messages: expect.stringContaining('get configmap cluster-autoscaler-status') });
+  expect(check([node('a'), sign], workload(requesting({ cpu: 2 })))).toMatchObject({
+    outcome: 'unknown',
+    messages: expect.stringContaining('get configmap cluster-autoscaler-status'),
+  });
 });
 
 test.each([
-  ['c5.2xlarge', 'amd64', 8, 16], ['m7g.medium', 'arm64', 1, 4], ['r6i.metal-24xl', 'amd64', 96, 768], ['t3.medium', 'amd64', 2, 4], ['t2.micro', 'amd64', 1, 1],
-  ['t4g.2xlarge', 'arm64', 8, 32], ['g4dn.xlarge', 'amd64', 4, 16], ['g5g.xlarge', 'arm64', 4, 8], ['c4.8xlarge', 'amd64', undefined, undefined],
+  ['c5.2xlarge', 'amd64', 8, 16],
+  ['m7g.medium', 'arm64', 1, 4],
+  ['r6i.metal-24xl', 'amd64', 96, 768],
+  ['t3.medium', 'amd64', 2, 4],
+  ['t2.micro', 'amd64', 1, 1],
+  ['t4g.2xlarge', 'arm64', 8, 32],
+  ['g4dn.xlarge', 'amd64', 4, 16],
+  ['g5g.xlarge', 'arm64', 4, 8],
+  ['c4.8xlarge', 'amd64', undefined, undefined],
 ])('%s', (name, arch, cpu, gib) => expect(readInstanceType(name)).toMatchObject({ arch, cpu, memory: gib && gib * 1024 }));

@@ -20,7 +20,8 @@ export const taint = (key, value?, effect = 'NoSchedule') => ({ key, value, effe
 export const is = (key, operator, ...values) => ({ key, operator, ...(values.length > 0 && { values }) });
 
 export const node = (name, labels = {}, { taints = [], ...allocatable } = {}) => ({
-  apiVersion: 'v1', kind: 'Node',
+  apiVersion: 'v1',
+  kind: 'Node',
   metadata: { name, labels: { [HOST]: name, [OS]: 'linux', [ARCH]: 'amd64', ...labels } },
   spec: { taints },
   status: { allocatable: { cpu: '2', memory: '8Gi', pods: '30', 'ephemeral-storage': '18Gi', ...allocatable } },
@@ -35,24 +36,40 @@ export const container = (fields) => ({ containers: [{ name: 'web', image: 'web:
 export const requesting = (requests) => container({ resources: { requests } });
 export const limitedTo = (limits) => container({ resources: { limits } });
 export const selecting = (nodeSelector) => ({ nodeSelector });
-export const affinity = (...terms) => ({ affinity: { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: terms.map((term) => (Array.isArray(term) ? { matchExpressions: term } : term)) } } } });
-const podTerm = (direction) => (topologyKey, app = 'web') => ({ affinity: { [direction]: { [REQUIRED]: [{ topologyKey, labelSelector: { matchLabels: { app } } }] } } });
+export const affinity = (...terms) => ({
+  affinity: {
+    nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: terms.map((term) => (Array.isArray(term) ? { matchExpressions: term } : term)) } },
+  },
+});
+const podTerm =
+  (direction) =>
+  (topologyKey, app = 'web') => ({ affinity: { [direction]: { [REQUIRED]: [{ topologyKey, labelSelector: { matchLabels: { app } } }] } } });
 export const apart = podTerm('podAntiAffinity');
 export const beside = podTerm('podAffinity');
-export const spread = (topologyKey, more = {}) =>
-  ({ topologySpreadConstraints: [{ topologyKey, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', labelSelector: { matchLabels: { app: 'web' } }, ...more }] });
+export const spread = (topologyKey, more = {}) => ({
+  topologySpreadConstraints: [
+    { topologyKey, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', labelSelector: { matchLabels: { app: 'web' } }, ...more },
+  ],
+});
 
 export const mounting = (claimName) => ({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] });
 /** The claim `data`, bound to a volume with this spec. */
 export const boundClaim = (spec) => [
-  object('PersistentVolumeClaim', 'data', { spec: { volumeName: 'pv' } }, { namespace: 'shop', annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } }),
+  object(
+    'PersistentVolumeClaim',
+    'data',
+    { spec: { volumeName: 'pv' } },
+    { namespace: 'shop', annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } },
+  ),
   object('PersistentVolume', 'pv', { spec }),
 ];
 
 export function workload(spec = {}, { kind = 'Deployment', replicas = 2, namespace = 'shop', labels = {}, annotations, ...more } = {}) {
   const template = { metadata: { labels: { app: 'web', ...labels }, annotations }, spec: { ...container({}), ...spec } };
   return {
-    apiVersion: 'apps/v1', kind, metadata: { name: 'web', namespace: namespace ?? undefined },
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { name: 'web', namespace: namespace ?? undefined },
     spec: { replicas: kind === 'DaemonSet' ? undefined : replicas, selector: { matchLabels: { app: 'web' } }, template, ...more },
   };
 }
@@ -64,15 +81,24 @@ function checkText(cluster, text) {
   const report = judge(rendering, { cluster }, declarations);
   const [judged] = report.workloads;
   const lineAt = (offset) => text.slice(text.lastIndexOf('\n', offset - 1) + 1, text.indexOf('\n', offset)).trim();
-  const findings = report.findings.map(({ rule, severity, message, location }) => ({ rule, severity, message, line: lineAt(location.start) }));
+  const findings = report.findings.map(({ rule, severity, message, location }) => ({
+    rule,
+    severity,
+    message,
+    line: lineAt(location.start),
+  }));
   const problems = findings.filter(({ severity }) => severity !== 'info');
   return {
-    text, findings, problems,
+    text,
+    findings,
+    problems,
     verdict: judged.verdict,
     judgement: judged.context.judgement,
     messages: findings.map(({ message }) => message).join('\n'),
     /** The verdict, and the worst severity if something is wrong. */
-    outcome: [judged.verdict, ['error', 'warning'].find((severity) => problems.some((problem) => problem.severity === severity))].filter(Boolean).join(' '),
+    outcome: [judged.verdict, ['error', 'warning'].find((severity) => problems.some((problem) => problem.severity === severity))]
+      .filter(Boolean)
+      .join(' '),
     /** Each offered fix, with the result of checking the fixed text. */
     async fixes() {
       const offered = await Promise.all(report.findings.map((finding) => fixesFor(report, finding, plainRenderer(FILE, text))));
@@ -85,5 +111,8 @@ function checkText(cluster, text) {
 export function check(objects, ...documents) {
   const cluster = new Cluster();
   for (const item of objects) cluster.coverage.markRead(typeof item === 'string' ? item : cluster.upsert(item));
-  return checkText(cluster, documents.map((document) => stringify(document, { aliasDuplicateObjects: false, version: '1.1' })).join('---\n'));
+  return checkText(
+    cluster,
+    documents.map((document) => stringify(document, { aliasDuplicateObjects: false, version: '1.1' })).join('---\n'),
+  );
 }

@@ -7,7 +7,8 @@ import { neighboursOf } from '../../../server/src/sources/project/neighbours';
 import { Project } from '../../../server/src/sources/project/project';
 import { folderWith, workload } from '../../support/command';
 
-const PATCH = 'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector: {pool: batch}\n';
+const PATCH =
+  'apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      nodeSelector: {pool: batch}\n';
 const CLASS = 'apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata:\n  name: high\nvalue: 1\n';
 const REPOSITORY = {
   'plain/web.yaml': workload(),
@@ -35,9 +36,14 @@ function projectWith(files, unsaved = {}) {
   const folder = folderWith(files);
   const short = (file) => path.relative(folder.root, file).replaceAll(path.sep, '/');
   const project = new Project([folder.root], new Files((file) => unsaved[short(file)]));
-  const described = (jobs) => jobs.map(({ unit, target }) => [unit.type, short(unit.file), ...(unit.values ?? []).map(short), ...(target ? [`@${target.name}`] : [])].join(' '));
+  const described = (jobs) =>
+    jobs.map(({ unit, target }) =>
+      [unit.type, short(unit.file), ...(unit.values ?? []).map(short), ...(target ? [`@${target.name}`] : [])].join(' '),
+    );
   return {
-    ...folder, project, short,
+    ...folder,
+    project,
+    short,
     jobsFor: async (name) => described(await project.jobsFor(folder.at(name))),
     found: async (...names) => described((await discover(project, names.map(folder.at), { values: [], snapshots: [] })).jobs).sort(),
   };
@@ -62,13 +68,14 @@ describe('a file is judged through what it belongs to', () => {
     expect(await jobsFor('prod/unused.yaml')).toEqual(['kustomization prod/kustomization.yaml']);
   });
 
-  it('when the patch lies outside its overlay\'s folder', async () => {
+  it("when the patch lies outside its overlay's folder", async () => {
     const { jobsFor } = projectWith({ 'patches/big.yaml': PATCH, 'prod/kustomization.yaml': 'patches:\n  - path: ../patches/big.yaml\n' });
     expect(await jobsFor('patches/big.yaml')).toEqual(['kustomization prod/kustomization.yaml']);
   });
 
   it('once for each target and release', async () => {
-    const config = 'targets:\n  a:\n    files: plain\n    charts: [{path: chart, values: envs/values-prod.yaml}]\n  b:\n    files: [plain, chart]\n';
+    const config =
+      'targets:\n  a:\n    files: plain\n    charts: [{path: chart, values: envs/values-prod.yaml}]\n  b:\n    files: [plain, chart]\n';
     const { jobsFor } = projectWith({ ...REPOSITORY, '.schedlint.yaml': config });
     expect(await jobsFor('plain/web.yaml')).toEqual(['plain plain/web.yaml @a', 'plain plain/web.yaml @b']);
     expect(await jobsFor('chart/values.yaml')).toEqual(['chart chart/Chart.yaml envs/values-prod.yaml @a', 'chart chart/Chart.yaml @b']);
@@ -79,14 +86,18 @@ describe('a file is judged through what it belongs to', () => {
 describe('a folder', () => {
   it('gives each chart, outermost overlay and loose manifest once', async () => {
     expect(await projectWith(REPOSITORY).found('.', 'plain', 'prod/patch.yaml')).toEqual([
-      'chart chart/Chart.yaml', 'fragment envs/values-prod.yaml',
-      'kustomization prod/kustomization.yaml', 'kustomization staging/kustomization.yml', 'plain plain/web.yaml',
+      'chart chart/Chart.yaml',
+      'fragment envs/values-prod.yaml',
+      'kustomization prod/kustomization.yaml',
+      'kustomization staging/kustomization.yml',
+      'plain plain/web.yaml',
     ]);
   });
 
   it('lists the files that nothing uses', async () => {
     const { project, root, short } = projectWith(REPOSITORY);
-    const skipped = async (...values) => (await discover(project, [root], { values, snapshots: [] })).skipped.map(({ file }) => short(file));
+    const skipped = async (...values) =>
+      (await discover(project, [root], { values, snapshots: [] })).skipped.map(({ file }) => short(file));
     expect(await skipped()).toEqual(['chart/values-prod.yaml', 'prod/unused.yaml']);
     expect(await skipped(path.join(root, 'chart/values-prod.yaml'))).toEqual(['prod/unused.yaml']);
   });
@@ -104,15 +115,26 @@ describe('a folder', () => {
 
   it('with a link loop gives each file once', async () => {
     const { found, at } = projectWith({ 'a/web.yaml': workload(), 'b/keep.txt': '' });
-    for (const [link, target] of [['a/up', '..'], ['a/b', '../b'], ['b/a', '../a'], ['a/self', 'self']]) fs.symlinkSync(target, at(link));
+    for (const [link, target] of [
+      ['a/up', '..'],
+      ['a/b', '../b'],
+      ['b/a', '../a'],
+      ['a/self', 'self'],
+    ])
+      fs.symlinkSync(target, at(link));
     expect(await found('.')).toEqual(['plain a/web.yaml']);
   });
 });
 
-it('has as neighbours its folder and then its target, without snapshots or another target\'s files', async () => {
+it("has as neighbours its folder and then its target, without snapshots or another target's files", async () => {
   const { project, at, short } = projectWith({
     '.schedlint.yaml': 'targets:\n  prod:\n    files: [app/web.yaml, classes]\n  dev:\n    files: app/dev.yaml\n',
-    'app/web.yaml': workload(), 'app/api.yaml': workload('', { name: 'api' }), 'app/class.yaml': CLASS, 'app/dev.yaml': CLASS, 'classes/high.yaml': CLASS, 'other/high.yaml': CLASS,
+    'app/web.yaml': workload(),
+    'app/api.yaml': workload('', { name: 'api' }),
+    'app/class.yaml': CLASS,
+    'app/dev.yaml': CLASS,
+    'classes/high.yaml': CLASS,
+    'other/high.yaml': CLASS,
     'app/dump.yaml': 'apiVersion: v1\nitems:\n- kind: PriorityClass\n  metadata:\n    name: old\n    resourceVersion: "7"\nkind: List\n',
   });
   const [job] = await project.jobsFor(at('app/web.yaml'));

@@ -6,8 +6,11 @@ test.each([
   ['  nodeSelector:\n    disk: hdd\n    disk: ssd\n', 'disk', '  nodeSelector:\n    disk: ssd\n'],
   ['  tolerations:\n  - key: a\n  tolerations:\n  - key: b\n', 'tolerations', '  tolerations:\n  - key: b\n  - key: a\n'],
   ['  nodeSelector: {a: b}\n  nodeSelector:\n', 'nodeSelector', '  nodeSelector:\n    a: b\n'],
-  ['  tolerations:\n  - key: a\n    effect: NoSchedule\n    key: b\n    effect: NoExecute\n', 'key',
-    '  tolerations:\n  - key: b\n    effect: NoExecute\n  - key: a\n    effect: NoSchedule\n'],
+  [
+    '  tolerations:\n  - key: a\n    effect: NoSchedule\n    key: b\n    effect: NoExecute\n',
+    'key',
+    '  tolerations:\n  - key: b\n    effect: NoExecute\n  - key: a\n    effect: NoSchedule\n',
+  ],
 ])('reports %j', async (spec, marked, fixed) => {
   expect(await firstFixes('duplicate-key', spec)).toEqual([[marked, fixed]]);
 });

@@ -5,7 +5,10 @@ const AKS = { 'kubernetes.azure.com/cluster': 'MC_demo' };
 
 describe('a Windows address on EKS', () => {
   const ADDRESS = 'vpc.amazonaws.com/PrivateIPv4Address';
-  const windows = (labels, more = { [ADDRESS]: '9' }) => [node('linux', labels), node('windows', { ...labels, [OS]: 'windows', pool: 'win' }, more)];
+  const windows = (labels, more = { [ADDRESS]: '9' }) => [
+    node('linux', labels),
+    node('windows', { ...labels, [OS]: 'windows', pool: 'win' }, more),
+  ];
   const byAffinity = affinity([is(OS, 'In', 'windows')]);
   const runtimeClass = object('RuntimeClass', 'windows', { scheduling: { nodeSelector: { [OS]: 'windows' } } });
   const atZero = object('NodeGroup', 'win', { apiVersion: 'schedlint/v1', spec: { image: 'WINDOWS_CORE_2022_x86_64' } });

@@ -5,15 +5,51 @@ import { check, limitedTo, runningPod, selecting, workload } from '../platforms/
 describe('a pod that no profile claims', () => {
   test.each([
     ['lacks a label', [labelled], workload(), 'labels:', 'compute=serverless'],
-    ['has a wrong value', [labelled], workload({}, { labels: { compute: 'serverles' } }), 'compute: serverles', 'the pod has compute=serverles'],
+    [
+      'has a wrong value',
+      [labelled],
+      workload({}, { labels: { compute: 'serverles' } }),
+      'compute: serverles',
+      'the pod has compute=serverles',
+    ],
     ['lacks a wildcard label', [profile('apps', { namespace: 'shop', labels: { tier: 'web-*' } })], workload(), 'labels:', 'tier=web-*'],
     ['misses by a selected label', [profile('apps', { namespace: 'shop', labels: { app: 'api' } })], workload(), 'app: web', 'app=api'],
-    ['is in another namespace', [profile('system', { namespace: 'kube-system' }), labelled], workload({}, { namespace: 'store' }), 'namespace: store', 'The nearest, apps,'],
+    [
+      'is in another namespace',
+      [profile('system', { namespace: 'kube-system' }), labelled],
+      workload({}, { namespace: 'store' }),
+      'namespace: store',
+      'The nearest, apps,',
+    ],
     ['has no namespace', [shop], workload({}, { namespace: null }), 'name: web', 'default (assumed'],
-    ['names a profile that does not select it', [shop, profile('jobs', { namespace: 'jobs' })], workload({}, { labels: { [NAMED]: 'jobs' } }), `${NAMED}: jobs`, 'does not select it'],
-    ['is pinned to EC2', [shop], workload({}, { annotations: { [COMPUTE]: 'ec2' } }), `${COMPUTE}: ec2`, 'although profile apps selects it'],
-    ['is pinned and lacks a label', [labelled], workload({}, { annotations: { [COMPUTE]: 'ec2' } }), `${COMPUTE}: ec2`, 'compute=serverless'],
-    ['tolerates the Fargate taint', [labelled], workload({ tolerations: [{ operator: 'Exists' }] }, { replicas: 1 }), 'labels:', 'compute=serverless'],
+    [
+      'names a profile that does not select it',
+      [shop, profile('jobs', { namespace: 'jobs' })],
+      workload({}, { labels: { [NAMED]: 'jobs' } }),
+      `${NAMED}: jobs`,
+      'does not select it',
+    ],
+    [
+      'is pinned to EC2',
+      [shop],
+      workload({}, { annotations: { [COMPUTE]: 'ec2' } }),
+      `${COMPUTE}: ec2`,
+      'although profile apps selects it',
+    ],
+    [
+      'is pinned and lacks a label',
+      [labelled],
+      workload({}, { annotations: { [COMPUTE]: 'ec2' } }),
+      `${COMPUTE}: ec2`,
+      'compute=serverless',
+    ],
+    [
+      'tolerates the Fargate taint',
+      [labelled],
+      workload({ tolerations: [{ operator: 'Exists' }] }, { replicas: 1 }),
+      'labels:',
+      'compute=serverless',
+    ],
     ['selects Fargate nodes', [ec2, labelled], workload(selecting({ [COMPUTE]: 'fargate' })), 'labels:', 'it selects Fargate nodes'],
   ])('%s', async (_, objects, manifest, line, words) => {
     const result = check([fargateNode, ...objects], manifest);
@@ -34,16 +70,24 @@ describe('a pod that no profile claims', () => {
   });
 
   test('is unknown while profiles are unseen', () => {
-    expect(check([fargateNode], workload())).toMatchObject({ outcome: 'unknown', messages: expect.stringContaining('aws eks describe-fargate-profile') });
+    expect(check([fargateNode], workload())).toMatchObject({
+      outcome: 'unknown',
+      messages: expect.stringContaining('aws eks describe-fargate-profile'),
+    });
     const neighbour = runningPod('api', 'fargate-a', {}, { labels: { [NAMED]: 'more' } });
-    expect(check([fargateNode, labelled, neighbour], workload())).toMatchObject({ outcome: 'unknown', messages: expect.stringContaining('--fargate-profile-name more') });
+    expect(check([fargateNode, labelled, neighbour], workload())).toMatchObject({
+      outcome: 'unknown',
+      messages: expect.stringContaining('--fargate-profile-name more'),
+    });
   });
 
   test.each([[{ compute: '${COMPUTE}' }], [{ compute: '{{ .Values.compute }}' }], [{ compute: 'serverless', [NAMED]: '${PROFILE}' }]])(
-    'is unknown while %j is still to be filled in', (labels) => {
+    'is unknown while %j is still to be filled in',
+    (labels) => {
       expect(check([fargateNode, labelled], workload({}, { labels })).outcome).toBe('unknown');
       expect(check([ec2, labelled], workload({}, { labels })).problems).toEqual([]);
-    });
+    },
+  );
 
   test('is not blamed while all its labels are still to be filled in', () => {
     const manifest = workload();
@@ -53,6 +97,8 @@ describe('a pod that no profile claims', () => {
 
   test('is not unknown when no profile could help', () => {
     expect(check([fargateNode, ec2], workload(limitedTo({ 'nvidia.com/gpu': 1 }))).outcome).toBe('pending error');
-    expect(check([fargateNode], workload({}, { annotations: { [COMPUTE]: 'ec2' } })).problems).toMatchObject([{ rule: 'fargate-profile', line: `${COMPUTE}: ec2` }]);
+    expect(check([fargateNode], workload({}, { annotations: { [COMPUTE]: 'ec2' } })).problems).toMatchObject([
+      { rule: 'fargate-profile', line: `${COMPUTE}: ec2` },
+    ]);
   });
 });

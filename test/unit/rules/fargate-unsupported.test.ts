@@ -1,18 +1,49 @@
 import { describe, expect, test } from 'vitest';
 import { COMPUTE, ec2, labelled, shop } from '../platforms/fargate-objects';
-import { affinity, ARCH, boundClaim, check, container, is, limitedTo, mounting, object, OS, requesting, selecting, workload, ZONE } from '../platforms/support';
+import {
+  affinity,
+  ARCH,
+  boundClaim,
+  check,
+  container,
+  is,
+  limitedTo,
+  mounting,
+  object,
+  OS,
+  requesting,
+  selecting,
+  workload,
+  ZONE,
+} from '../platforms/support';
 
 describe('what Fargate refuses', () => {
-  const storageClass = (name, provisioner) => object('StorageClass', name, { apiVersion: 'storage.k8s.io/v1', provisioner, volumeBindingMode: 'WaitForFirstConsumer' });
-  const stateful = (storageClassName) => workload({}, {
-    kind: 'StatefulSet', serviceName: 'web',
-    volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } }],
-  });
+  const storageClass = (name, provisioner) =>
+    object('StorageClass', name, { apiVersion: 'storage.k8s.io/v1', provisioner, volumeBindingMode: 'WaitForFirstConsumer' });
+  const stateful = (storageClassName) =>
+    workload(
+      {},
+      {
+        kind: 'StatefulSet',
+        serviceName: 'web',
+        volumeClaimTemplates: [
+          {
+            metadata: { name: 'data' },
+            spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+          },
+        ],
+      },
+    );
 
   test.each([
     [workload({ hostNetwork: true, ...container({ ports: [{ containerPort: 80 }] }) }), [], 'hostNetwork: true', 'host networking'],
     [workload(container({ ports: [{ containerPort: 80, hostPort: 80 }] })), [], 'hostPort: 80', 'host ports'],
-    [workload({ initContainers: [{ name: 'tune', image: 'tune', securityContext: { privileged: true } }] }), [], 'privileged: true', 'privileged containers'],
+    [
+      workload({ initContainers: [{ name: 'tune', image: 'tune', securityContext: { privileged: true } }] }),
+      [],
+      'privileged: true',
+      'privileged containers',
+    ],
     [workload(limitedTo({ 'nvidia.com/gpu': 1 })), [], 'nvidia.com/gpu: 1', 'GPUs'],
     [workload(selecting({ [ARCH]: 'arm64' })), [], `${ARCH}: arm64`, 'Arm'],
     [workload(affinity([is(ARCH, 'In', 'arm64')])), [], `- key: ${ARCH}`, 'Arm'],
@@ -24,8 +55,10 @@ describe('what Fargate refuses', () => {
     [stateful('gp3'), [storageClass('gp3', 'ebs.csi.aws.com')], 'storageClassName: gp3', 'EBS'],
     [stateful('efs'), [storageClass('efs', 'efs.csi.aws.com'), 'PersistentVolume'], 'storageClassName: efs', 'dynamic provisioning'],
   ])('%#', (manifest, objects, line, words) => {
-    expect(check([shop, ec2, ...objects], manifest))
-      .toMatchObject({ verdict: 'pending', problems: [{ rule: 'fargate-unsupported', severity: 'error', line, message: expect.stringContaining(words) }] });
+    expect(check([shop, ec2, ...objects], manifest)).toMatchObject({
+      verdict: 'pending',
+      problems: [{ rule: 'fargate-unsupported', severity: 'error', line, message: expect.stringContaining(words) }],
+    });
   });
 
   test('each on its own line', () => {
@@ -41,8 +74,13 @@ describe('what Fargate refuses', () => {
     [mounting('data'), boundClaim({ csi: { driver: 'efs.csi.aws.com' } })],
   ])('runs %j', (pod, objects) => expect(check([shop, ...objects], workload(pod)).outcome).toBe('on-demand'));
 
-  test.each([[selecting({ pool: 'batch' })], [affinity([is(COMPUTE, 'NotIn', 'fargate')])], [{ volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] }]])(
-    'only warns of what is not documented: %j', (pod) => expect(check([shop], workload(pod)).problems).toMatchObject([{ rule: 'fargate-unsupported', severity: 'warning' }]));
+  test.each([
+    [selecting({ pool: 'batch' })],
+    [affinity([is(COMPUTE, 'NotIn', 'fargate')])],
+    [{ volumes: [{ name: 'logs', hostPath: { path: '/var/log' } }] }],
+  ])('only warns of what is not documented: %j', (pod) =>
+    expect(check([shop], workload(pod)).problems).toMatchObject([{ rule: 'fargate-unsupported', severity: 'warning' }]),
+  );
 
   test('leaving Fargate ranks above giving up the field', async () => {
     const fixes = await check([labelled, ec2], workload({ hostNetwork: true }, { labels: { compute: 'serverless' } })).fixes();

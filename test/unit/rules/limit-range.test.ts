@@ -5,15 +5,20 @@ import { node, object, pod } from '../../support/objects';
 const limited = (item) => [node('a'), object('LimitRange', 'team', { spec: { limits: [{ type: 'Container', ...item }] } })];
 
 test('a default limit below the request is raised by the first fix', async () => {
-  const { fixes } = expectMarked(pod(`
+  const { fixes } = expectMarked(
+    pod(`
     resources:
       requests: {cpu: 900m}
-#                ^^^^^^^^^ limit-range`), limited({ default: { cpu: '400m' } }));
-  expect((await fixes())[0].text).toBe(pod(`
+#                ^^^^^^^^^ limit-range`),
+    limited({ default: { cpu: '400m' } }),
+  );
+  expect((await fixes())[0].text).toBe(
+    pod(`
     resources:
       requests: {cpu: 900m}
       limits:
-        cpu: 900m`));
+        cpu: 900m`),
+  );
 });
 
 test.each([

@@ -2,13 +2,20 @@ import { expect, test } from 'vitest';
 import { expectMarked } from '../../support/marked';
 import { node, pod } from '../../support/objects';
 
-const cluster = [node('a'), node('batch', { taints: ['dedicated=batch:NoSchedule'] }), node('infra', { taints: ['dedicated=infra:NoSchedule'] })];
+const cluster = [
+  node('a'),
+  node('batch', { taints: ['dedicated=batch:NoSchedule'] }),
+  node('infra', { taints: ['dedicated=infra:NoSchedule'] }),
+];
 
 test('warns once of a value that no taint has', async () => {
-  const { finding, fixes } = expectMarked(pod(`
+  const { finding, fixes } = expectMarked(
+    pod(`
   tolerations:
   - {key: dedicated, value: Batch}
-#                    ^^^^^^^^^^^^ mismatched-toleration`), cluster);
+#                    ^^^^^^^^^^^^ mismatched-toleration`),
+    cluster,
+  );
   expect(finding.severity).toBe('warning');
   expect((await fixes())[0].text).toBe(pod('\n  tolerations:\n  - {key: dedicated, value: batch}'));
 });

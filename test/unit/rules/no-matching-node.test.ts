@@ -34,7 +34,8 @@ test('another OS names those that exist, and warns of the image', async () => {
 });
 
 test('blames the value in the nearest affinity term', () => {
-  const { finding } = expectMarked(pod(`
+  const { finding } = expectMarked(
+    pod(`
   affinity:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
@@ -44,14 +45,23 @@ test('blames the value in the nearest affinity term', () => {
           - {key: row, operator: Exists}
         - matchExpressions:
           - {key: disk, operator: In, values: [nvme]}
-#                                              ^^^^ no-matching-node`), cluster);
+#                                              ^^^^ no-matching-node`),
+    cluster,
+  );
   expect(finding.message).toContain('the values are ssd and hdd');
 });
 
 test('a nodeName that no node has', async () => {
-  const { finding, workload: judged, fixes } = expectMarked(pod(`
+  const {
+    finding,
+    workload: judged,
+    fixes,
+  } = expectMarked(
+    pod(`
   nodeName: worker-l
-# ^^^^^^^^^^^^^^^^^^ no-matching-node`), [node('worker-1')]);
+# ^^^^^^^^^^^^^^^^^^ no-matching-node`),
+    [node('worker-1')],
+  );
   expect([finding.severity, judged.verdict, judged.schedulerMessage]).toEqual(['error', 'pending', undefined]);
   expect((await fixes())[0].text).toBe(pod('\n  nodeName: worker-1'));
 });
@@ -59,7 +69,9 @@ test('a nodeName that no node has', async () => {
 test('the kubelet ignores NoSchedule and cordons, but not the selector', () => {
   const pinned = [node('a', { taints: ['x:NoSchedule'], cordoned: true })];
   expect(expectMarked(pod('\n  nodeName: a'), pinned).workload.verdict).toBe('fits');
-  expect(check(pod('\n  nodeName: a\n  nodeSelector: {disk: ssd}'), pinned).finding.message).toMatch(/^The kubelet would not run this pod\./);
+  expect(check(pod('\n  nodeName: a\n  nodeSelector: {disk: ssd}'), pinned).finding.message).toMatch(
+    /^The kubelet would not run this pod\./,
+  );
 });
 
 test("a chart's DaemonSet for another OS is only a note", () => {
@@ -73,12 +85,18 @@ test('of two labels that no node has together, says what each side lacks', () =>
 });
 
 test('a Windows node is not the nearest for a pod that never asked for one', () => {
-  const mixed = [node('linux', { labels: { disk: 'ssd' }, allocatable: { cpu: '1' } }), node('win', { labels: { disk: 'ssd', 'kubernetes.io/os': 'windows' }, taints: ['os=windows:NoSchedule'] })];
-  expect(check(pod('\n    resources: {requests: {cpu: 2, memory: 9Gi}}\n  nodeSelector: {disk: ssd}'), mixed).findings.map(({ rule }) => rule)).toEqual(['request-too-large', 'request-too-large']);
+  const mixed = [
+    node('linux', { labels: { disk: 'ssd' }, allocatable: { cpu: '1' } }),
+    node('win', { labels: { disk: 'ssd', 'kubernetes.io/os': 'windows' }, taints: ['os=windows:NoSchedule'] }),
+  ];
+  expect(
+    check(pod('\n    resources: {requests: {cpu: 2, memory: 9Gi}}\n  nodeSelector: {disk: ssd}'), mixed).findings.map(({ rule }) => rule),
+  ).toEqual(['request-too-large', 'request-too-large']);
 });
 
 test('two values for one label in one term are joined', async () => {
-  const requiring = (...lists) => pod(`
+  const requiring = (...lists) =>
+    pod(`
   affinity:
     nodeAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
@@ -91,5 +109,7 @@ test('two values for one label in one term are joined', async () => {
 
 test('a selector that leads away from the only nodes with a device is the cause, not the request', () => {
   const withGpu = [...cluster, node('gpu', { labels: { disk: 'nvme' }, allocatable: { 'nvidia.com/gpu': '1' } })];
-  expect(check(pod('\n    resources: {limits: {nvidia.com/gpu: 1}}\n  nodeSelector: {disk: ssd}'), withGpu).findings.map(({ rule }) => rule)).toEqual(['no-matching-node']);
+  expect(
+    check(pod('\n    resources: {limits: {nvidia.com/gpu: 1}}\n  nodeSelector: {disk: ssd}'), withGpu).findings.map(({ rule }) => rule),
+  ).toEqual(['no-matching-node']);
 });

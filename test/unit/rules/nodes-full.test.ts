@@ -5,10 +5,16 @@ import { node, pod, running, workload } from '../../support/objects';
 const cluster = [node('a'), running('busy', 'a', { requests: { cpu: '3' }, priority: 0 })];
 
 test('is a warning with what is free', async () => {
-  const { finding, titles } = expectMarked(pod(`
+  const { finding, titles } = expectMarked(
+    pod(`
     resources: {requests: {cpu: 2}}
-#                          ^^^^^^ nodes-full`), cluster);
-  expect(finding).toMatchObject({ severity: 'warning', message: 'No node can run this pod now. It requests 2 cpu, and the most that is free on a is 1.' });
+#                          ^^^^^^ nodes-full`),
+    cluster,
+  );
+  expect(finding).toMatchObject({
+    severity: 'warning',
+    message: 'No node can run this pod now. It requests 2 cpu, and the most that is free on a is 1.',
+  });
   expect(await titles()).toEqual(['Lower the cpu request to 1 (then fits 1 of 1 node)']);
 });
 
@@ -19,7 +25,10 @@ test('replicas that are left over get fixes too', async () => {
 });
 
 test('where eviction could make room the verdict is unknown', () => {
-  const { workload: judged, findings } = check(pod('\n    resources: {requests: {cpu: 2}}\n  priorityClassName: system-node-critical'), cluster);
+  const { workload: judged, findings } = check(
+    pod('\n    resources: {requests: {cpu: 2}}\n  priorityClassName: system-node-critical'),
+    cluster,
+  );
   expect([judged.verdict, findings.map(({ severity }) => severity)]).toEqual(['unknown', ['info']]);
 });
 

@@ -4,14 +4,13 @@ import { node, pod } from '../../support/objects';
 
 const cluster = [node('a')];
 
-test.each([
-  ['schedulerName: volcano'],
-  ['schedulingGates: [{name: quota}]'],
-  ['resourceClaims: [{name: gpu, resourceClaimName: gpu}]'],
-])('%s makes the verdict unknown', (line) => {
-  const { workload: judged, findings } = check(pod(`\n  ${line}`), cluster);
-  expect([judged.verdict, findings.map(({ rule, severity }) => `${severity} ${rule}`)]).toEqual(['unknown', ['info not-checked']]);
-});
+test.each([['schedulerName: volcano'], ['schedulingGates: [{name: quota}]'], ['resourceClaims: [{name: gpu, resourceClaimName: gpu}]']])(
+  '%s makes the verdict unknown',
+  (line) => {
+    const { workload: judged, findings } = check(pod(`\n  ${line}`), cluster);
+    expect([judged.verdict, findings.map(({ rule, severity }) => `${severity} ${rule}`)]).toEqual(['unknown', ['info not-checked']]);
+  },
+);
 
 test('a templated value is left out, and the rest is judged', () => {
   expect(check(pod('\n  nodeSelector: {pool: "${POOL}"}'), cluster).workload.verdict).toBe('unknown');

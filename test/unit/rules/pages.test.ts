@@ -15,7 +15,10 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'schedlint-pages-'));
 afterAll(() => fs.rmSync(scratch, { recursive: true }));
 
 const pageOf = (id) => fs.readFileSync(`docs/rules/${id}.md`, 'utf8');
-const blocksUnder = (page, heading) => [...(page.split(/^## /m).find((section) => section.startsWith(`${heading}\n`)) ?? '').matchAll(/^```\w+\n(.*?)^```/gms)].map(([, text]) => text);
+const blocksUnder = (page, heading) =>
+  [...(page.split(/^## /m).find((section) => section.startsWith(`${heading}\n`)) ?? '').matchAll(/^```\w+\n(.*?)^```/gms)].map(
+    ([, text]) => text,
+  );
 
 async function clusterFor(id) {
   const snapshots = blocksUnder(pageOf(id), 'Cluster').map((text, index) => {

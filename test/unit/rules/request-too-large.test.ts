@@ -9,12 +9,17 @@ const cluster = [
 const asking = (resources) => pod(`\n    resources: ${resources}`);
 
 test('gives the numbers, and does not send the pod to the control plane', async () => {
-  const { finding, fixes } = expectMarked(pod(`
+  const { finding, fixes } = expectMarked(
+    pod(`
     resources:
       limits:
         cpu: 6
-#       ^^^^^^ request-too-large`), cluster);
-  expect(finding.message).toBe('No node can run this pod. It requests 6 cpu, and the most allocatable on worker is 4. With no request given, the limit is the request.');
+#       ^^^^^^ request-too-large`),
+    cluster,
+  );
+  expect(finding.message).toBe(
+    'No node can run this pod. It requests 6 cpu, and the most allocatable on worker is 4. With no request given, the limit is the request.',
+  );
   expect(check((await fixes())[0].text, cluster).workload.verdict).toBe('fits');
 });
 

@@ -2,7 +2,10 @@ import { expect, test } from 'vitest';
 import { check, expectMarked } from '../../support/marked';
 import { mark, node, object, pod, running, workload } from '../../support/objects';
 
-const quota = (used) => [node('a'), object('ResourceQuota', 'team', { spec: { hard: { 'requests.cpu': '2' } }, status: { used: { 'requests.cpu': used } } })];
+const quota = (used) => [
+  node('a'),
+  object('ResourceQuota', 'team', { spec: { hard: { 'requests.cpu': '2' } }, status: { used: { 'requests.cpu': used } } }),
+];
 const asking = (replicas, cpu) => workload('ReplicaSet', replicas, `\n    resources: {requests: {cpu: ${cpu}}}`);
 
 test('a quota makes requests mandatory', () => {

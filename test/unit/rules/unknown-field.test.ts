@@ -4,15 +4,26 @@ import { check } from '../../support/marked';
 
 test.each([
   ['  nodeselector: # why\n    disk: ssd\n', 'nodeselector', '  nodeSelector: # why\n    disk: ssd\n'],
-  ['  containers:\n  - name: a\n    # spot\n    tolerations:\n    - key: a\n', 'tolerations', '  containers:\n  - name: a\n  # spot\n  tolerations:\n  - key: a\n'],
-  ['  containers:\n  - resources:\n      cpu: 1\n      memory: 1Gi\n', 'cpu', '  containers:\n  - resources:\n      requests:\n        cpu: 1\n        memory: 1Gi\n'],
+  [
+    '  containers:\n  - name: a\n    # spot\n    tolerations:\n    - key: a\n',
+    'tolerations',
+    '  containers:\n  - name: a\n  # spot\n  tolerations:\n  - key: a\n',
+  ],
+  [
+    '  containers:\n  - resources:\n      cpu: 1\n      memory: 1Gi\n',
+    'cpu',
+    '  containers:\n  - resources:\n      requests:\n        cpu: 1\n        memory: 1Gi\n',
+  ],
   ['  tolerations:\n  - key: a\n    values: [b]\n', 'values', '  tolerations:\n  - key: a\n    value: b\n'],
 ])('mends %j', async (spec, marked, fixed) => {
   expect(await firstFixes('unknown-field', spec)).toEqual([[marked, fixed]]);
 });
 
 test('offers each place when it is not plain which is meant', async () => {
-  const { workload, titles } = check('apiVersion: v1\nkind: Pod\nspec:\n  containers: [{name: a}, {name: b}]\n  limits: {cpu: 1}\n', undefined);
+  const { workload, titles } = check(
+    'apiVersion: v1\nkind: Pod\nspec:\n  containers: [{name: a}, {name: b}]\n  limits: {cpu: 1}\n',
+    undefined,
+  );
   expect(workload.verdict).toBe('rejected');
   expect(await titles()).toEqual([0, 1].map((i) => expect.stringContaining(`containers[${i}].resources`)));
 });

@@ -2,8 +2,13 @@ import { expect, test } from 'vitest';
 import { check, expectMarked } from '../../support/marked';
 import { mark, node, pod, running, workload } from '../../support/objects';
 
-const cluster = [node('a'), running('cache-0', 'a', { labels: { app: 'cache' } }), running('db-0', 'a', { namespace: 'data', labels: { app: 'db' } })];
-const beside = (app, topologyKey = 'kubernetes.io/hostname') => pod(`
+const cluster = [
+  node('a'),
+  running('cache-0', 'a', { labels: { app: 'cache' } }),
+  running('db-0', 'a', { namespace: 'data', labels: { app: 'db' } }),
+];
+const beside = (app, topologyKey = 'kubernetes.io/hostname') =>
+  pod(`
   affinity:
     podAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
@@ -28,10 +33,15 @@ test('corrects the topology key', async () => {
 
 test('a workload declared beside it counts as present', () => {
   const queue = workload('Deployment', 1).replaceAll('web', 'queue');
-  expect(expectMarked(`${queue}---\n${beside('queue')}`, cluster).workload).toMatchObject({ verdict: 'fits', headline: 'Fits beside queue' });
+  expect(expectMarked(`${queue}---\n${beside('queue')}`, cluster).workload).toMatchObject({
+    verdict: 'fits',
+    headline: 'Fits beside queue',
+  });
 });
 
 test('when the company runs on a tainted node, the taint is the cause', () => {
   const tainted = [node('a', { taints: ['dedicated=cache:NoSchedule'] }), node('b'), cluster[1]];
-  expect(check(beside('cache'), tainted).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toEqual(['warning untolerated-taint']);
+  expect(check(beside('cache'), tainted).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toEqual([
+    'warning untolerated-taint',
+  ]);
 });

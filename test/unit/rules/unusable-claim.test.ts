@@ -9,7 +9,8 @@ const cluster = [
   object('PersistentVolume', 'taken', { spec: { claimRef: { name: 'other' } } }),
 ];
 const using = (name) => pod(`\n  volumes:\n  - name: data\n    persistentVolumeClaim: {claimName: ${name}}`);
-const claim = (className) => `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec:\n  storageClassName: ${className}\n---\n`;
+const claim = (className) =>
+  `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\nspec:\n  storageClassName: ${className}\n---\n`;
 
 test('a missing claim offers those that exist', async () => {
   const { workload: judged, fixes } = expectMarked(mark(using('upload'), 'claimName: upload', 'unusable-claim'), cluster);
@@ -27,7 +28,8 @@ test('a declared claim counts as present', () => {
 });
 
 test('a claim template with no class needs a default', async () => {
-  const templates = '\n  volumeClaimTemplates:\n  - metadata: {name: data}\n    spec:\n      accessModes: [ReadWriteOnce]\n      resources: {requests: {storage: 1Gi}}';
+  const templates =
+    '\n  volumeClaimTemplates:\n  - metadata: {name: data}\n    spec:\n      accessModes: [ReadWriteOnce]\n      resources: {requests: {storage: 1Gi}}';
   const { finding, fixes } = check(workload('StatefulSet', 2, '', templates), cluster);
   expect(finding.message).toContain('The claim data-web-0 names no StorageClass, and none is the default');
   expect((await fixes())[0].text).toBe(workload('StatefulSet', 2, '', `${templates}\n      storageClassName: gp3`));
@@ -39,6 +41,10 @@ test('nodeName starves a claim that waits for the scheduler', async () => {
 });
 
 test("a pod may name the claim that its StatefulSet's template makes", () => {
-  const templates = '\n  volumeClaimTemplates:\n  - metadata: {name: data}\n    spec: {storageClassName: gp3, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}';
-  expectMarked(workload('StatefulSet', 1, '\n  volumes: [{name: again, persistentVolumeClaim: {claimName: data-web-0}}]', templates), cluster);
+  const templates =
+    '\n  volumeClaimTemplates:\n  - metadata: {name: data}\n    spec: {storageClassName: gp3, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}';
+  expectMarked(
+    workload('StatefulSet', 1, '\n  volumes: [{name: again, persistentVolumeClaim: {claimName: data-web-0}}]', templates),
+    cluster,
+  );
 });

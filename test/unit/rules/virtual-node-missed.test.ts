@@ -6,10 +6,13 @@ const virtual = node('aci', { labels: { type: 'virtual-kubelet' }, taints: ['vir
 const cluster = [virtual, node('worker', { labels: { type: 'virtual-kubelet' } })];
 
 test('warns when workers carry the label, and the fix reaches the virtual node alone', async () => {
-  const { fixes } = expectMarked(pod(`
+  const { fixes } = expectMarked(
+    pod(`
   nodeSelector:
     type: virtual-kubelet
-#   ^^^^^^^^^^^^^^^^^^^^^ virtual-node-missed`), cluster);
+#   ^^^^^^^^^^^^^^^^^^^^^ virtual-node-missed`),
+    cluster,
+  );
   const { findings, workload: judged } = check((await fixes())[0].text, cluster);
   expect([findings, judged.feasibleNodes.map(({ name }) => name)]).toEqual([[], ['aci']]);
 });

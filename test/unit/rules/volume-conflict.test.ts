@@ -7,9 +7,10 @@ const bound = (accessMode) => ({
   metadata: { name: 'data', namespace: 'default', annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } },
   spec: { volumeName: 'disk', accessModes: [accessMode] },
 });
-const inZone = (zone) => object('PersistentVolume', 'disk', {
-  spec: { nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key: 'zone', operator: 'In', values: [zone] }] }] } } },
-});
+const inZone = (zone) =>
+  object('PersistentVolume', 'disk', {
+    spec: { nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key: 'zone', operator: 'In', values: [zone] }] }] } } },
+  });
 const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
 const manifest = pod(`
   volumes:
@@ -23,7 +24,12 @@ test('a volume in a zone with no node is an error', () => {
 });
 
 test('a ReadWriteOncePod claim in use is a warning that names the user', () => {
-  const { finding } = expectMarked(manifest, [node('a', { labels: { zone: 'z1' } }), bound('ReadWriteOncePod'), inZone('z1'), running('holder', 'a', { volumes })]);
+  const { finding } = expectMarked(manifest, [
+    node('a', { labels: { zone: 'z1' } }),
+    bound('ReadWriteOncePod'),
+    inZone('z1'),
+    running('holder', 'a', { volumes }),
+  ]);
   expect(finding).toMatchObject({ severity: 'warning', message: expect.stringContaining('the pod holder uses it') });
 });
 
@@ -34,15 +40,23 @@ test.each([
   const cluster = [
     node('a'),
     object('StorageClass', 'local', { provisioner: 'kubernetes.io/no-provisioner', volumeBindingMode: 'WaitForFirstConsumer' }),
-    object('PersistentVolume', 'disk', { spec: { storageClassName: 'local', accessModes: ['ReadWriteOnce'], capacity: { storage: '10Gi' } } }),
+    object('PersistentVolume', 'disk', {
+      spec: { storageClassName: 'local', accessModes: ['ReadWriteOnce'], capacity: { storage: '10Gi' } },
+    }),
   ];
-  const asking = (accessMode, storage) => workload('StatefulSet', 1, '', `
+  const asking = (accessMode, storage) =>
+    workload(
+      'StatefulSet',
+      1,
+      '',
+      `
   volumeClaimTemplates:
   - metadata: {name: data}
     spec:
       storageClassName: local
       accessModes: [${accessMode}]
-      resources: {requests: {storage: ${storage}}}`);
+      resources: {requests: {storage: ${storage}}}`,
+    );
   const { finding, fixes } = expectMarked(mark(asking(mode, size), blamed, 'volume-conflict'), cluster);
   expect(finding.message).toContain(words);
   expect((await fixes())[0].text).toBe(asking(...mended));

@@ -11,9 +11,12 @@ test('no OS on a mixed cluster is a warning', async () => {
 
 test('spec.os alone is an error when only the other OS takes the pod', async () => {
   const cluster = [node('a'), windows(['os=windows:NoSchedule'])];
-  const { finding, fixes } = expectMarked(pod(`
+  const { finding, fixes } = expectMarked(
+    pod(`
   os: {name: windows}
-#      ^^^^^^^^^^^^^ wrong-os`), cluster);
+#      ^^^^^^^^^^^^^ wrong-os`),
+    cluster,
+  );
   expect(finding.severity).toBe('error');
   expect(check((await fixes())[0].text, cluster).workload.feasibleNodes.map(({ name }) => name)).toEqual(['win']);
 });
@@ -28,6 +31,8 @@ test.each([
 
 test('spec.os alone does not make a pool supply Windows', () => {
   const pool = object('NodeGroup', 'main', { spec: { maxSize: 3 } });
-  expect(check(pod('\n  os: {name: windows}'), [pool]).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toContain('error wrong-os');
+  expect(check(pod('\n  os: {name: windows}'), [pool]).findings.map(({ rule, severity }) => `${severity} ${rule}`)).toContain(
+    'error wrong-os',
+  );
   expect(check(pod('\n  os: {name: linux}'), [pool]).findings.map(({ rule }) => rule)).toEqual(['waits-for-node']);
 });

@@ -7,14 +7,24 @@ const quota = (hard, fields = {}, used?) => object('ResourceQuota', 'quota', { s
 const cpu = (amount) => ({ cpu: amount });
 
 describe('default tolerations', () => {
-  const nodes = [node('evicting', { taints: ['node.kubernetes.io/not-ready:NoExecute'] }), node('unready', { taints: ['node.kubernetes.io/not-ready:NoSchedule'] })];
+  const nodes = [
+    node('evicting', { taints: ['node.kubernetes.io/not-ready:NoExecute'] }),
+    node('unready', { taints: ['node.kubernetes.io/not-ready:NoSchedule'] }),
+  ];
   it.each([
     ['cover NoExecute only', [], 'evicting'],
     ['give way to one for the same key, whatever its value', [{ key: 'node.kubernetes.io/not-ready', value: 'other' }], ''],
-    ['stay beside one for another effect', [{ key: 'node.kubernetes.io/not-ready', operator: 'Exists', effect: 'NoSchedule' }], 'evicting unready'],
+    [
+      'stay beside one for another effect',
+      [{ key: 'node.kubernetes.io/not-ready', operator: 'Exists', effect: 'NoSchedule' }],
+      'evicting unready',
+    ],
   ])('%s', (_, tolerations, expected) => expect(feasible({ tolerations }, nodes)).toBe(expected));
 
-  it.each([[false, ''], [true, 'gpu']])('follow extended resources if the platform does: %s', (toleratesExtendedResources, expected) => {
+  it.each([
+    [false, ''],
+    [true, 'gpu'],
+  ])('follow extended resources if the platform does: %s', (toleratesExtendedResources, expected) => {
     const gpu = node('gpu', { taints: ['example.com/gpu=present:NoSchedule'], allocatable: { 'example.com/gpu': '1' } });
     expect(feasible(asking(undefined, { 'example.com/gpu': '1' }), [gpu], { injection: { toleratesExtendedResources } })).toBe(expected);
   });
@@ -28,25 +38,61 @@ describe('LimitRange', () => {
     ['min, failing that', { min: cpu('1') }, {}, 1000],
     ["the container's own limit, before all", { defaultRequest: cpu('1') }, asking(undefined, cpu('2')), 2000],
     ['defaultRequest for sidecars too', { defaultRequest: cpu('1') }, { initContainers: [sidecar({})] }, 2000],
-  ])('a missing request becomes %s', (_, item, spec, millicores) => expect(judge(spec, [range(item)]).pod.requests.get('cpu')).toBe(millicores));
+  ])('a missing request becomes %s', (_, item, spec, millicores) =>
+    expect(judge(spec, [range(item)]).pod.requests.get('cpu')).toBe(millicores),
+  );
 
   const pages = { 'hugepages-2Mi': '2Mi' };
   it.each([
     ['a request at the minimum', range({ min: cpu('1') }), asking(cpu('1000m')), []],
     ['a request below it', range({ min: cpu('1') }), asking(cpu('999m')), [{ rule: 'min', side: 'requests', scope: 'container' }]],
-    ['an init container below it', range({ min: cpu('1') }), { initContainers: [sized(cpu('1m'))] }, [{ rule: 'min', path: ['spec', 'initContainers', 0, 'resources', 'requests', 'cpu'] }]],
+    [
+      'an init container below it',
+      range({ min: cpu('1') }),
+      { initContainers: [sized(cpu('1m'))] },
+      [{ rule: 'min', path: ['spec', 'initContainers', 0, 'resources', 'requests', 'cpu'] }],
+    ],
     ['a limit above the maximum', range({ max: cpu('1') }), asking(cpu('1'), cpu('2')), [{ rule: 'max', side: 'limits' }]],
     ['a ratio that is just met', range({ maxLimitRequestRatio: cpu('2.5') }), asking(cpu('100m'), cpu('250m')), []],
     ['a ratio that is just missed', range({ maxLimitRequestRatio: cpu('2.5') }), asking(cpu('100m'), cpu('251m')), [{ rule: 'ratio' }]],
-    ['a ratio with no limit', range({ maxLimitRequestRatio: cpu('2') }), asking(cpu('1')), [{ rule: 'ratio', side: 'limits', found: undefined }]],
-    ["the pod's total", range({ max: cpu('1') }, 'Pod'), { containers: [sized({}, cpu('600m')), sized({}, cpu('600m'))] }, [{ rule: 'max', scope: 'pod', found: '1200m' }]],
+    [
+      'a ratio with no limit',
+      range({ maxLimitRequestRatio: cpu('2') }),
+      asking(cpu('1')),
+      [{ rule: 'ratio', side: 'limits', found: undefined }],
+    ],
+    [
+      "the pod's total",
+      range({ max: cpu('1') }, 'Pod'),
+      { containers: [sized({}, cpu('600m')), sized({}, cpu('600m'))] },
+      [{ rule: 'max', scope: 'pod', found: '1200m' }],
+    ],
     ['a pod maximum, which gives no default', range({ max: cpu('1') }, 'Pod'), {}, [{ rule: 'max', found: undefined }]],
-    ['a default limit below the request', range({ default: cpu('1') }), asking(cpu('2')), [{ kind: 'bad-default', clash: 'default-limit' }]],
+    [
+      'a default limit below the request',
+      range({ default: cpu('1') }),
+      asking(cpu('2')),
+      [{ kind: 'bad-default', clash: 'default-limit' }],
+    ],
     ["default requests above the pod's", range({ defaultRequest: cpu('2') }), sized(cpu('1')), [{ clash: 'pod-request' }]],
-    ["a default limit above the pod's", range({ default: cpu('2'), defaultRequest: cpu('1') }), sized(undefined, cpu('1')), [{ clash: 'pod-limit' }]],
-    ['defaults beside a pod request for another resource', range({ default: { memory: '1Gi' } }), { containers: [sized({ memory: '1Gi' }), {}], ...sized(cpu('1')) }, []],
-    ["the same once huge pages have made the pod's memory request be filled in", range({ default: { memory: '1Gi' } }),
-      { containers: [sized({ memory: '1Gi' }, pages), {}], ...sized(cpu('1')) }, [{ clash: 'pod-request', resource: 'memory' }]],
+    [
+      "a default limit above the pod's",
+      range({ default: cpu('2'), defaultRequest: cpu('1') }),
+      sized(undefined, cpu('1')),
+      [{ clash: 'pod-limit' }],
+    ],
+    [
+      'defaults beside a pod request for another resource',
+      range({ default: { memory: '1Gi' } }),
+      { containers: [sized({ memory: '1Gi' }), {}], ...sized(cpu('1')) },
+      [],
+    ],
+    [
+      "the same once huge pages have made the pod's memory request be filled in",
+      range({ default: { memory: '1Gi' } }),
+      { containers: [sized({ memory: '1Gi' }, pages), {}], ...sized(cpu('1')) },
+      [{ clash: 'pod-request', resource: 'memory' }],
+    ],
   ])('%s', (_, limits, spec, expected) => expect(refusalsOf(spec, [limits])).toMatchObject(expected));
 
   it('applies only in its namespace, and also when it is only declared', () => {
@@ -58,7 +104,10 @@ describe('LimitRange', () => {
 
 describe('RuntimeClass and PriorityClass', () => {
   const classes = [
-    object('RuntimeClass', 'sandbox', { overhead: { podFixed: cpu('250m') }, scheduling: { nodeSelector: { runtime: 'sandbox' }, tolerations: [{ key: 'sandbox' }] } }),
+    object('RuntimeClass', 'sandbox', {
+      overhead: { podFixed: cpu('250m') },
+      scheduling: { nodeSelector: { runtime: 'sandbox' }, tolerations: [{ key: 'sandbox' }] },
+    }),
     object('PriorityClass', 'normal', { value: 100, globalDefault: true }),
     object('PriorityClass', 'polite', { value: 5, preemptionPolicy: 'Never' }),
   ];
@@ -83,7 +132,10 @@ describe('RuntimeClass and PriorityClass', () => {
   });
 
   it('does not miss a class of a kind that was not read', () => {
-    expect(judge({ priorityClassName: 'high' }, [node('a')], { unread: ['PriorityClass'] })).toMatchObject({ verdict: 'fits', skipped: [{ kind: 'PriorityClass' }] });
+    expect(judge({ priorityClassName: 'high' }, [node('a')], { unread: ['PriorityClass'] })).toMatchObject({
+      verdict: 'fits',
+      skipped: [{ kind: 'PriorityClass' }],
+    });
   });
 });
 
@@ -95,15 +147,26 @@ describe('ResourceQuota', () => {
     ['none of a quota that is overdrawn', quota(cpu('1'), {}, cpu('2')), asking(cpu('0')), []],
     ['limits', quota({ 'limits.memory': '1Gi' }), asking({ memory: '1Mi' }, { memory: '2Gi' }), exceeded('limits.memory')],
     ['pods', quota({ 'count/pods': '3' }, {}, { 'count/pods': '3' }), {}, exceeded('count/pods')],
-    ['an extended resource', quota({ 'requests.example.com/gpu': '0' }), asking(undefined, { 'example.com/gpu': '1' }), exceeded('requests.example.com/gpu')],
+    [
+      'an extended resource',
+      quota({ 'requests.example.com/gpu': '0' }),
+      asking(undefined, { 'example.com/gpu': '1' }),
+      exceeded('requests.example.com/gpu'),
+    ],
     ['what is not about pods', quota({ services: '0' }), {}, []],
     ['a missing limit', quota({ 'limits.cpu': '9' }), asking(cpu('1')), [{ kind: 'quota-needs-value', side: 'limits' }]],
-    ["an init container's missing request", quota(cpu('9')), { ...asking(cpu('1')), initContainers: [{}] }, [{ kind: 'quota-needs-value' }]],
+    [
+      "an init container's missing request",
+      quota(cpu('9')),
+      { ...asking(cpu('1')), initContainers: [{}] },
+      [{ kind: 'quota-needs-value' }],
+    ],
     ['missing storage, which is not demanded', quota({ 'requests.ephemeral-storage': '1Gi' }), {}, []],
     ["the pod's own resources instead of the containers'", quota(cpu('9')), sized(cpu('1')), []],
   ])('%s', (_, limit, spec, expected) => expect(refusalsOf(spec, [limit])).toMatchObject(expected));
 
-  it('sees what a LimitRange filled in', () => expect(refusalsOf({}, [quota(cpu('1')), range({ default: cpu('2') })])).toMatchObject(exceeded('cpu')));
+  it('sees what a LimitRange filled in', () =>
+    expect(refusalsOf({}, [quota(cpu('1')), range({ default: cpu('2') })])).toMatchObject(exceeded('cpu')));
 
   const byClass = (operator, ...values) => ({ scopeSelector: { matchExpressions: [{ scopeName: 'PriorityClass', operator, values }] } });
   const critical = { priorityClassName: 'system-node-critical' };
@@ -121,9 +184,15 @@ describe('ResourceQuota', () => {
     expect([inside, outside].map((spec) => refusalsOf(spec, [quota({ pods: '0' }, scope)]).length)).toEqual([1, 0]);
   });
 
-  it.each([['recorded', { pods: '3' }], ['counted from the pods', undefined]])("gives back what the workload's own pods use, when usage is %s", (_, used) => {
+  it.each([
+    ['recorded', { pods: '3' }],
+    ['counted from the pods', undefined],
+  ])("gives back what the workload's own pods use, when usage is %s", (_, used) => {
     const pods = [running('web-1', 'a', { labels: WEB }), running('web-2', 'a', { labels: WEB }), running('other', 'a')];
-    expect(judge({}, [node('a'), ...pods, quota({ pods: '4' }, {}, used)], { controller: 'ReplicaSet', replicas: 5 }))
-      .toMatchObject({ verdict: 'partial', replicas: { placed: 3 }, quotaLimit: { room: 3, roomBesideOwnPods: 1 } });
+    expect(judge({}, [node('a'), ...pods, quota({ pods: '4' }, {}, used)], { controller: 'ReplicaSet', replicas: 5 })).toMatchObject({
+      verdict: 'partial',
+      replicas: { placed: 3 },
+      quotaLimit: { room: 3, roomBesideOwnPods: 1 },
+    });
   });
 });

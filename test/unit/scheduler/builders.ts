@@ -20,8 +20,9 @@ export const term = (topologyKey, matchLabels = WEB, fields = {}) => ({ topology
 export const beside = (...terms) => ({ affinity: { podAffinity: required(terms) } });
 export const apart = (...terms) => ({ affinity: { podAntiAffinity: required(terms) } });
 export const onNodes = (...nodeSelectorTerms) => ({ affinity: { nodeAffinity: required({ nodeSelectorTerms }) } });
-export const spread = (topologyKey, fields = {}) =>
-  ({ topologySpreadConstraints: [{ maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', ...term(topologyKey), ...fields }] });
+export const spread = (topologyKey, fields = {}) => ({
+  topologySpreadConstraints: [{ maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', ...term(topologyKey), ...fields }],
+});
 export const sized = (requests, limits?) => ({ resources: { requests, limits } });
 export const asking = (requests, limits?) => ({ containers: [sized(requests, limits)] });
 export const sidecar = (fields) => ({ ...fields, restartPolicy: 'Always' });
@@ -31,12 +32,18 @@ export const using = (...claims) => ({ volumes: claims.map((claimName) => ({ nam
 export const withMetadata = (subject, metadata) => ({ ...subject, metadata: { ...subject.metadata, ...metadata } });
 export const terminating = (subject) => withMetadata(subject, { deletionTimestamp: '2026-01-01T00:00:00Z' });
 
-export const storageClass = (name, fields = {}) => object('StorageClass', name, { provisioner: 'disk', volumeBindingMode: 'WaitForFirstConsumer', ...fields });
+export const storageClass = (name, fields = {}) =>
+  object('StorageClass', name, { provisioner: 'disk', volumeBindingMode: 'WaitForFirstConsumer', ...fields });
 export const claim = (name, spec = {}, storage = '1Gi') =>
   object('PersistentVolumeClaim', name, { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } }, ...spec } });
 export const volume = (name, spec = {}, storage = '1Gi') =>
-  object('PersistentVolume', name, { spec: { accessModes: ['ReadWriteOnce'], capacity: { storage }, ...spec }, status: { phase: 'Available' } });
-export const within = (key, ...values) => ({ nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values }] }] } } });
+  object('PersistentVolume', name, {
+    spec: { accessModes: ['ReadWriteOnce'], capacity: { storage }, ...spec },
+    status: { phase: 'Available' },
+  });
+export const within = (key, ...values) => ({
+  nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values }] }] } },
+});
 
 export const bound = (name, volumeSpec = {}, { labels = {}, ...claimSpec } = {}) => [
   withMetadata(claim(name, { volumeName: `pv-${name}`, ...claimSpec }), { annotations: { 'pv.kubernetes.io/bind-completed': 'yes' } }),
@@ -48,12 +55,26 @@ export function judge(spec, objects, { controller = 'Pod', labels = WEB, declare
   const cluster = clusterOf(objects);
   for (const kind of Object.keys(KINDS)) if (!unread.includes(kind)) cluster.coverage.markRead(kind);
   const declarations = new Declarations();
-  declarations.set('declared.yaml', declared.map((value) => ({ value })));
+  declarations.set(
+    'declared.yaml',
+    declared.map((value) => ({ value })),
+  );
   const selector = controller === 'Pod' ? undefined : { matchLabels: WEB };
-  const workload = { kind: controller, controller, name: 'web', replicas: 1, selector, template: { metadata: { labels }, spec: { containers: [{}], ...spec } }, ...fields };
+  const workload = {
+    kind: controller,
+    controller,
+    name: 'web',
+    replicas: 1,
+    selector,
+    template: { metadata: { labels }, spec: { containers: [{}], ...spec } },
+    ...fields,
+  };
   const platforms = { inject: () => injection, supply: () => ({ pools: [], claimed: false, doubts: [] }) };
   return schedule(workload, new ClusterView(cluster, 'default', declarations), platforms);
 }
 
 /** The names of the feasible nodes, with spaces between them. */
-export const feasible = (spec, objects, options?) => judge(spec, objects, options).feasibleNodes.map(({ name }) => name).join(' ');
+export const feasible = (spec, objects, options?) =>
+  judge(spec, objects, options)
+    .feasibleNodes.map(({ name }) => name)
+    .join(' ');

@@ -3,8 +3,11 @@ import { asking, feasible, judge, listening, node, object, onNodes, running, sid
 
 describe('NodeUnschedulable and TaintToleration', () => {
   const nodes = [
-    node('batch', { taints: ['team=batch:NoSchedule'] }), node('cordoned', { cordoned: true }), node('evicting', { taints: ['team=db:NoExecute'] }),
-    node('soft', { taints: ['team=web:PreferNoSchedule'] }), node('valueless', { taints: ['team:NoSchedule'] }),
+    node('batch', { taints: ['team=batch:NoSchedule'] }),
+    node('cordoned', { cordoned: true }),
+    node('evicting', { taints: ['team=db:NoExecute'] }),
+    node('soft', { taints: ['team=web:PreferNoSchedule'] }),
+    node('valueless', { taints: ['team:NoSchedule'] }),
   ];
   it.each([
     ['nothing', [], 'soft'],
@@ -17,14 +20,23 @@ describe('NodeUnschedulable and TaintToleration', () => {
     ['everything', [{ operator: 'Exists' }], 'batch cordoned evicting soft valueless'],
   ])('tolerating %s', (_, tolerations, expected) => expect(feasible({ tolerations }, nodes)).toBe(expected));
 
-  it.each([['batch', 'batch'], ['cordoned', 'cordoned'], ['evicting', ''], ['gone', '']])('the kubelet alone judges nodeName %s', (nodeName, expected) => {
+  it.each([
+    ['batch', 'batch'],
+    ['cordoned', 'cordoned'],
+    ['evicting', ''],
+    ['gone', ''],
+  ])('the kubelet alone judges nodeName %s', (nodeName, expected) => {
     expect(feasible({ nodeName }, nodes)).toBe(expected);
     expect(judge({ nodeName }, nodes).schedulerMessage).toBeUndefined();
   });
 });
 
 describe('NodeAffinity', () => {
-  const nodes = [node('a', { labels: { disk: 'ssd', cores: '4' } }), node('b', { labels: { disk: '', cores: '016' } }), node('c', { labels: { cores: 'many' } })];
+  const nodes = [
+    node('a', { labels: { disk: 'ssd', cores: '4' } }),
+    node('b', { labels: { disk: '', cores: '016' } }),
+    node('c', { labels: { cores: 'many' } }),
+  ];
   const label = (key, operator, ...values) => ({ matchExpressions: [{ key, operator, values }] });
   const named = (operator, name) => ({ matchFields: [{ key: 'metadata.name', operator, values: [name] }] });
   it.each([
@@ -105,7 +117,9 @@ describe('NodeResourcesFit', () => {
     ['terminating', terminating(running('other', 'a')), ''],
     ['finished', { ...running('other', 'a'), status: { phase: 'Succeeded' } }, 'a'],
     ['waiting', running('other', undefined), 'a'],
-  ])('the last pod slot, beside a pod that is %s', (_, other, expected) => expect(feasible({}, [node('a', { allocatable: { pods: '1' } }), other])).toBe(expected));
+  ])('the last pod slot, beside a pod that is %s', (_, other, expected) =>
+    expect(feasible({}, [node('a', { allocatable: { pods: '1' } }), other])).toBe(expected),
+  );
 
   it('lets a pod that asks for no cpu onto an overcommitted node', () => {
     expect(feasible(asking({ memory: '1Gi' }), [node('a'), running('other', 'a', { requests: { cpu: '9' } })])).toBe('a');

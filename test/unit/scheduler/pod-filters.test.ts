@@ -1,5 +1,20 @@
 import { describe, expect, it } from 'vitest';
-import { apart, beside, feasible, HOSTNAME, node, object, running, spread, term, terminating, WEB, withMetadata, ZONE, zoned } from './builders';
+import {
+  apart,
+  beside,
+  feasible,
+  HOSTNAME,
+  node,
+  object,
+  running,
+  spread,
+  term,
+  terminating,
+  WEB,
+  withMetadata,
+  ZONE,
+  zoned,
+} from './builders';
 
 const DB = { app: 'db' };
 const nodes = zoned('a1', 'a2', 'b1', 'x1');
@@ -31,7 +46,9 @@ describe('pod affinity', () => {
     ['all, by DoesNotExist, as 1.34.3 has it', team('DoesNotExist'), 'a1 b1'],
     ['all, by NotIn, as 1.34.3 has it', team('NotIn', 'red'), 'a1 b1'],
   ])('namespaces: %s', (_, fields, expected) => {
-    expect(feasible(beside(term(HOSTNAME, DB, fields)), [...nodes, ...namespaces, on('a1', DB), on('b1', DB, { namespace: 'red' })])).toBe(expected);
+    expect(feasible(beside(term(HOSTNAME, DB, fields)), [...nodes, ...namespaces, on('a1', DB), on('b1', DB, { namespace: 'red' })])).toBe(
+      expected,
+    );
   });
 });
 
@@ -44,7 +61,9 @@ describe('pod anti-affinity', () => {
     ['matchLabelKeys', [term(HOSTNAME, DB, { matchLabelKeys: ['version'] })], 'a2 b1 x1'],
     ['mismatchLabelKeys', [term(HOSTNAME, DB, { mismatchLabelKeys: ['version'] })], 'a1 a2 x1'],
     ['a key that the pod lacks', [term(HOSTNAME, DB, { matchLabelKeys: ['unset'] })], 'a2 x1'],
-  ])('%s', (_, terms, expected) => expect(feasible(apart(...terms), [...nodes, ...versions], { labels: { ...WEB, version: 'v1' } })).toBe(expected));
+  ])('%s', (_, terms, expected) =>
+    expect(feasible(apart(...terms), [...nodes, ...versions], { labels: { ...WEB, version: 'v1' } })).toBe(expected),
+  );
 
   it("gives a Deployment's pods a revision that no running pod has", () => {
     const spec = apart(term(HOSTNAME, DB, { matchLabelKeys: ['pod-template-hash'] }));
@@ -58,7 +77,14 @@ describe('pod anti-affinity', () => {
     ['in another namespace', 'red', term(ZONE), 'a1 a2 b1 x1'],
     ['that names this one', 'red', term(ZONE, WEB, { namespaces: ['default'] }), 'b1 x1'],
     ['that selects this one', 'red', term(ZONE, WEB, team('DoesNotExist')), 'b1 x1'],
-    ['that excludes this one', 'red', term(ZONE, WEB, { namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['default'] }] } }), 'a1 a2 b1 x1'],
+    [
+      'that excludes this one',
+      'red',
+      term(ZONE, WEB, {
+        namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['default'] }] },
+      }),
+      'a1 a2 b1 x1',
+    ],
   ])('of a running pod %s', (_, namespace, theirs, expected) => {
     expect(feasible({}, [...nodes, ...namespaces, on('a1', DB, { namespace, ...apart(theirs) })])).toBe(expected);
   });
@@ -85,9 +111,15 @@ describe('topology spread', () => {
     ['unless it honours taints', spread(ZONE, { nodeTaintsPolicy: 'Honor' }), [...even, tainted], 'a1 a2 b1'],
     ['leaves out a zone that is not selected', { ...linux, ...spread(ZONE) }, [...even, windows], 'a1 a2 b1'],
     ['unless it ignores affinity', { ...linux, ...spread(ZONE, { nodeAffinityPolicy: 'Ignore' }) }, [...even, windows], ''],
-    ['leaves out nodes that lack any key', { topologySpreadConstraints: [ZONE, HOSTNAME].flatMap((key) => spread(key).topologySpreadConstraints) },
-      [on('a1', WEB), on('a2', WEB), on('b1', WEB)], 'b1'],
-  ])('%s', (_, spec, others, expected) => expect(feasible(spec, [...nodes, ...others], { labels: { ...WEB, version: 'v1' } })).toBe(expected));
+    [
+      'leaves out nodes that lack any key',
+      { topologySpreadConstraints: [ZONE, HOSTNAME].flatMap((key) => spread(key).topologySpreadConstraints) },
+      [on('a1', WEB), on('a2', WEB), on('b1', WEB)],
+      'b1',
+    ],
+  ])('%s', (_, spec, others, expected) =>
+    expect(feasible(spec, [...nodes, ...others], { labels: { ...WEB, version: 'v1' } })).toBe(expected),
+  );
 
   it.each([
     ['is compared with no other node', {}, 'a1 a2 b1'],

@@ -1,10 +1,31 @@
 import { describe, expect, it } from 'vitest';
 import {
-  apart, asking, beside, bound, claim, feasible, HOSTNAME, judge, listening, node, object, running, spread, storageClass, term, using, volume, WEB, within, ZONE, zoned,
+  apart,
+  asking,
+  beside,
+  bound,
+  claim,
+  feasible,
+  HOSTNAME,
+  judge,
+  listening,
+  node,
+  object,
+  running,
+  spread,
+  storageClass,
+  term,
+  using,
+  volume,
+  WEB,
+  within,
+  ZONE,
+  zoned,
 } from './builders';
 
 const nodes = zoned('a1', 'a2', 'b1');
-const placed = (spec, objects, options = {}) => judge(spec, [...nodes, ...objects], { controller: 'ReplicaSet', replicas: 9, ...options }).replicas.placed;
+const placed = (spec, objects, options = {}) =>
+  judge(spec, [...nodes, ...objects], { controller: 'ReplicaSet', replicas: 9, ...options }).replicas.placed;
 const local = storageClass('local', { provisioner: 'kubernetes.io/no-provisioner' });
 const disks = ['a1', 'a1', 'b1'].map((host, index) => volume(`disk-${index}`, { storageClassName: 'local', ...within(HOSTNAME, host) }));
 
@@ -22,16 +43,35 @@ describe('replicas', () => {
     ['maxSkew to a zone when zones are too few', spread(ZONE, { minDomains: 3, maxSkew: 2 }), [], 4],
     ['all on the node of the first', { ...asking({ cpu: '1' }), ...beside(term(HOSTNAME)) }, [], 4],
     ['one to a ReadWriteOncePod claim', using('data'), bound('data', {}, { accessModes: ['ReadWriteOncePod'] }), 1],
-    ['all where the first bound their claim', { ...listening(), ...using('data') }, [local, ...disks, claim('data', { storageClassName: 'local' })], 1],
-    ['one to an ephemeral volume', { volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: claim('data', { storageClassName: 'local' }) } }] }, [local, ...disks], 3],
+    [
+      'all where the first bound their claim',
+      { ...listening(), ...using('data') },
+      [local, ...disks, claim('data', { storageClassName: 'local' })],
+      1,
+    ],
+    [
+      'one to an ephemeral volume',
+      { volumes: [{ name: 'data', ephemeral: { volumeClaimTemplate: claim('data', { storageClassName: 'local' }) } }] },
+      [local, ...disks],
+      3,
+    ],
   ])('%s', (_, spec, objects, expected) => expect(placed(spec, objects)).toBe(expected));
 
-  it.each([[0, {}, 'fits'], [0, { nodeSelector: { disk: 'ssd' } }, 'pending'], [3, listening(), 'fits'], [4, listening(), 'partial']])(
-    '%i of %j: %s', (replicas, spec, verdict) => expect(judge(spec, nodes, { controller: 'ReplicaSet', replicas }).verdict).toBe(verdict));
+  it.each([
+    [0, {}, 'fits'],
+    [0, { nodeSelector: { disk: 'ssd' } }, 'pending'],
+    [3, listening(), 'fits'],
+    [4, listening(), 'partial'],
+  ])('%i of %j: %s', (replicas, spec, verdict) => expect(judge(spec, nodes, { controller: 'ReplicaSet', replicas }).verdict).toBe(verdict));
 });
 
 describe('a StatefulSet', () => {
-  const set = (fields = {}) => ({ controller: 'StatefulSet', replicas: 4, claimTemplates: [claim('data', { storageClassName: 'local' })], ...fields });
+  const set = (fields = {}) => ({
+    controller: 'StatefulSet',
+    replicas: 4,
+    claimTemplates: [claim('data', { storageClassName: 'local' })],
+    ...fields,
+  });
   const left = (...zones) => zones.flatMap((zone, ordinal) => bound(`data-web-${ordinal}`, within(ZONE, zone)));
   const parallel = { podManagementPolicy: 'Parallel' };
   it.each([
@@ -53,8 +93,13 @@ describe('a StatefulSet', () => {
 describe('a DaemonSet', () => {
   const unwell = (name, taint) => node(name, { taints: [`node.kubernetes.io/${taint}`] });
   const fleet = [
-    node('cordoned', { cordoned: true }), node('full'), running('other', 'full', { requests: { cpu: '4' } }), node('reserved', { taints: ['team=db:NoSchedule'] }),
-    unwell('offline', 'network-unavailable:NoSchedule'), unwell('pressed', 'memory-pressure:NoSchedule'), unwell('unready', 'not-ready:NoSchedule'),
+    node('cordoned', { cordoned: true }),
+    node('full'),
+    running('other', 'full', { requests: { cpu: '4' } }),
+    node('reserved', { taints: ['team=db:NoSchedule'] }),
+    unwell('offline', 'network-unavailable:NoSchedule'),
+    unwell('pressed', 'memory-pressure:NoSchedule'),
+    unwell('unready', 'not-ready:NoSchedule'),
     object('RuntimeClass', 'sandbox', { scheduling: { nodeSelector: { [HOSTNAME]: 'full' }, tolerations: [{ operator: 'Exists' }] } }),
   ];
   it.each([
@@ -70,7 +115,10 @@ describe('a DaemonSet', () => {
 });
 
 describe('preemption', () => {
-  const classes = [object('PriorityClass', 'high', { value: 10 }), object('PriorityClass', 'polite', { value: 10, preemptionPolicy: 'Never' })];
+  const classes = [
+    object('PriorityClass', 'high', { value: 10 }),
+    object('PriorityClass', 'polite', { value: 10, preemptionPolicy: 'Never' }),
+  ];
   const high = { priorityClassName: 'high' };
   const holder = (priority, fields = { requests: { cpu: '3' } }) => running(`priority-${priority}`, 'a', { priority, ...fields });
   it.each([

@@ -4,18 +4,31 @@ import { apart, asking, bound, HOSTNAME, judge, listening, node, object, running
 
 const rolling = (maxSurge, maxUnavailable) => ({ rollingUpdate: { maxSurge, maxUnavailable } });
 const fleet = (size) => Array.from({ length: size }, (_, index) => node(`n${index}`));
-const old = (count, spec) => Array.from({ length: count }, (_, index) => running(`web-${index}`, `n${index}`, { labels: { ...WEB, 'pod-template-hash': 'old' }, ...spec }));
+const old = (count, spec) =>
+  Array.from({ length: count }, (_, index) =>
+    running(`web-${index}`, `n${index}`, { labels: { ...WEB, 'pod-template-hash': 'old' }, ...spec }),
+  );
 const deploy = (spec, objects, replicas, strategy?) => judge(spec, objects, { controller: 'Deployment', replicas, strategy });
 const alone = apart(term(HOSTNAME));
 
 it.each([
-  [3, undefined, 1, 0], [4, undefined, 1, 1], [10, undefined, 3, 2], [5, rolling('50%', '50%'), 3, 2], [3, rolling(0, '10%'), 0, 1],
-  [2, rolling(1, 5), 1, 2], [3, rolling(undefined, 1), 1, 1], [3, { type: 'Recreate' }, 0, 3],
+  [3, undefined, 1, 0],
+  [4, undefined, 1, 1],
+  [10, undefined, 3, 2],
+  [5, rolling('50%', '50%'), 3, 2],
+  [3, rolling(0, '10%'), 0, 1],
+  [2, rolling(1, 5), 1, 2],
+  [3, rolling(undefined, 1), 1, 1],
+  [3, { type: 'Recreate' }, 0, 3],
 ])('%i replicas with %j surge by %i and spare %i', (replicas, strategy, maxSurge, maxUnavailable) => {
   expect(rolloutLimits({ replicas, strategy })).toEqual({ maxSurge, maxUnavailable });
 });
 
-describe.each([['anti-affinity', alone], ['a host port', listening()], ['all the room', asking({ cpu: '3' })]])('when old pods hold %s', (_, spec) => {
+describe.each([
+  ['anti-affinity', alone],
+  ['a host port', listening()],
+  ['all the room', asking({ cpu: '3' })],
+])('when old pods hold %s', (_, spec) => {
   it.each([
     ['three on three nodes', 3, 3, undefined, 'stalls'],
     ['four on four, where one may be unavailable', 4, 4, undefined, 'completes'],
@@ -25,10 +38,17 @@ describe.each([['anti-affinity', alone], ['a host port', listening()], ['all the
     ['a large surge alone', 4, 4, rolling('100%', 0), 'stalls'],
     ['Recreate', 3, 3, { type: 'Recreate' }, 'completes'],
   ])('%s', (_name, replicas, size, strategy, outcome) => {
-    expect(deploy(spec, [...fleet(size), ...old(replicas, spec)], replicas, strategy)).toMatchObject({ verdict: 'fits', rollout: { outcome } });
+    expect(deploy(spec, [...fleet(size), ...old(replicas, spec)], replicas, strategy)).toMatchObject({
+      verdict: 'fits',
+      rollout: { outcome },
+    });
   });
 
-  it.each([[3, 2, 'completes'], [2, 3, 'stalls'], [3, 4, 'stalls']])('scaling from %i to %i on three nodes %s', (from, to, outcome) => {
+  it.each([
+    [3, 2, 'completes'],
+    [2, 3, 'stalls'],
+    [3, 4, 'stalls'],
+  ])('scaling from %i to %i on three nodes %s', (from, to, outcome) => {
     expect(deploy(spec, [...fleet(3), ...old(from, spec)], to).rollout.outcome).toBe(outcome);
   });
 
@@ -39,8 +59,16 @@ describe.each([['anti-affinity', alone], ['a host port', listening()], ['all the
 });
 
 describe('an update', () => {
-  const perRevision = (values) => apart(term(HOSTNAME, WEB, values
-    ? { labelSelector: { matchLabels: WEB, matchExpressions: [{ key: 'pod-template-hash', operator: 'In', values }] } } : { matchLabelKeys: ['pod-template-hash'] }));
+  const perRevision = (values) =>
+    apart(
+      term(
+        HOSTNAME,
+        WEB,
+        values
+          ? { labelSelector: { matchLabels: WEB, matchExpressions: [{ key: 'pod-template-hash', operator: 'In', values }] } }
+          : { matchLabelKeys: ['pod-template-hash'] },
+      ),
+    );
   const quota = (pods) => object('ResourceQuota', 'quota', { spec: { hard: { pods } } });
   it.each([
     ['with anti-affinity within a revision', perRevision(), old(2, perRevision(['old'])), 'completes'],
@@ -53,6 +81,9 @@ describe('an update', () => {
 
   it('stalls on a ReadWriteOncePod claim, and says so', () => {
     const objects = [...fleet(2), ...old(1, using('data')), ...bound('data', {}, { accessModes: ['ReadWriteOncePod'] })];
-    expect(deploy(using('data'), objects, 1).rollout).toMatchObject({ outcome: 'stalls', stall: { updated: 0, candidates: [{ failures: [{ problem: 'in-use' }] }] } });
+    expect(deploy(using('data'), objects, 1).rollout).toMatchObject({
+      outcome: 'stalls',
+      stall: { updated: 0, candidates: [{ failures: [{ problem: 'in-use' }] }] },
+    });
   });
 });

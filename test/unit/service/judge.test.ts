@@ -48,7 +48,12 @@ test('severities can be changed and switched off', () => {
 });
 
 test('a rule that throws costs only its own findings, and is reported', () => {
-  const broken = { id: 'broken', checkManifest: () => { throw new Error('oops'); } };
+  const broken = {
+    id: 'broken',
+    checkManifest: () => {
+      throw new Error('oops');
+    },
+  };
   const faults = runRules([broken, ...RULES], check(stuck(), [node('a')]).workload.context, () => true);
   expect(faults.map(({ rule }) => rule)).toEqual(['internal-error', 'no-matching-node']);
   expect(faults[0].fault.message).toContain('The rule broken failed');
@@ -79,6 +84,9 @@ test('the suppression fix keeps indentation and line ends, and works', () => {
 });
 
 test('JSON has no suppression fix', () => {
-  const { report, finding } = check(JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec: { containers: [{ name: 'a' }] } }), []);
+  const { report, finding } = check(
+    JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec: { containers: [{ name: 'a' }] } }),
+    [],
+  );
   expect([finding.rule, suppressionFix(report, finding)]).toEqual(['no-nodes', undefined]);
 });

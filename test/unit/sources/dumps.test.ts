@@ -2,7 +2,20 @@ import fs from 'node:fs';
 import * as yaml from 'js-yaml';
 import { describe, expect, test, vi } from 'vitest';
 import { LIMITS } from '../../../server/src/sources/snapshot/refusal';
-import { eventually, fixtureText, kindsRead, list, node, nodeNames, objectsOf, open, openTexts, pod, refusal, write } from '../../support/sources';
+import {
+  eventually,
+  fixtureText,
+  kindsRead,
+  list,
+  node,
+  nodeNames,
+  objectsOf,
+  open,
+  openTexts,
+  pod,
+  refusal,
+  write,
+} from '../../support/sources';
 
 const YAML = fixtureText('dump.yaml');
 const DESCRIBED = fixtureText('describe.txt');
@@ -21,8 +34,10 @@ describe('forms', () => {
   test('reads what kubectl get -o yaml prints', async () => {
     const opened = await openTexts(YAML);
     expect(nodeNames(opened)).toEqual(['general-1', 'gpu-1', 'old-1']);
-    expect(opened.cluster.node('gpu-1').taints)
-      .toEqual([{ key: 'dedicated', value: 'ml', effect: 'NoSchedule' }, { key: 'nvidia.com/gpu', effect: 'NoSchedule' }]);
+    expect(opened.cluster.node('gpu-1').taints).toEqual([
+      { key: 'dedicated', value: 'ml', effect: 'NoSchedule' },
+      { key: 'nvidia.com/gpu', effect: 'NoSchedule' },
+    ]);
     expect(Object.fromEntries(opened.cluster.node('general-1').load.requested)).toEqual({ cpu: 1000, memory: 2 * 2 ** 30, pods: 2 });
     expect(opened.cluster.server.kubeVersion).toBe('v1.33.10-eks-113cf36');
     expect(opened.status()).toMatchObject({ live: false, connected: false, unread: [], asOf: expect.stringMatching(/^\d{4}-/) });
@@ -34,8 +49,14 @@ describe('forms', () => {
     ['JSON indented with tabs', JSON.stringify(dump, undefined, '\t')],
     ['raw lists, whose items have no kind', lines([raw('Node'), raw('Pod')])],
     ['raw lists with sorted keys', [raw('Node'), raw('Pod')].map((value) => yaml.dump(value, { sortKeys: true })).join('---\n')],
-    ['a raw list in pages', lines([{ ...raw('Node'), metadata: { continue: 'x' }, items: bare('Node').slice(0, 1) },
-      { ...raw('Node'), items: bare('Node').slice(1) }, raw('Pod')])],
+    [
+      'a raw list in pages',
+      lines([
+        { ...raw('Node'), metadata: { continue: 'x' }, items: bare('Node').slice(0, 1) },
+        { ...raw('Node'), items: bare('Node').slice(1) },
+        raw('Pod'),
+      ]),
+    ],
     ['jq .items', JSON.stringify(items, undefined, 2)],
     ['jq .items of raw lists', lines([bare('Node'), bare('Pod')])],
     ["jq -c '.items[]'", lines(items)],
@@ -48,13 +69,19 @@ describe('forms', () => {
     ['text pasted with a margin', YAML.replaceAll(/^/gm, '    ')],
     ['two YAML dumps appended', YAML + YAML],
     ['two JSON dumps appended', JSON_TEXT + JSON_TEXT],
-    ['dumps of every sort appended, each with a byte-order mark', [YAML, DESCRIBED, JSON_TEXT, YAML].map((text) => `\uFEFF${text}`).join('')],
+    [
+      'dumps of every sort appended, each with a byte-order mark',
+      [YAML, DESCRIBED, JSON_TEXT, YAML].map((text) => `\uFEFF${text}`).join(''),
+    ],
     ['CRLF', YAML.replaceAll('\n', '\r\n')],
     ['CR alone', YAML.replaceAll('\n', '\r')],
     ['objects parted by CR alone', lines(items).replaceAll('\n', '\r')],
     ['YAML in UTF-16', utf16(YAML)],
     ['JSON in UTF-16', utf16(JSON_TEXT)],
-    ['unrelated documents around it', `name: chart\nitems:\n- a\n---\n${YAML}---\napiVersion: a.test/v1\nkind: Menu\nmetadata: {name: x}\nitems: [tea]\n`],
+    [
+      'unrelated documents around it',
+      `name: chart\nitems:\n- a\n---\n${YAML}---\napiVersion: a.test/v1\nkind: Menu\nmetadata: {name: x}\nitems: [tea]\n`,
+    ],
     ['the table above it', TABLE + JSON_TEXT],
   ])('reads the same from %s', async (_form, content) => {
     const opened = await openTexts(content);
@@ -69,9 +96,10 @@ describe('forms', () => {
     'PS C:\\Users\\me> kubectl get nodes',
     '➜  repo git:(main) ✗ kubectl get nodes',
     'Warning: v1 ComponentStatus is deprecated in v1.19+: use "livez"',
-    'E1225 08:00:00.000000   12 memcache.go:287] couldn\'t get resource list for metrics.k8s.io/v1beta1: {unavailable',
+    "E1225 08:00:00.000000   12 memcache.go:287] couldn't get resource list for metrics.k8s.io/v1beta1: {unavailable",
   ])('skips the line %s', async (line) => {
-    for (const text of [YAML, JSON_TEXT, DESCRIBED]) expect(objectsOf(await openTexts(`${line}\n${text}${line}`))).toEqual(objectsOf(await openTexts(text)));
+    for (const text of [YAML, JSON_TEXT, DESCRIBED])
+      expect(objectsOf(await openTexts(`${line}\n${text}${line}`))).toEqual(objectsOf(await openTexts(text)));
   });
 
   test('follows an alias to an anchor in an earlier item', async () => {
@@ -87,15 +115,22 @@ items:
 
   test('adds files up, and the later copy of an object wins', async () => {
     const opened = await openTexts(list(node('a', { v: '1' }), pod('p', 'a')), list(node('a', { v: '2' }), node('b'), pod('p', 'a')));
-    expect([nodeNames(opened), opened.cluster.node('a').labels, opened.cluster.node('a').load.requested.get('pods')]).toEqual([['a', 'b'], { v: '2' }, 1]);
+    expect([nodeNames(opened), opened.cluster.node('a').labels, opened.cluster.node('a').load.requested.get('pods')]).toEqual([
+      ['a', 'b'],
+      { v: '2' },
+      1,
+    ]);
   });
 });
 
 describe('what counts as read', () => {
-  test.each(['apiVersion: v1\nitems: []\nkind: List\n', list(), '[]', { kind: 'NodeList', items: null }])('%j is a cluster with no nodes', async (content) => {
-    const opened = await openTexts(content);
-    expect([nodeNames(opened), kindsRead(opened)]).toEqual([[], ['Node']]);
-  });
+  test.each(['apiVersion: v1\nitems: []\nkind: List\n', list(), '[]', { kind: 'NodeList', items: null }])(
+    '%j is a cluster with no nodes',
+    async (content) => {
+      const opened = await openTexts(content);
+      expect([nodeNames(opened), kindsRead(opened)]).toEqual([[], ['Node']]);
+    },
+  );
 
   test('a finished pod shows that pods were read, and holds nothing', async () => {
     const opened = await openTexts(list(node('a'), { ...pod('p', 'a'), status: { phase: 'Succeeded' } }));
@@ -105,8 +140,9 @@ describe('what counts as read', () => {
   test('described pods take up room, but do not count as read', async () => {
     const opened = await openTexts(DESCRIBED);
     const { cluster } = opened;
-    expect(cluster.nodes.map(({ labels, taints, cordoned, allocatable }) => ({ labels, taints, cordoned, allocatable })))
-      .toEqual((await openTexts(YAML)).cluster.nodes.map(({ labels, taints, cordoned, allocatable }) => ({ labels, taints, cordoned, allocatable })));
+    expect(cluster.nodes.map(({ labels, taints, cordoned, allocatable }) => ({ labels, taints, cordoned, allocatable }))).toEqual(
+      (await openTexts(YAML)).cluster.nodes.map(({ labels, taints, cordoned, allocatable }) => ({ labels, taints, cordoned, allocatable })),
+    );
     expect(Object.fromEntries(cluster.node('gpu-1').load.requested)).toEqual({ cpu: 2000, memory: 0, 'nvidia.com/gpu': 1, pods: 1 });
     expect(kindsRead(opened)).toEqual(['Node']);
     expect(opened.status().unread).toEqual([{ kind: 'Pod', reason: 'kubectl describe shows only their requests' }]);
@@ -115,7 +151,9 @@ describe('what counts as read', () => {
   test('pods from a dump are used in place of described ones, in either order', async () => {
     const pods = list(pod('only', 'old-1'));
     for (const opened of [await openTexts(pods, DESCRIBED), await openTexts(DESCRIBED, pods)]) {
-      expect(opened.cluster.list('Pod').map(({ metadata }) => metadata)).toEqual([{ name: 'only', namespace: 'shop', labels: { app: 'web' } }]);
+      expect(opened.cluster.list('Pod').map(({ metadata }) => metadata)).toEqual([
+        { name: 'only', namespace: 'shop', labels: { app: 'web' } },
+      ]);
     }
   });
 
@@ -136,14 +174,25 @@ describe('refusals', () => {
     ['the table without its header', TABLE.replace(/.*\n/, ''), 'holds no Kubernetes objects'],
     ['other JSON', { name: 'package', items: 3 }, 'holds no Kubernetes objects'],
     ['a manifest', { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' } }, 'holds no nodes'],
-    ['an empty list beside an error', `${JSON.stringify(list())}\nError from server (Forbidden): nodes is forbidden\n`, 'holds an error message on line 2'],
+    [
+      'an empty list beside an error',
+      `${JSON.stringify(list())}\nError from server (Forbidden): nodes is forbidden\n`,
+      'holds an error message on line 2',
+    ],
     ['an error of the API server', { kind: 'Status', status: 'Failure', metadata: {} }, 'holds an error'],
     ['the first page of a list', { ...raw('Node'), metadata: { continue: 'next' } }, 'only the first pages'],
     ['JSON without its start', JSON_TEXT.split('\n').slice(30).join('\n'), /cut short/],
     ['YAML without its start', YAML.slice(YAML.indexOf('- apiVersion', 100)), 'cut short'],
     ['a cut dump before a whole one', YAML.slice(0, YAML.indexOf('- apiVersion', 100)) + YAML, 'cut short'],
-    ['a node that stops before its status',
-      items.slice(0, 2).map((item) => yaml.dump(item)).join('---\n').replace(/\nstatus:(?![^]*\nstatus:)[^]*/, '\n'), 'cut short'],
+    [
+      'a node that stops before its status',
+      items
+        .slice(0, 2)
+        .map((item) => yaml.dump(item))
+        .join('---\n')
+        .replace(/\nstatus:(?![^]*\nstatus:)[^]*/, '\n'),
+      'cut short',
+    ],
     ['a raw list that stops within a node', yaml.dump(raw('Node')).replace(/ +status:(?![^]* status:)[^]*/, ''), 'cut short'],
     ['a misspelt kind', YAML.replace('kind: Node', 'kind: node'), 'a misspelling of Node'],
     ['broken JSON', JSON_TEXT.replace('"hunter2-variable"', 'hunter2-variable'), /not valid JSON between lines \d+ and \d+/],
@@ -159,7 +208,13 @@ describe('refusals', () => {
     expect(await refusal(openTexts(YAML, ''))).toMatch('is blank');
   });
 
-  const laughs = Array.from({ length: 12 }, (_, level) => `a${level}: &a${level} [${Array(9).fill(level ? `*a${level - 1}` : 'x').join(', ')}]`).join('\n');
+  const laughs = Array.from(
+    { length: 12 },
+    (_, level) =>
+      `a${level}: &a${level} [${Array(9)
+        .fill(level ? `*a${level - 1}` : 'x')
+        .join(', ')}]`,
+  ).join('\n');
   test.each([
     ['nested JSON', `{"a": ${'['.repeat(100_000)}`, 'nested deeper than the limit'],
     ['nested YAML', `a: ${'['.repeat(100_000)}`, 'nested deeper than the limit'],
@@ -170,8 +225,11 @@ describe('refusals', () => {
     expect(await refusal(openTexts(content))).toMatch(problem);
   });
 
-  test.each([['{"a": "', 'x', 64], ['[{"a": "', 'x', 16], ['a: |\n', `  ${'x'.repeat(99)}\n`, 16]])('an object that starts %j has a size limit',
-    async (start, filler, megabytes) => {
+  test.each([
+    ['{"a": "', 'x', 64],
+    ['[{"a": "', 'x', 16],
+    ['a: |\n', `  ${'x'.repeat(99)}\n`, 16],
+  ])('an object that starts %j has a size limit', async (start, filler, megabytes) => {
     const file = write(start);
     fs.appendFileSync(file, Buffer.alloc(megabytes * 2 ** 20, filler));
     expect(await refusal(open({ snapshots: [file] }))).toMatch(`an object larger than the limit of ${megabytes} MB`);

@@ -23,8 +23,14 @@ async function watched(mock, options = {}) {
 describe('choosing a context', () => {
   test('lists contexts without contacting anything or running a plugin', async () => {
     const [mock, { user, runs }] = [await startMock(), plugin('')];
-    vi.stubEnv('KUBECONFIG', [mock.live(user, {}, { namespace: 'shop' }).kubeconfig, write({ contexts: [{ name: 'other' }] })].join(path.delimiter));
-    expect(await listContexts()).toEqual([{ name: 'other', current: false }, { name: 'test', current: true, namespace: 'shop' }]);
+    vi.stubEnv(
+      'KUBECONFIG',
+      [mock.live(user, {}, { namespace: 'shop' }).kubeconfig, write({ contexts: [{ name: 'other' }] })].join(path.delimiter),
+    );
+    expect(await listContexts()).toEqual([
+      { name: 'other', current: false },
+      { name: 'test', current: true, namespace: 'shop' },
+    ]);
     expect([mock.requests, runs()]).toEqual([[], []]);
   });
 
@@ -37,7 +43,9 @@ describe('choosing a context', () => {
     expect(await refusal(open({ live: { kubeconfig: missing } }))).toBe(`Cannot read ${missing}: no such file or folder.`);
     expect(await refusal(open({ live: { kubeconfig } }))).toBe('The kubeconfig has no current context. Choose one of: a, b.');
     expect(await refusal(open({ live: { kubeconfig, context: 'c' } }))).toMatch('has no context named "c"');
-    expect(await refusal(open({ live: { kubeconfig, context: 'b' } }))).toMatch('names the cluster "gone", for which the kubeconfig has no server');
+    expect(await refusal(open({ live: { kubeconfig, context: 'b' } }))).toMatch(
+      'names the cluster "gone", for which the kubeconfig has no server',
+    );
   });
 });
 
@@ -47,9 +55,15 @@ describe('connecting', () => {
     mock.groups.push('karpenter.sh/v1beta1');
     mock.objects.nodepools = [{ metadata: { name: 'old' } }];
     const opened = await open({ live: mock.live(undefined, { server: `${mock.cluster.server}/k8s/clusters/c-1/` }) });
-    expect([nodeNames(opened), opened.cluster.list('NodePool').length, opened.cluster.server.kubeVersion]).toEqual([['a', 'b'], 1, 'v1.26.5']);
+    expect([nodeNames(opened), opened.cluster.list('NodePool').length, opened.cluster.server.kubeVersion]).toEqual([
+      ['a', 'b'],
+      1,
+      'v1.26.5',
+    ]);
     expect(mock.requestsFor('nodepools', false)[0].path).toBe('/k8s/clusters/c-1/apis/karpenter.sh/v1beta1/nodepools');
-    expect(new Set(mock.requests.map(({ method, headers }) => [method, headers.authorization].join(' ')))).toEqual(new Set(['GET Bearer mock-token-1234']));
+    expect(new Set(mock.requests.map(({ method, headers }) => [method, headers.authorization].join(' ')))).toEqual(
+      new Set(['GET Bearer mock-token-1234']),
+    );
   });
 
   test('trusts the authority of the kubeconfig and no other, also for a context without a user', async () => {
@@ -57,8 +71,9 @@ describe('connecting', () => {
     expect(nodeNames(await open({ live: mock.live({}, {}, { user: undefined }) }))).toEqual(['a', 'b']);
     const other = { 'certificate-authority-data': base64((await certificate('other')).cert) };
     expect(await refusal(open({ live: mock.live(undefined, other) }))).toMatch('not signed by a trusted authority');
-    expect(nodeNames(await open({ live: mock.live(undefined, { 'certificate-authority-data': undefined, 'insecure-skip-tls-verify': true }) })))
-      .toEqual(['a', 'b']);
+    expect(
+      nodeNames(await open({ live: mock.live(undefined, { 'certificate-authority-data': undefined, 'insecure-skip-tls-verify': true }) })),
+    ).toEqual(['a', 'b']);
   });
 
   test('reads a plain HTTP server such as kubectl proxy, and sends it no credentials', async () => {
@@ -85,15 +100,19 @@ describe('connecting', () => {
     expect(nodeNames(await open({ live }))).toEqual(['a', 'b']);
     expect(proxy.tunnels[0]).toEqual({ to: 'api.cluster.test:6443', authorization: `Basic ${base64('me:hunter2')}` });
     vi.stubEnv('HTTPS_PROXY', `http://me:hunter2@127.0.0.1:${refusing.port}`);
-    expect(await refusal(open({ live })))
-      .toBe(`Cannot reach the context "test" at https://api.cluster.test:6443 through the proxy 127.0.0.1:${refusing.port}: the proxy answered 407.`);
+    expect(await refusal(open({ live }))).toBe(
+      `Cannot reach the context "test" at https://api.cluster.test:6443 through the proxy 127.0.0.1:${refusing.port}: the proxy answered 407.`,
+    );
   });
 
   test('lets a SOCKS proxy look up the name', async () => {
     const mock = await startMock();
     const proxy = await startSocksProxy(mock.port);
-    expect(nodeNames(await open({ live: mock.live(undefined,
-      { server: 'https://api.cluster.test', 'proxy-url': `socks5://127.0.0.1:${proxy.port}` }) }))).toEqual(['a', 'b']);
+    expect(
+      nodeNames(
+        await open({ live: mock.live(undefined, { server: 'https://api.cluster.test', 'proxy-url': `socks5://127.0.0.1:${proxy.port}` }) }),
+      ),
+    ).toEqual(['a', 'b']);
     expect(proxy.hosts[0]).toBe('api.cluster.test');
   });
 
@@ -114,9 +133,17 @@ describe('connecting', () => {
 
   test.each([
     ['a web page', (response) => response.writeHead(200).end('<html>Sign in</html>'), 'not that of a Kubernetes API server'],
-    ['a list without its end', (response) => response.writeHead(200).end(`{"items": [${JSON.stringify(node('a'))}`), 'not that of a Kubernetes API server'],
+    [
+      'a list without its end',
+      (response) => response.writeHead(200).end(`{"items": [${JSON.stringify(node('a'))}`),
+      'not that of a Kubernetes API server',
+    ],
     ['a redirect', (response) => answer(response, 302, {}, { location: '/login' }), 'answered 302 Found'],
-    ['an error that repeats the token', (response) => answer(response, 400, { message: 'bad mock-token-1234' }), 'answered 400 Bad Request (bad [hidden])'],
+    [
+      'an error that repeats the token',
+      (response) => answer(response, 400, { message: 'bad mock-token-1234' }),
+      'answered 400 Bad Request (bad [hidden])',
+    ],
   ])('%s is an error, and not a cluster with no nodes', async (_what, respond, problem) => {
     const mock = await startMock();
     failFirst(mock, listingNodes, respond);
@@ -125,7 +152,10 @@ describe('connecting', () => {
 
   test.each([
     [{ token: 'two\nlines-hunter2' }, 'token in the kubeconfig'],
-    [{ 'client-certificate-data': base64('hunter2'), 'client-key-data': base64('hunter2') }, 'certificate or key in the kubeconfig is not valid'],
+    [
+      { 'client-certificate-data': base64('hunter2'), 'client-key-data': base64('hunter2') },
+      'certificate or key in the kubeconfig is not valid',
+    ],
     [{ tokenFile: 'absent' }, 'absent, which the kubeconfig names: no such file'],
     [{ 'auth-provider': { name: 'gcp', config: { 'access-token': 'hunter2' } } }, 'was removed from kubectl'],
   ])('explains the unusable credentials %j without showing them', async (user, problem) => {
@@ -138,8 +168,13 @@ describe('connecting', () => {
 describe('listing', () => {
   test('waits as long as a 429 asks, and survives a reset and a server error', async () => {
     const mock = await startMock();
-    failFirst(mock, listingNodes, (response) => answer(response, 429, {}, { 'retry-after': '1' }), (response) => response.destroy(),
-      (response) => answer(response, 503));
+    failFirst(
+      mock,
+      listingNodes,
+      (response) => answer(response, 429, {}, { 'retry-after': '1' }),
+      (response) => response.destroy(),
+      (response) => answer(response, 503),
+    );
     expect(nodeNames(await open({ live: mock.live() }))).toEqual(['a', 'b']);
     const [first, second] = mock.requestsFor('nodes', false);
     expect(second.at - first.at).toBeGreaterThan(950);
@@ -148,16 +183,23 @@ describe('listing', () => {
   test('starts again when the pages expire, and drops what went meanwhile', async () => {
     const mock = await startMock();
     mock.pageSize = 1;
-    failFirst(mock, ({ query }) => query.continue, (response) => {
-      mock.objects.nodes = [node('b'), node('c')];
-      answer(response, 410);
-    });
+    failFirst(
+      mock,
+      ({ query }) => query.continue,
+      (response) => {
+        mock.objects.nodes = [node('b'), node('c')];
+        answer(response, 410);
+      },
+    );
     expect(nodeNames(await open({ live: mock.live() }))).toEqual(['b', 'c']);
   });
 
   test('a kind that fails half way is unread, and none of it is kept', async () => {
     const mock = await startMock();
-    Object.assign(mock, { pageSize: 1, intercept: ({ plural, query }, response) => plural === 'pods' && query.continue && answer(response, 500) });
+    Object.assign(mock, {
+      pageSize: 1,
+      intercept: ({ plural, query }, response) => plural === 'pods' && query.continue && answer(response, 500),
+    });
     mock.objects.pods = [pod('p', 'a'), pod('q', 'a')];
     const opened = await open({ live: mock.live() });
     expect([opened.cluster.list('Pod'), opened.status().unread]).toEqual([[], [{ kind: 'Pod', reason: 'the server answered 500' }]]);
@@ -227,8 +269,11 @@ describe('watching', () => {
     const opened = await watched(mock, { snapshots: [file] });
     write(list(node('refiled'), node('a', { stale: 'yes' })), file);
     await eventually(() => expect(nodeNames(opened)).toEqual(['a', 'b', 'refiled']));
-    expect([opened.cluster.node('a').labels, opened.cluster.node('a').load.requested.get('cpu'), opened.cluster.coverage.covers('Pod')])
-      .toEqual([{}, 500, true]);
+    expect([
+      opened.cluster.node('a').labels,
+      opened.cluster.node('a').load.requested.get('cpu'),
+      opened.cluster.coverage.covers('Pod'),
+    ]).toEqual([{}, 500, true]);
     mock.emit('nodes', 'DELETED', node('b'));
     await eventually(() => expect(nodeNames(opened)).toEqual(['a', 'refiled']));
     expect(mock.requestsFor('nodes', false)).toHaveLength(1);

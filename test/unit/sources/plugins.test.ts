@@ -6,7 +6,8 @@ import { answer, startMock } from '../../support/mock-api-server';
 import { eventually, isRunning, nodeNames, open, plugin, refusal, write } from '../../support/sources';
 
 const NUMBERED = 'answer({ token: `plugin-token-${run}` })';
-const refuse = (mock, pattern) => void (mock.intercept = ({ headers }, response) => pattern.test(headers.authorization) && answer(response, 401));
+const refuse = (mock, pattern) =>
+  void (mock.intercept = ({ headers }, response) => pattern.test(headers.authorization) && answer(response, 401));
 const allWatching = (mock) => eventually(() => expect(mock.watches.size).toBe(9));
 
 test('runs once for all requests and connections, with its variables and KUBERNETES_EXEC_INFO', async () => {
@@ -16,7 +17,9 @@ test('runs once for all requests and connections, with its variables and KUBERNE
   await Promise.all([open({ live }), open({ live })]);
   await open({ live });
   const spec = { interactive: false, cluster: { ...mock.cluster, config: { audience: 'x' } } };
-  expect(runs()).toEqual([{ pid: expect.any(Number), profile: 'prod', info: { kind: 'ExecCredential', apiVersion: 'client.authentication.k8s.io/v1', spec } }]);
+  expect(runs()).toEqual([
+    { pid: expect.any(Number), profile: 'prod', info: { kind: 'ExecCredential', apiVersion: 'client.authentication.k8s.io/v1', spec } },
+  ]);
   expect(new Set(mock.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(['Bearer plugin-token-1']));
 });
 
@@ -30,7 +33,9 @@ test('the plugins of two contexts take turns', async () => {
 
 test('runs again when the token has expired', async () => {
   const mock = await startMock();
-  const { user, runs } = plugin("answer({ token: `plugin-token-${run}`, expirationTimestamp: run === 1 ? '2001-01-01T00:00:00Z' : '2999-01-01T00:00:00Z' })");
+  const { user, runs } = plugin(
+    "answer({ token: `plugin-token-${run}`, expirationTimestamp: run === 1 ? '2001-01-01T00:00:00Z' : '2999-01-01T00:00:00Z' })",
+  );
   await open({ live: mock.live(user) });
   expect([runs().length, mock.requests.at(-1).headers.authorization]).toEqual([2, 'Bearer plugin-token-2']);
 });
@@ -66,7 +71,9 @@ test.each([
   await allWatching(mock);
   refuse(mock, /./);
   mock.watches.get('nodes').end();
-  await eventually(() => expect(opened.status()).toMatchObject({ connected: false, problem: expect.stringContaining(problem), asOf: expect.any(String) }));
+  await eventually(() =>
+    expect(opened.status()).toMatchObject({ connected: false, problem: expect.stringContaining(problem), asOf: expect.any(String) }),
+  );
   const requests = mock.requests.length;
   await sleep(1500);
   expect([runs().length, mock.requests.length, nodeNames(opened)]).toEqual([2, requests, ['a', 'b']]);
@@ -86,21 +93,29 @@ test('shows a device code while the plugin waits, and cancelling ends it with it
 });
 
 test('hides tokens in what it writes to stderr', async () => {
-  const { user } = plugin("console.error('got eyJhbGciOiJub25lIn0.aHVudGVyMg.c2ln and k8s-aws-v1.aHVudGVyMg'); answer({ token: 'opaque-hunter2' }); console.error('using opaque-hunter2')");
+  const { user } = plugin(
+    "console.error('got eyJhbGciOiJub25lIn0.aHVudGVyMg.c2ln and k8s-aws-v1.aHVudGVyMg'); answer({ token: 'opaque-hunter2' }); console.error('using opaque-hunter2')",
+  );
   let shown = '';
   await open({ live: (await startMock()).live(user), onPluginOutput: (text) => (shown += text) });
   expect(shown).toBe('got [hidden] and [hidden]\nusing [hidden]\n');
 });
 
 test('finds a relative command beside the kubeconfig', async () => {
-  const { user: { exec } } = plugin(NUMBERED);
+  const {
+    user: { exec },
+  } = plugin(NUMBERED);
   fs.symlinkSync(process.execPath, path.join(path.dirname(exec.args[0]), 'login'));
   expect(nodeNames(await open({ live: (await startMock()).live({ exec: { ...exec, command: './login' } }) }))).toEqual(['a', 'b']);
 });
 
 test.each([
-  ['is not installed', '', { command: 'no-such-login-tool', installHint: 'Install it\n with brew.' },
-    'The credential plugin no-such-login-tool was not found. Install it with brew.'],
+  [
+    'is not installed',
+    '',
+    { command: 'no-such-login-tool', installHint: 'Install it\n with brew.' },
+    'The credential plugin no-such-login-tool was not found. Install it with brew.',
+  ],
   ['needs a terminal', '', { interactiveMode: 'Always' }, 'needs a terminal'],
   ['prints something else', "console.log('token: hunter2')", {}, 'printed no ExecCredential'],
   ['prompts for ever', "setInterval(() => console.error('Password: '.repeat(10_000)), 1)", {}, 'printed without end'],

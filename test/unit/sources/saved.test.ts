@@ -4,7 +4,20 @@ import * as yaml from 'js-yaml';
 import { expect, test } from 'vitest';
 import { saveSnapshot } from '../../../server/src/sources/open-cluster';
 import { writeAtomically } from '../../../server/src/sources/snapshot/write';
-import { fixture, fixtureText, folder, kindsRead, list, node, objectsOf, open, openTexts, pod, refusal, write } from '../../support/sources';
+import {
+  fixture,
+  fixtureText,
+  folder,
+  kindsRead,
+  list,
+  node,
+  objectsOf,
+  open,
+  openTexts,
+  pod,
+  refusal,
+  write,
+} from '../../support/sources';
 
 // Never regenerate this file: it stands for those that people have committed.
 const VERSION_1 = JSON.parse(fixtureText('version-1.json'));
@@ -19,18 +32,30 @@ const withoutOrigin = (text) => text.slice(text.indexOf('"read"'));
 
 test('opens a version 1 file whole', async () => {
   const opened = await open({ snapshots: [fixture('version-1.json')] });
-  const expected = VERSION_1.items.flatMap(({ pods, ...item }) => (pods
-    ? pods.map(([name, nodeName]) => ({ kind: 'Pod', metadata: { ...item.metadata, name }, spec: { ...item.spec, ...(nodeName && { nodeName }) } }))
-    : [item]));
+  const expected = VERSION_1.items.flatMap(({ pods, ...item }) =>
+    pods
+      ? pods.map(([name, nodeName]) => ({
+          kind: 'Pod',
+          metadata: { ...item.metadata, name },
+          spec: { ...item.spec, ...(nodeName && { nodeName }) },
+        }))
+      : [item],
+  );
   expect(objectsOf(opened)).toHaveLength(expected.length);
   for (const object of expected) {
     const { name, namespace } = object.metadata;
-    expect(opened.cluster.list(object.kind).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace)).toMatchObject(object);
+    expect(
+      opened.cluster.list(object.kind).find(({ metadata }) => metadata.name === name && metadata.namespace === namespace),
+    ).toMatchObject(object);
   }
   expect(new Set(expected.map(({ kind }) => kind)).size).toBe(16);
   expect(kindsRead(opened).sort()).toEqual(VERSION_1.read);
-  expect([opened.contextNamespace, opened.cluster.server.kubeVersion, opened.cluster.server.apiVersions, opened.status().asOf])
-    .toEqual(['shop', 'v1.34.3', VERSION_1.apiVersions, VERSION_1.takenAt]);
+  expect([opened.contextNamespace, opened.cluster.server.kubeVersion, opened.cluster.server.apiVersions, opened.status().asOf]).toEqual([
+    'shop',
+    'v1.34.3',
+    VERSION_1.apiVersions,
+    VERSION_1.takenAt,
+  ]);
 });
 
 test('saving a saved snapshot changes nothing', async () => {
@@ -49,7 +74,8 @@ test('keeps what placement reads and nothing else, whatever order it came in', a
 });
 
 test('one more pod is one more line', async () => {
-  const linesWith = async (...names) => withoutOrigin(await saved(await openTexts(list(node('n'), ...names.map((name) => pod(name, 'n')))))).split('\n');
+  const linesWith = async (...names) =>
+    withoutOrigin(await saved(await openTexts(list(node('n'), ...names.map((name) => pod(name, 'n')))))).split('\n');
   const [before, after] = [await linesWith('a', 'c'), await linesWith('a', 'c', 'b')];
   expect(after.filter((line) => line !== '        ["b", "n"],')).toEqual(before);
   expect(after).toHaveLength(before.length + 1);
@@ -73,12 +99,20 @@ test('an empty cluster can be saved and opened', async () => {
 });
 
 test.each([
-  ['a newer version', { ...VERSION_1, formatVersion: 2, items: [{ kind: 'PodGroup' }] }, /format version 2, which is newer.*Update Schedlint/],
+  [
+    'a newer version',
+    { ...VERSION_1, formatVersion: 2, items: [{ kind: 'PodGroup' }] },
+    /format version 2, which is newer.*Update Schedlint/,
+  ],
   ['a newer version with another layout', { format: 'schedlint-snapshot', nodes: [], formatVersion: 7 }, /format version 7/],
   ['no version', { ...VERSION_1, formatVersion: undefined }, /lacks its formatVersion/],
   ['a damaged pod', { ...VERSION_1, items: [{ kind: 'PodGroup', metadata: {}, spec: {}, pods: [['a']] }] }, /damaged group of pods/],
   ['a cut file', fixtureText('version-1.json').slice(0, -4), /cut short/],
-  ['a merge conflict', fixtureText('version-1.json').replace('        ["web-1"', '<<<<<<< HEAD\n        ["web-1"'), /not valid JSON between lines/],
+  [
+    'a merge conflict',
+    fixtureText('version-1.json').replace('        ["web-1"', '<<<<<<< HEAD\n        ["web-1"'),
+    /not valid JSON between lines/,
+  ],
 ])('refuses %s', async (_what, content, problem) => {
   expect(await refusal(openTexts(content))).toMatch(problem);
 });
@@ -99,5 +133,9 @@ test('writes through a link, and keeps the file private if it was', async () => 
   fs.chmodSync(file, 0o600);
   fs.symlinkSync(file, link);
   await writeAtomically(link, ['new']);
-  expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777, fs.lstatSync(link).isSymbolicLink()]).toEqual(['new', 0o600, true]);
+  expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777, fs.lstatSync(link).isSymbolicLink()]).toEqual([
+    'new',
+    0o600,
+    true,
+  ]);
 });

@@ -11,7 +11,12 @@ export const withTarget = ({ target, message }: FindingResult): string => (targe
 
 export function* githubFormat({ findings }: Results): Generator<string> {
   for (const finding of findings) {
-    const { file, rule, severity, range: { start, end } } = finding;
+    const {
+      file,
+      rule,
+      severity,
+      range: { start, end },
+    } = finding;
     // GitHub takes columns only within one line.
     const columns = start.line === end.line ? `,col=${start.column},endColumn=${end.column}` : '';
     const place = `file=${escapeProperty(file)},line=${start.line},endLine=${end.line}${columns}`;

@@ -22,15 +22,16 @@ function rulePage(id: string): string | undefined {
 /** In a SARIF message, square brackets make links. */
 const message = (text: string) => ({ text: text.replaceAll(/[[\]]/g, '\\$&') });
 const region = ({ start, end }: Range) => ({ startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column });
-const artifact = (file: string) => (path.isAbsolute(file)
-  ? { uri: pathToFileURL(file).href }
-  : { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: ROOT });
+const artifact = (file: string) =>
+  path.isAbsolute(file) ? { uri: pathToFileURL(file).href } : { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: ROOT };
 const physical = ({ file, range }: Place) => ({ physicalLocation: { artifactLocation: artifact(file), region: region(range) } });
 
 function fix({ title, edits }: FindingResult['fixes'][number]) {
   const artifactChanges = [...new Set(edits.map(({ file }) => file))].map((file) => ({
     artifactLocation: artifact(file),
-    replacements: edits.filter((edit) => edit.file === file).map(({ range, text }) => ({ deletedRegion: region(range), insertedContent: { text } })),
+    replacements: edits
+      .filter((edit) => edit.file === file)
+      .map(({ range, text }) => ({ deletedRegion: region(range), insertedContent: { text } })),
   }));
   return { description: message(title), artifactChanges };
 }
@@ -49,11 +50,17 @@ export function sarifFormat({ findings, skipped }: Results): string[] {
     level: LEVELS[finding.severity],
     message: message(withTarget(finding)),
     locations: [physical(finding)],
-    relatedLocations: finding.related.length > 0 ? finding.related.map((place, id) => ({ id, ...physical(place), message: message(place.message) })) : undefined,
+    relatedLocations:
+      finding.related.length > 0
+        ? finding.related.map((place, id) => ({ id, ...physical(place), message: message(place.message) }))
+        : undefined,
     fixes: finding.fixes.length > 0 ? finding.fixes.map(fix) : undefined,
     properties: finding.target ? { target: finding.target } : undefined,
   }));
-  const toolExecutionNotifications = skipped.map(({ file, reason }) => ({ level: 'warning', message: message(`Not checked: ${file}: ${reason}`) }));
+  const toolExecutionNotifications = skipped.map(({ file, reason }) => ({
+    level: 'warning',
+    message: message(`Not checked: ${file}: ${reason}`),
+  }));
   const run = {
     tool: { driver: { name: 'Schedlint', version, rules: ids.map(rule) } },
     invocations: [{ executionSuccessful: true, toolExecutionNotifications }],

@@ -2,7 +2,14 @@ import { plural } from '../../rules/wording';
 import { printable } from '../../service/terminal-text';
 import type { ClusterResult, Results } from '../results';
 
-const VERDICTS = { fits: 'fit', 'on-demand': 'on demand', partial: 'partly placed', pending: 'pending', rejected: 'rejected', unknown: 'unknown' };
+const VERDICTS = {
+  fits: 'fit',
+  'on-demand': 'on demand',
+  partial: 'partly placed',
+  pending: 'pending',
+  rejected: 'rejected',
+  unknown: 'unknown',
+};
 const MOST_LISTED = 10;
 
 function clusterName({ target, label, nodes, asOf, live }: ClusterResult): string {
@@ -12,12 +19,19 @@ function clusterName({ target, label, nodes, asOf, live }: ClusterResult): strin
 function notChecked({ workloads, withoutCluster, clusters, skipped }: Results): string[] {
   const lines: string[] = [];
   if (withoutCluster > 0) {
-    lines.push(`where ${plural(withoutCluster, 'workload')} would run, as no cluster was given. `
-      + 'Pass --snapshot FILE or --context NAME, or add a target to .schedlint.yaml.');
+    lines.push(
+      `where ${plural(withoutCluster, 'workload')} would run, as no cluster was given. ` +
+        'Pass --snapshot FILE or --context NAME, or add a target to .schedlint.yaml.',
+    );
   }
   for (const { target, label, unread } of workloads.length > 0 ? clusters : []) {
     for (const reason of new Set(unread.map((each) => each.reason))) {
-      lines.push(`what depends on ${unread.filter((each) => each.reason === reason).map(({ kind }) => kind).join(', ')} in ${target ?? label}: ${reason}`);
+      lines.push(
+        `what depends on ${unread
+          .filter((each) => each.reason === reason)
+          .map(({ kind }) => kind)
+          .join(', ')} in ${target ?? label}: ${reason}`,
+      );
     }
   }
   lines.push(...skipped.slice(0, MOST_LISTED).map(({ file, reason }) => `${file}: ${reason}`));
@@ -28,8 +42,17 @@ function notChecked({ workloads, withoutCluster, clusters, skipped }: Results): 
 /** What was checked, what was not, and what was found, as printable lines. */
 export function summary(results: Results): string[] {
   const { workloads, findings, clusters, checked } = results;
-  const sources = ([['file', checked.files], ['chart', checked.charts], ['kustomization', checked.kustomizations]] as const)
-    .filter(([, count]) => count > 0).map(([noun, count]) => plural(count, noun)).join(', ') || '0 files';
+  const sources =
+    (
+      [
+        ['file', checked.files],
+        ['chart', checked.charts],
+        ['kustomization', checked.kustomizations],
+      ] as const
+    )
+      .filter(([, count]) => count > 0)
+      .map(([noun, count]) => plural(count, noun))
+      .join(', ') || '0 files';
   const verdicts = Object.entries(VERDICTS).flatMap(([verdict, words]) => {
     const count = workloads.filter((workload) => workload.verdict === verdict).length;
     return count > 0 ? [`${count} ${count === 1 && verdict === 'fits' ? verdict : words}`] : [];

@@ -25,8 +25,10 @@ function excerpt({ sourceLine, range: { start, end }, severity }: FindingResult,
 export function findingText(finding: FindingResult, terminal: Terminal): string {
   const { paint, width } = terminal;
   const { severity, rule, target, message, related, fixes } = finding;
-  const labelled = (label: string, text: string) => wrapText(text, width - 7).map((line, index) => `  ${index === 0 ? label : '    '} ${line}`);
-  const elsewhere = ({ edits }: FindingResult['fixes'][number]) => [...new Set(edits.map(({ file }) => file))].filter((file) => file !== finding.file).join(', ');
+  const labelled = (label: string, text: string) =>
+    wrapText(text, width - 7).map((line, index) => `  ${index === 0 ? label : '    '} ${line}`);
+  const elsewhere = ({ edits }: FindingResult['fixes'][number]) =>
+    [...new Set(edits.map(({ file }) => file))].filter((file) => file !== finding.file).join(', ');
   return `${[
     `${paint('bold', where(finding))} ${paint(severityStyle(severity), severity)} ${rule}${target ? ` [${printable(target)}]` : ''}`,
     ...wrapText(message, width - 2).map((line) => `  ${line}`),

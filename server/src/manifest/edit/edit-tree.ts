@@ -10,9 +10,12 @@ import { orNothing, planSteps, type Step } from './steps';
 import { styleOf, type Style } from './write';
 
 const withPaths = (edit: FieldEdit, change: (path: FieldPath) => FieldPath): FieldEdit =>
-  (edit.op === 'move' ? { ...edit, path: change(edit.path), to: change(edit.to) } : { ...edit, path: change(edit.path) });
+  edit.op === 'move' ? { ...edit, path: change(edit.path), to: change(edit.to) } : { ...edit, path: change(edit.path) };
 
-const commentsOf = (tree: Tree): string[] => commentsBetween(tree, 0, tree.text.length).map((comment) => comment.trimEnd()).sort();
+const commentsOf = (tree: Tree): string[] =>
+  commentsBetween(tree, 0, tree.text.length)
+    .map((comment) => comment.trimEnd())
+    .sort();
 
 /** Of the edits that do the same to the same text, through aliases, keeps the one that reaches it directly. */
 function withoutEchoes(tree: Tree, edits: readonly FieldEdit[]): FieldEdit[] {
@@ -32,16 +35,19 @@ function withoutEchoes(tree: Tree, edits: readonly FieldEdit[]): FieldEdit[] {
 function firstThatHolds(tree: Tree, edits: readonly FieldEdit[], floor: number, style: Style): Splice[] | undefined {
   const plan = (some: readonly FieldEdit[]) => planSteps(tree.root?.value ?? {}, some, floor);
   const { steps, value } = plan(edits);
-  const attempt = (taken: () => Step[], manner: Manner): Splice[] | undefined => orNothing(() => {
-    const editor = new Editor(tree, style, manner);
-    for (const step of taken()) editor.take(step);
-    if (!sameValue(editor.tree.root?.value ?? {}, value) || !sameValue(commentsOf(editor.tree), commentsOf(tree))) return undefined;
-    return editor.splices.filter(({ start, end, text }) => tree.text.slice(start, end) !== text);
-  });
+  const attempt = (taken: () => Step[], manner: Manner): Splice[] | undefined =>
+    orNothing(() => {
+      const editor = new Editor(tree, style, manner);
+      for (const step of taken()) editor.take(step);
+      if (!sameValue(editor.tree.root?.value ?? {}, value) || !sameValue(commentsOf(editor.tree), commentsOf(tree))) return undefined;
+      return editor.splices.filter(({ start, end, text }) => tree.text.slice(start, end) !== text);
+    });
   const direct = tree.aliases.length > 0 ? withoutEchoes(tree, edits) : edits;
-  return (direct.length < edits.length ? attempt(() => plan(direct).steps, { liftsText: true, editsAnchors: true }) : undefined)
-    ?? attempt(() => steps, { liftsText: true })
-    ?? (steps.some(({ op }) => op === 'move' || op === 'wrap') ? attempt(() => steps, { liftsText: false }) : undefined);
+  return (
+    (direct.length < edits.length ? attempt(() => plan(direct).steps, { liftsText: true, editsAnchors: true }) : undefined) ??
+    attempt(() => steps, { liftsText: true }) ??
+    (steps.some(({ op }) => op === 'move' || op === 'wrap') ? attempt(() => steps, { liftsText: false }) : undefined)
+  );
 }
 
 /** The text changes for edits to the object at `prefix`, in order and apart from one another; undefined if there are none that do it. */
@@ -50,10 +56,16 @@ export function editTree(tree: Tree, prefix: FieldPath, relative: readonly Field
   const paths = edits.flatMap((edit) => (edit.op === 'move' ? [edit.path, edit.to] : [edit.path]));
   const entries = entriesAlong(tree.root, paths[0] ?? []);
   const [node, block] = [entries.at(-1)?.node, paths[0]?.slice(0, entries.length) ?? []];
-  const isInside = edits.every((edit) => edit.path.length > block.length || edit.op === 'append') && paths.every((path) => startsWith(path, block));
+  const isInside =
+    edits.every((edit) => edit.path.length > block.length || edit.op === 'append') && paths.every((path) => startsWith(path, block));
   const inner = node?.kind === 'scalar' && isInside ? embeddedTree(tree, node) : undefined;
   if (inner) {
-    const splices = editTree(inner.tree, [], edits.map((edit) => withPaths(edit, (path) => path.slice(block.length))), lineEnding);
+    const splices = editTree(
+      inner.tree,
+      [],
+      edits.map((edit) => withPaths(edit, (path) => path.slice(block.length))),
+      lineEnding,
+    );
     return splices?.map(({ start, end, text }) => ({ start: start + inner.offset, end: end + inner.offset, text }));
   }
   return orNothing(() => firstThatHolds(tree, edits, prefix.length, styleOf(tree, lineEnding)));

@@ -3,7 +3,15 @@ import type { FieldPath } from '../../cluster/workload';
 import { lineEnd, lineStart } from '../text';
 import { childOf, isAbsent, joinValues, nestIn, sameValue, sizeOf, valueAt } from '../values';
 import {
-  entriesAlong, entryOf, isBlockCollection, isCollectionNode, nodesWithin, type AliasNode, type CollectionNode, type Entry, type Tree,
+  entriesAlong,
+  entryOf,
+  isBlockCollection,
+  isCollectionNode,
+  nodesWithin,
+  type AliasNode,
+  type CollectionNode,
+  type Entry,
+  type Tree,
   type YamlNode,
 } from '../yaml/tree';
 import { commentsBetween } from './comments';
@@ -37,11 +45,16 @@ export class Editor extends Draft {
 
   take(step: Step): void {
     switch (step.op) {
-      case 'put': return this.put(step.path, step.value);
-      case 'delete': return this.delete(step.path);
-      case 'rename': return this.rename(step.path, step.key);
-      case 'move': return this.move(step.path, step.to);
-      case 'wrap': return this.wrap(step.path, step.inner);
+      case 'put':
+        return this.put(step.path, step.value);
+      case 'delete':
+        return this.delete(step.path);
+      case 'rename':
+        return this.rename(step.path, step.key);
+      case 'move':
+        return this.move(step.path, step.to);
+      case 'wrap':
+        return this.wrap(step.path, step.inner);
     }
   }
 
@@ -64,8 +77,13 @@ export class Editor extends Draft {
   private writeOut(alias: AliasNode): void {
     for (const owner of nodesWithin(this.tree.root)) {
       if (!isCollectionNode(owner)) continue;
-      const entry = owner.entries.find(({ node, merges }) => node === alias || (merges && node.start <= alias.start && alias.end <= node.end));
-      if (entry) return entry.merges ? this.writeOutMerge({ owner, entry }) : this.change(replaceValue(this.tree, owner, entry, alias.value, this.style));
+      const entry = owner.entries.find(
+        ({ node, merges }) => node === alias || (merges && node.start <= alias.start && alias.end <= node.end),
+      );
+      if (entry)
+        return entry.merges
+          ? this.writeOutMerge({ owner, entry })
+          : this.change(replaceValue(this.tree, owner, entry, alias.value, this.style));
     }
     throw new Uneditable();
   }
@@ -133,7 +151,8 @@ export class Editor extends Draft {
     const { root, text } = this.tree;
     if (!isCollectionNode(root) || root.entries.length === 0) {
       const fields = nestIn(path, value) as object;
-      const lines = this.style.json === undefined ? writeBlock(fields, this.style).join(this.style.lineEnding) : writeFlow(fields, this.style, '');
+      const lines =
+        this.style.json === undefined ? writeBlock(fields, this.style).join(this.style.lineEnding) : writeFlow(fields, this.style, '');
       if (root && root.start < root.end) return this.change([{ start: root.start, end: root.end, text: lines }]);
       const lead = text === '' || text.endsWith('\n') ? '' : this.style.lineEnding;
       return this.change([{ start: text.length, end: text.length, text: lead + lines + this.style.lineEnding }]);
@@ -150,7 +169,9 @@ export class Editor extends Draft {
   private replace(path: FieldPath, value: unknown): void {
     const old = this.valueAt(path);
     if (path.length > 0) {
-      const isRepeated = this.tree.shadowed.some(({ entry }) => entry.name === path.at(-1) && this.slotAt(path).owner.entries.includes(entry));
+      const isRepeated = this.tree.shadowed.some(
+        ({ entry }) => entry.name === path.at(-1) && this.slotAt(path).owner.entries.includes(entry),
+      );
       if (sameValue(old, value) && !isRepeated) return;
       this.isolate(path.slice(0, -1));
       const { owner, entry } = this.slotAt(path);
@@ -189,7 +210,8 @@ export class Editor extends Draft {
     this.single(path);
     this.releaseWithin(() => this.slotAt(path).entry);
     const { owner, entry } = this.slotAt(path);
-    if (owner.flow || owner.entries.length > 1 || path.length === 1) return this.change(deleteEntry(this.tree, owner, entry, this.style, lifted));
+    if (owner.flow || owner.entries.length > 1 || path.length === 1)
+      return this.change(deleteEntry(this.tree, owner, entry, this.style, lifted));
     const parent = this.slotAt(path.slice(0, -1));
     const empty = owner.kind === 'map' ? {} : [];
     if (lifted === undefined) return this.change(replaceValue(this.tree, parent.owner, parent.entry, empty, this.style));
@@ -216,7 +238,9 @@ export class Editor extends Draft {
     const { style } = this;
     const content = lifted && new Excerpt(lifted.kind, lifted.lines, [], lifted.beside);
     const kind = typeof inner[0] === 'number' ? 'list' : 'map';
-    const value = content ? new Excerpt(kind, writeBlock(nestIn(inner, content) as object, style), [], '') : nestIn(inner, entry.node.value);
+    const value = content
+      ? new Excerpt(kind, writeBlock(nestIn(inner, content) as object, style), [], '')
+      : nestIn(inner, entry.node.value);
     this.change(replaceValue(this.tree, owner, entry, value, style));
   }
 
@@ -229,7 +253,12 @@ export class Editor extends Draft {
     const isBlock = landing.every((node) => isBlockCollection(node) || (node?.kind !== 'alias' && sizeOf(node?.value) === 0));
     const isDisjoint = isRecord(existing) && isRecord(moved) && Object.keys(moved).every((key) => !Object.hasOwn(existing, key));
     const joins = sizeOf(existing) > 0 && lifted?.excerpt.kind !== 'inline' && (Array.isArray(existing) || isDisjoint);
-    if (!lifted || !isBlock || isAbsent(moved) || !(joins || (sizeOf(existing) === 0 && !(Array.isArray(existing) && !Array.isArray(moved))))) {
+    if (
+      !lifted ||
+      !isBlock ||
+      isAbsent(moved) ||
+      !(joins || (sizeOf(existing) === 0 && !(Array.isArray(existing) && !Array.isArray(moved))))
+    ) {
       this.delete(path);
       return this.put(to, joinValues(existing, moved));
     }

@@ -7,7 +7,10 @@ import { commentsBetween } from './comments';
 import { Excerpt, indentLines, isWrittenAsBlock, writeAfterMark, writeEntry, writeFlow, writeScalar, type Style } from './write';
 
 const insert = (at: number, text: string): Splice => ({ start: at, end: at, text });
-const onNewLines = (lines: string[], column: number, { lineEnding }: Style): string => indentLines(lines, column).map((line) => lineEnding + line).join('');
+const onNewLines = (lines: string[], column: number, { lineEnding }: Style): string =>
+  indentLines(lines, column)
+    .map((line) => lineEnding + line)
+    .join('');
 const PLACEMENT_KEYS = new Set<unknown>(['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints']);
 
 /** The end of an entry's last line, and of the comments below that are indented under it. */
@@ -59,7 +62,9 @@ export function addEntry(tree: Tree, owner: CollectionNode, key: string | undefi
 /** What stands in for deleted text inside a flow collection: its comments, each ending a line. */
 function commentsInFlow(tree: Tree, start: number, end: number, style: Style): string {
   const indentation = ' '.repeat(Math.max(1, columnOf(tree.text, start)));
-  return commentsBetween(tree, start, end).map((comment) => ` ${comment}${style.lineEnding}${indentation}`).join('');
+  return commentsBetween(tree, start, end)
+    .map((comment) => ` ${comment}${style.lineEnding}${indentation}`)
+    .join('');
 }
 
 /** Rewrites an entry's whole value. The comments inside the old one end up above the new one, or below if it is on the key's line. */
@@ -138,7 +143,10 @@ export function excerptOf(tree: Tree, owner: CollectionNode, entry: Entry): { ex
   const endOfKeyLine = lineEnd(text, entry.afterMark);
   if (!isBlockCollection(node)) {
     if (entry.end > endOfKeyLine) return undefined;
-    return { excerpt: new Excerpt('inline', [text.slice(node.start, node.end)], above, text.slice(node.end, endOfKeyLine).trimEnd()), from };
+    return {
+      excerpt: new Excerpt('inline', [text.slice(node.start, node.end)], above, text.slice(node.end, endOfKeyLine).trimEnd()),
+      from,
+    };
   }
   const width = columnOf(text, node.start);
   const sharesLine = node.start < endOfKeyLine;

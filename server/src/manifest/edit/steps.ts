@@ -48,10 +48,14 @@ function update(value: unknown, path: FieldPath, replacement: unknown): unknown 
 export function applyStep(value: unknown, step: Step): unknown {
   const current = valueAt(value, step.path);
   switch (step.op) {
-    case 'put': return update(value, step.path, step.value);
-    case 'delete': return update(value, step.path, DELETED);
-    case 'wrap': return update(value, step.path, nestIn(step.inner, current));
-    case 'rename': return update(update(value, step.path, DELETED), step.path.with(-1, step.key), current);
+    case 'put':
+      return update(value, step.path, step.value);
+    case 'delete':
+      return update(value, step.path, DELETED);
+    case 'wrap':
+      return update(value, step.path, nestIn(step.inner, current));
+    case 'rename':
+      return update(update(value, step.path, DELETED), step.path.with(-1, step.key), current);
     case 'move': {
       const rest = update(value, step.path, DELETED);
       return update(rest, step.to, joinValues(valueAt(rest, step.to), current));
@@ -147,7 +151,9 @@ class Plan {
       if (!Array.isArray(moved)) return [...to, existing.length, ...rest];
       return typeof rest[0] === 'number' ? [...to, ...rest.with(0, rest[0] + existing.length)] : to;
     };
-    this.take({ op: 'move', path, to }, (other) => (startsWith(other, path) ? arrived(other.slice(path.length)) : afterDeleting(other, path)));
+    this.take({ op: 'move', path, to }, (other) =>
+      startsWith(other, path) ? arrived(other.slice(path.length)) : afterDeleting(other, path),
+    );
     const parent = path.slice(0, -1);
     if (parent.length > floor && sizeOf(valueAt(this.value, parent)) === 0) this.remove(parent, floor);
   }
@@ -160,7 +166,8 @@ class Plan {
 export function planSteps(value: unknown, edits: readonly FieldEdit[], floor = 0): { steps: Step[]; value: unknown } {
   const plan = new Plan(value);
   const targets = edits.flatMap((edit) => (edit.op === 'remove' ? [] : [targetOf(edit)!]));
-  const makesRoom = (edit: FieldEdit): boolean => typeof edit.path.at(-1) === 'string' && targets.some((target) => startsWith(target, edit.path));
+  const makesRoom = (edit: FieldEdit): boolean =>
+    typeof edit.path.at(-1) === 'string' && targets.some((target) => startsWith(target, edit.path));
   for (const edit of edits) if (edit.op === 'remove' && makesRoom(edit)) plan.clear(edit.path);
   for (const edit of edits) {
     if (edit.op === 'set') plan.set(edit.path, edit.value);

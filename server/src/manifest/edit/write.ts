@@ -74,7 +74,8 @@ export function writeFlow(value: unknown, style: Style, indentation?: string): s
   const isList = Array.isArray(value);
   const parts = Object.entries(value).map(([key, item]) => (isList ? '' : `${writeScalar(key, style)}: `) + writeFlow(item, style, inner));
   let body = parts.join(', ');
-  if (parts.length > 0 && inner !== undefined) body = parts.map((part) => style.lineEnding + inner + part).join(',') + style.lineEnding + indentation;
+  if (parts.length > 0 && inner !== undefined)
+    body = parts.map((part) => style.lineEnding + inner + part).join(',') + style.lineEnding + indentation;
   else if (parts.length > 0 && !isList) body = style.padding + body + style.padding;
   return isList ? `[${body}]` : `{${body}}`;
 }

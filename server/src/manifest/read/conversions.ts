@@ -5,8 +5,17 @@ import { isCollection, sizeOf, type Fields } from '../values';
 import { toleration, type Type } from './schema';
 
 const EXPECTED: Record<Type['is'], string> = {
-  string: 'text', int32: 'a whole number', int64: 'a whole number', boolean: 'true or false', quantity: 'a quantity such as 500m or 512Mi',
-  intOrString: 'a whole number or a percentage', list: 'a list', map: 'a map of keys to values', struct: 'a map', annotations: 'a map', object: 'a map',
+  string: 'text',
+  int32: 'a whole number',
+  int64: 'a whole number',
+  boolean: 'true or false',
+  quantity: 'a quantity such as 500m or 512Mi',
+  intOrString: 'a whole number or a percentage',
+  list: 'a list',
+  map: 'a map of keys to values',
+  struct: 'a map',
+  annotations: 'a map',
+  object: 'a map',
 };
 export const describeType = (type: Type): string => EXPECTED[type.is];
 
@@ -28,7 +37,9 @@ function parsePairs(text: string): Fields | undefined {
 /** A taint as `kubectl taint` takes it. */
 function parseTaint(text: string): Fields | undefined {
   const [, key, value, effect] = /^([^\s=:]+)(?:=([^\s=:]*))?(?::(\w+))?$/.exec(text) ?? [];
-  return key === undefined ? undefined : { key, ...(value ? { operator: 'Equal', value } : { operator: 'Exists' }), ...(effect && { effect }) };
+  return key === undefined
+    ? undefined
+    : { key, ...(value ? { operator: 'Equal', value } : { operator: 'Exists' }), ...(effect && { effect }) };
 }
 
 function toPairs(item: unknown): Fields | undefined {
@@ -49,7 +60,8 @@ export function convert(value: unknown, type: Type, spelling: string): unknown {
     case 'int64':
       if (typeof value === 'number' && Math.abs(value) < 2 ** 31 - 1) return Math.ceil(value);
       return typeof value === 'string' && /^-?\d{1,9}s?$/.test(value) ? Number.parseInt(value, 10) : undefined;
-    case 'boolean': return typeof value === 'string' && /^(?:true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined;
+    case 'boolean':
+      return typeof value === 'string' && /^(?:true|false)$/i.test(value) ? value.toLowerCase() === 'true' : undefined;
     case 'list': {
       if (isCollection(value) || value === '') return sizeOf(value) === 0 ? [] : undefined;
       if (type.of.is === 'string') return spelling.split(',').map((item) => item.trim());
@@ -64,10 +76,16 @@ export function convert(value: unknown, type: Type, spelling: string): unknown {
       if (value === '' || (Array.isArray(value) && value.length === 0)) return {};
       if (type === toleration) return typeof value === 'string' ? parseTaint(value) : undefined;
       const main = type.main === undefined ? undefined : type.fields.get(type.main);
-      const inner = main && !isCollection(value) ? (main.is === 'int32' && typeof value === 'number' ? value : convert(value, main, spelling)) : undefined;
+      const inner =
+        main && !isCollection(value)
+          ? main.is === 'int32' && typeof value === 'number'
+            ? value
+            : convert(value, main, spelling)
+          : undefined;
       return inner === undefined ? undefined : { [type.main!]: inner };
     }
-    default: return undefined;
+    default:
+      return undefined;
   }
 }
 

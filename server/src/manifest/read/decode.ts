@@ -102,16 +102,35 @@ export class Decoder {
       return type.is === 'string' ? value : undefined;
     }
     switch (type.is) {
-      case 'string': if (typeof value === 'string') return value; break;
-      case 'boolean': if (typeof value === 'boolean') return value; break;
-      case 'int32': if (isWhole(value, 32)) return value; break;
-      case 'int64': if (isWhole(value, 64)) return value; break;
-      case 'intOrString': if (typeof value === 'string' || isWhole(value, 32)) return value; break;
-      case 'quantity': if (typeof value === 'string' || Number.isFinite(value)) return this.quantity(String(value as string | number), place); break;
-      case 'list': if (Array.isArray(value)) return this.list(value, type, place, (into ?? []) as unknown[]); break;
-      case 'map': if (isRecord(value)) return this.map(value, type.of, place, (into ?? {}) as Fields); break;
-      case 'struct': if (isRecord(value)) return this.struct(value, type, place, (into ?? {}) as Fields); break;
-      case 'object': return isRecord(value) ? value : undefined;
+      case 'string':
+        if (typeof value === 'string') return value;
+        break;
+      case 'boolean':
+        if (typeof value === 'boolean') return value;
+        break;
+      case 'int32':
+        if (isWhole(value, 32)) return value;
+        break;
+      case 'int64':
+        if (isWhole(value, 64)) return value;
+        break;
+      case 'intOrString':
+        if (typeof value === 'string' || isWhole(value, 32)) return value;
+        break;
+      case 'quantity':
+        if (typeof value === 'string' || Number.isFinite(value)) return this.quantity(String(value as string | number), place);
+        break;
+      case 'list':
+        if (Array.isArray(value)) return this.list(value, type, place, (into ?? []) as unknown[]);
+        break;
+      case 'map':
+        if (isRecord(value)) return this.map(value, type.of, place, (into ?? {}) as Fields);
+        break;
+      case 'struct':
+        if (isRecord(value)) return this.struct(value, type, place, (into ?? {}) as Fields);
+        break;
+      case 'object':
+        return isRecord(value) ? value : undefined;
       case 'annotations':
         return isRecord(value)
           ? Object.fromEntries(
@@ -166,7 +185,11 @@ export class Decoder {
       if (rest.length === 0) continue;
       for (const index of rest) this.decode(items[index], type.of, { written: [...place.written, index], meant }, item);
       const moves = rest.flatMap((index) =>
-        Object.keys(items[index] as Fields).map((key): FieldEdit => ({ op: 'move', path: [...place.written, index, key], to: [...written, key] })),
+        Object.keys(items[index] as Fields).map((key): FieldEdit => ({
+          op: 'move',
+          path: [...place.written, index, key],
+          to: [...written, key],
+        })),
       );
       const message = `Each dash starts a new item of ${nameOf(place.written)}, so these ${rest.length + 1} items are incomplete. Only the first line takes a dash.`;
       this.refuse(below(place, rest[0]!), 'entry', message, [propose('Join them into one item', ...moves)]);
@@ -225,8 +248,11 @@ export class Decoder {
     const { written, meant } = place;
     const result = (into ?? {}) as Fields;
     const keys = items.flatMap((item) => Object.keys(item));
-    const holder = keys.some((key) => type.fields.has(key)) ? undefined : [...type.fields].find(([, field]) =>
-      field.is === 'list' && field.of.is === 'struct' && keys.some((key) => (field.of as Struct).fields.has(key)));
+    const holder = keys.some((key) => type.fields.has(key))
+      ? undefined
+      : [...type.fields].find(
+          ([, field]) => field.is === 'list' && field.of.is === 'struct' && keys.some((key) => (field.of as Struct).fields.has(key)),
+        );
     if (holder) {
       const [key, field] = holder;
       this.refuse(place, 'key', `${message} The list belongs under ${key}.`, [

@@ -47,7 +47,8 @@ export function fragmentsIn(values: unknown, prefix: FieldPath, owner: Owner): W
       const name = [owner.name, formatPath(path)].filter(Boolean).join('/') || 'values';
       readings.push(readFragment(value, [...prefix, ...path], { ...owner, name }));
     }
-    for (const [key, item] of Object.entries(value)) if (!BLOCKS.includes(key)) visit(item, [...path, Array.isArray(value) ? Number(key) : key]);
+    for (const [key, item] of Object.entries(value))
+      if (!BLOCKS.includes(key)) visit(item, [...path, Array.isArray(value) ? Number(key) : key]);
   };
   visit(values, []);
   return readings;
@@ -64,16 +65,19 @@ function inlineValuePaths(object: Fields, apiVersion: string, kind: string): Fie
   if (type === 'helm.toolkit.fluxcd.io/HelmRelease' || type === 'helm.fluxcd.io/HelmRelease') return [['spec', 'values']];
   if (type !== 'argoproj.io/Application') return [];
   const sources = valueAt(object, ['spec', 'sources']);
-  return (Array.isArray(sources) ? sources.map((_, i) => ['spec', 'sources', i]) : [['spec', 'source']])
-    // Argo CD ignores `values` when there is a `valuesObject`.
-    .map((source) => [...source, 'helm', valueAt(object, [...source, 'helm', 'valuesObject']) === undefined ? 'values' : 'valuesObject']);
+  return (
+    (Array.isArray(sources) ? sources.map((_, i) => ['spec', 'sources', i]) : [['spec', 'source']])
+      // Argo CD ignores `values` when there is a `valuesObject`.
+      .map((source) => [...source, 'helm', valueAt(object, [...source, 'helm', 'valuesObject']) === undefined ? 'values' : 'valuesObject'])
+  );
 }
 
 export function readInlineValues(object: Fields, apiVersion: string, kind: string): WorkloadReading[] {
   const paths = inlineValuePaths(object, apiVersion, kind);
   if (paths.length === 0) return [];
   const text = (...path: string[]): string | undefined => [valueAt(object, path)].find((value) => typeof value === 'string');
-  const namespace = kind === 'Application' ? text('spec', 'destination', 'namespace') : (text('spec', 'targetNamespace') ?? text('metadata', 'namespace'));
+  const namespace =
+    kind === 'Application' ? text('spec', 'destination', 'namespace') : (text('spec', 'targetNamespace') ?? text('metadata', 'namespace'));
   const owner = { kind, name: text('metadata', 'name') ?? '', ...(namespace && !isTemplated(namespace) && { namespace }) };
   return paths.flatMap((path) => fragmentsIn(parseValues(valueAt(object, path)), path, owner));
 }

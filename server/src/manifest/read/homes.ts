@@ -8,14 +8,50 @@ import { podTemplate, PREFERRED, REQUIRED, typeAt, type Struct, type Type } from
 
 /** These mean one thing wherever they are written, so their place is looked for in the whole object. */
 const DISTINCTIVE = new Set([
-  'nodeSelector', 'nodeName', 'affinity', 'nodeAffinity', 'podAffinity', 'podAntiAffinity', 'tolerations', 'topologySpreadConstraints',
-  'priorityClassName', 'runtimeClassName', 'schedulerName', 'schedulingGates', 'preemptionPolicy', 'hostNetwork', 'os', 'resources', 'requests',
-  'limits', 'containers', 'initContainers', 'volumes', 'volumeClaimTemplates', 'replicas', 'parallelism', 'strategy', 'updateStrategy', 'template',
-  'nodeSelectorTerms', REQUIRED, PREFERRED,
+  'nodeSelector',
+  'nodeName',
+  'affinity',
+  'nodeAffinity',
+  'podAffinity',
+  'podAntiAffinity',
+  'tolerations',
+  'topologySpreadConstraints',
+  'priorityClassName',
+  'runtimeClassName',
+  'schedulerName',
+  'schedulingGates',
+  'preemptionPolicy',
+  'hostNetwork',
+  'os',
+  'resources',
+  'requests',
+  'limits',
+  'containers',
+  'initContainers',
+  'volumes',
+  'volumeClaimTemplates',
+  'replicas',
+  'parallelism',
+  'strategy',
+  'updateStrategy',
+  'template',
+  'nodeSelectorTerms',
+  REQUIRED,
+  PREFERRED,
 ]);
 /** Too common to say anything, outside the blocks that are all about placement. */
 const COMMON = new Set([
-  'name', 'namespace', 'type', 'key', 'value', 'values', 'annotations', 'restartPolicy', 'securityContext', 'privileged', 'activeDeadlineSeconds',
+  'name',
+  'namespace',
+  'type',
+  'key',
+  'value',
+  'values',
+  'annotations',
+  'restartPolicy',
+  'securityContext',
+  'privileged',
+  'activeDeadlineSeconds',
 ]);
 const RARER = new Set(['initContainers', 'matchFields', 'namespaceSelector', PREFERRED]);
 const MOST_HOMES = 3;
@@ -28,11 +64,19 @@ function namesIn(type: Type): string[] {
 const FIELD_NAMES = new Set([...DISTINCTIVE, ...namesIn(podTemplate)]);
 
 const squash = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, '');
-const isSlip = (written: string, name: string): boolean => distance(squash(written), squash(name)) <= (name.length < 5 ? 0 : name.length < 11 ? 1 : 2);
+const isSlip = (written: string, name: string): boolean =>
+  distance(squash(written), squash(name)) <= (name.length < 5 ? 0 : name.length < 11 ? 1 : 2);
 
 /** The distinctive field that this name is, or is a slip for. */
 export const distinctiveName = (written: string): string | undefined =>
-  (DISTINCTIVE.has(written) ? written : written.length > 60 ? undefined : nearest(written, [...DISTINCTIVE].filter((name) => isSlip(written, name))));
+  DISTINCTIVE.has(written)
+    ? written
+    : written.length > 60
+      ? undefined
+      : nearest(
+          written,
+          [...DISTINCTIVE].filter((name) => isSlip(written, name)),
+        );
 
 function nearest(written: string, names: string[]): string | undefined {
   return names.toSorted((a, b) => distance(squash(written), squash(a)) - distance(squash(written), squash(b)))[0];
@@ -42,17 +86,21 @@ function nearest(written: string, names: string[]): string | undefined {
 export function plainSpelling(written: string, type: Struct): string | undefined {
   if (type.synonyms && Object.hasOwn(type.synonyms, written)) return type.synonyms[written];
   if (DISTINCTIVE.has(written) || written.length > 60) return undefined;
-  return nearest(written, [...type.fields.keys(), ...type.others].filter((name) => isSlip(written, name)));
+  return nearest(
+    written,
+    [...type.fields.keys(), ...type.others].filter((name) => isSlip(written, name)),
+  );
 }
 
 export const looseSpelling = (written: string, type: Struct): string | undefined =>
-  (FIELD_NAMES.has(written) ? undefined : nearestSpellings(written, [...type.fields.keys(), ...type.others])[0]);
+  FIELD_NAMES.has(written) ? undefined : nearestSpellings(written, [...type.fields.keys(), ...type.others])[0];
 
 /** Whether the value has the outline of this type. */
 function fits(value: unknown, type: Type): boolean {
   if (isAbsent(value)) return true;
   if (type.is === 'list') return Array.isArray(value) && value.every((item) => type.of.is === 'string' || fits(item, type.of));
-  if (type.is === 'struct') return isRecord(value) && (!type.closed || Object.keys(value).every((key) => type.fields.has(key) || type.others.has(key)));
+  if (type.is === 'struct')
+    return isRecord(value) && (!type.closed || Object.keys(value).every((key) => type.fields.has(key) || type.others.has(key)));
   return type.is === 'map' ? isRecord(value) : !isCollection(value);
 }
 
@@ -104,5 +152,8 @@ export function homesOf(written: string, value: unknown, from: FieldPath, schema
     climbed++;
   }
   const least = Math.min(...[...homes.values()].map(({ cost }) => cost));
-  return [...homes.values()].filter(({ cost }) => cost === least).slice(0, MOST_HOMES).map(({ path }) => path);
+  return [...homes.values()]
+    .filter(({ cost }) => cost === least)
+    .slice(0, MOST_HOMES)
+    .map(({ path }) => path);
 }

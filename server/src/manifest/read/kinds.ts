@@ -2,8 +2,24 @@
 import type { FieldPath, Workload } from '../../cluster/workload';
 import type { CustomKind } from '../reading';
 import {
-  boolean, claimTemplate, closed, identity, int32, intOrString, labels, labelSelector, list, metadata, placementFields, podSpec, podTemplate,
-  resources, string, struct, type Struct, type Type,
+  boolean,
+  claimTemplate,
+  closed,
+  identity,
+  int32,
+  intOrString,
+  labels,
+  labelSelector,
+  list,
+  metadata,
+  placementFields,
+  podSpec,
+  podTemplate,
+  resources,
+  string,
+  struct,
+  type Struct,
+  type Type,
 } from './schema';
 
 export interface Kind {
@@ -41,8 +57,14 @@ const inSpec = (controller: Kind['controller'], spec: Struct, more: Partial<Kind
   replicas: spec.fields.has('replicas') ? ['spec', 'replicas'] : undefined,
   ...more,
 });
-const job = (schema: Struct, spec: FieldPath, more: Partial<Kind> = {}): Kind =>
-  ({ controller: 'Job', schema, spec, template: [...spec, 'template'], replicas: [...spec, 'parallelism'], ...more });
+const job = (schema: Struct, spec: FieldPath, more: Partial<Kind> = {}): Kind => ({
+  controller: 'Job',
+  schema,
+  spec,
+  template: [...spec, 'template'],
+  replicas: [...spec, 'parallelism'],
+  ...more,
+});
 
 const APPS = { apiVersion: 'apps/v1' };
 const BATCH = { apiVersion: 'batch/v1' };
@@ -78,7 +100,9 @@ const BUILT_IN = new Map<string, Kind>(
     ),
     DaemonSet: inSpec(
       'DaemonSet',
-      struct({ ...controlled, updateStrategy: surge }, 'minReadySeconds revisionHistoryLimit', { synonyms: { strategy: 'updateStrategy' } }),
+      struct({ ...controlled, updateStrategy: surge }, 'minReadySeconds revisionHistoryLimit', {
+        synonyms: { strategy: 'updateStrategy' },
+      }),
       APPS,
     ),
     Job: job(top(jobSpec), ['spec'], BATCH),
@@ -96,22 +120,32 @@ const BUILT_IN = new Map<string, Kind>(
 );
 
 const operatorSpec = struct({
-  ...placementFields, resources, replicas: int32, shards: int32, mode: string, podMetadata: metadata,
-  priorityClassName: string, schedulerName: string, hostNetwork: boolean, volumes: podSpec.fields.get('volumes')!,
+  ...placementFields,
+  resources,
+  replicas: int32,
+  shards: int32,
+  mode: string,
+  podMetadata: metadata,
+  priorityClassName: string,
+  schedulerName: string,
+  hostNetwork: boolean,
+  volumes: podSpec.fields.get('volumes')!,
 });
 const operated = (operand: string): Kind => inSpec('ReplicaSet', operatorSpec, { operand });
 
-const EXTENSIONS = new Map<string, Kind>(Object.entries({
-  'argoproj.io/Rollout': inSpec('ReplicaSet', struct({ ...controlled, replicas: int32 })),
-  'apps.openshift.io/DeploymentConfig': inSpec('ReplicaSet', withPlainSelector),
-  '/DeploymentConfig': inSpec('ReplicaSet', withPlainSelector),
-  'serving.knative.dev/Service': inSpec('ReplicaSet', struct({ template: podTemplate }), { ownerLabel: 'serving.knative.dev/service' }),
-  'keda.sh/ScaledJob': job(top(struct({ jobTargetRef: jobSpec })), ['spec', 'jobTargetRef']),
-  'monitoring.coreos.com/Prometheus': operated('prometheus'),
-  'monitoring.coreos.com/PrometheusAgent': operated('prometheus-agent'),
-  'monitoring.coreos.com/Alertmanager': operated('alertmanager'),
-  'monitoring.coreos.com/ThanosRuler': operated('thanos-ruler'),
-}));
+const EXTENSIONS = new Map<string, Kind>(
+  Object.entries({
+    'argoproj.io/Rollout': inSpec('ReplicaSet', struct({ ...controlled, replicas: int32 })),
+    'apps.openshift.io/DeploymentConfig': inSpec('ReplicaSet', withPlainSelector),
+    '/DeploymentConfig': inSpec('ReplicaSet', withPlainSelector),
+    'serving.knative.dev/Service': inSpec('ReplicaSet', struct({ template: podTemplate }), { ownerLabel: 'serving.knative.dev/service' }),
+    'keda.sh/ScaledJob': job(top(struct({ jobTargetRef: jobSpec })), ['spec', 'jobTargetRef']),
+    'monitoring.coreos.com/Prometheus': operated('prometheus'),
+    'monitoring.coreos.com/PrometheusAgent': operated('prometheus-agent'),
+    'monitoring.coreos.com/Alertmanager': operated('alertmanager'),
+    'monitoring.coreos.com/ThanosRuler': operated('thanos-ruler'),
+  }),
+);
 
 /** `outer` with `inner` at `path`. */
 function graft(outer: Type | undefined, [step, ...rest]: FieldPath, inner: Type): Type {
@@ -136,7 +170,7 @@ const BUILT_IN_SPELLINGS = new Map([...BUILT_IN.keys()].map((name) => [name.toLo
 
 /** A built-in kind's name in its proper letter case; any other as it is. */
 export const properKindName = (apiVersion: string, name: string): string =>
-  (groupOf(apiVersion).includes('.') ? name : (BUILT_IN_SPELLINGS.get(name.toLowerCase()) ?? name));
+  groupOf(apiVersion).includes('.') ? name : (BUILT_IN_SPELLINGS.get(name.toLowerCase()) ?? name);
 
 /** Every way in which an object of this type holds pods. A custom kind may have several templates. */
 export function kindsOf(apiVersion: string, name: string, custom: readonly CustomKind[] = []): Kind[] {

@@ -11,10 +11,15 @@ const LONGEST_QUOTE = 80;
 export const quote = (text: string): string => JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 /** A name without quotes, unless it needs them to be seen for what it is. */
 export const show = (text: string): string => (/^[\w./%-]{1,80}$/.test(text) ? text : quote(text));
-export const oneOf = (words: readonly string[]): string => (words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`);
+export const oneOf = (words: readonly string[]): string =>
+  words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
 
 export const propose = (title: string, ...edits: FieldEdit[]): Proposal => ({ title, edits });
-export const removal = (path: FieldPath, what: string): Proposal => ({ title: `Remove ${what}`, edits: [{ op: 'remove', path }], changesIntent: true });
+export const removal = (path: FieldPath, what: string): Proposal => ({
+  title: `Remove ${what}`,
+  edits: [{ op: 'remove', path }],
+  changesIntent: true,
+});
 
 /** What reading an object finds out. A field has the path at which it is `written`, and the one at which it is `meant`. */
 export class Notes {
@@ -58,7 +63,8 @@ export class Notes {
       if (!isCollection(owner)) return true;
       const [seen, key] = [byOwner.get(owner) ?? new Map<string, Refusal>(), keyOf([...refusal.path.slice(-1), refusal.message])];
       const first = seen.get(key);
-      if (first) first.repairs = first.repairs.map((repair, i) => ({ ...repair, edits: [...repair.edits, ...(refusal.repairs[i]?.edits ?? [])] }));
+      if (first)
+        first.repairs = first.repairs.map((repair, i) => ({ ...repair, edits: [...repair.edits, ...(refusal.repairs[i]?.edits ?? [])] }));
       else byOwner.set(owner, seen.set(key, refusal));
       return !first;
     });

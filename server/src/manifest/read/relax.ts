@@ -1,5 +1,13 @@
 // Reads each field whose value is not known in the way that constrains the pod least. List items keep their positions.
-import type { Affinity, Container, NodeSelectorTerm, PodAffinityTerm, Requirement, ResourceRequirements, Toleration } from '../../cluster/objects';
+import type {
+  Affinity,
+  Container,
+  NodeSelectorTerm,
+  PodAffinityTerm,
+  Requirement,
+  ResourceRequirements,
+  Toleration,
+} from '../../cluster/objects';
 import { HOSTNAME_LABEL } from '../../cluster/selectors';
 import type { PodTemplate } from '../../cluster/workload';
 import type { Field } from '../validate/field';
@@ -30,7 +38,10 @@ function relaxToleration(toleration: Field<Toleration>): void {
 
 /** Returns whether anything is left that a node must meet. */
 function relaxNodeTerm(term: Field<NodeSelectorTerm>): boolean {
-  for (const [list, neutral] of [[term.at('matchExpressions'), ANY_LABELS], [term.at('matchFields'), ANY_NAME]] as const) {
+  for (const [list, neutral] of [
+    [term.at('matchExpressions'), ANY_LABELS],
+    [term.at('matchFields'), ANY_NAME],
+  ] as const) {
     if (!list.holdsDoubt || !list.value) continue;
     const relaxed = list.children().map((item) => (item.holdsDoubt ? neutral : item.value!));
     list.readAs(relaxed.slice(0, relaxed.findLastIndex((item) => item !== neutral) + 1));

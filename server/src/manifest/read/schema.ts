@@ -35,7 +35,10 @@ const object: Type = { is: 'object' };
 const quantities: Type = { is: 'map', of: { is: 'quantity' } };
 
 export const list = (of: Type, isIncomplete?: List['isIncomplete']): List => ({ is: 'list', of, isIncomplete });
-const lacksAny = (...names: string[]) => (item: Fields): boolean => names.some((name) => item[name] === undefined);
+const lacksAny =
+  (...names: string[]) =>
+  (item: Fields): boolean =>
+    names.some((name) => item[name] === undefined);
 
 export function struct(fields: Record<string, Type>, others = '', options: Partial<Struct> = {}): Struct {
   return { is: 'struct', fields: new Map(Object.entries(fields)), others: new Set(others.split(/\s+/)), closed: false, ...options };
@@ -46,8 +49,12 @@ export const closed = (fields: Record<string, Type>, options: Partial<Struct> = 
 export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 const TERM_SYNONYMS = {
-  required: REQUIRED, requiredDuringScheduling: REQUIRED, requiredDuringSchedulingRequiredDuringExecution: REQUIRED,
-  preferred: PREFERRED, preferredDuringScheduling: PREFERRED, preferredDuringSchedulingRequiredDuringExecution: PREFERRED,
+  required: REQUIRED,
+  requiredDuringScheduling: REQUIRED,
+  requiredDuringSchedulingRequiredDuringExecution: REQUIRED,
+  preferred: PREFERRED,
+  preferredDuringScheduling: PREFERRED,
+  preferredDuringSchedulingRequiredDuringExecution: PREFERRED,
 };
 
 const strings = list(string);
@@ -55,19 +62,38 @@ const requirements = list(
   closed({ key: string, operator: string, values: strings }, { synonyms: { name: 'key', op: 'operator' } }),
   lacksAny('key', 'operator'),
 );
-export const labelSelector = closed({ matchLabels: labels, matchExpressions: requirements }, { main: 'matchLabels', synonyms: { labels: 'matchLabels' } });
+export const labelSelector = closed(
+  { matchLabels: labels, matchExpressions: requirements },
+  { main: 'matchLabels', synonyms: { labels: 'matchLabels' } },
+);
 const nodeTerm = closed({ matchExpressions: requirements, matchFields: requirements }, { synonyms: { labelSelector: 'matchExpressions' } });
 const podTerm = closed(
-  { labelSelector, namespaces: strings, namespaceSelector: labelSelector, topologyKey: string, matchLabelKeys: strings, mismatchLabelKeys: strings },
+  {
+    labelSelector,
+    namespaces: strings,
+    namespaceSelector: labelSelector,
+    topologyKey: string,
+    matchLabelKeys: strings,
+    mismatchLabelKeys: strings,
+  },
   { synonyms: { selector: 'labelSelector', podSelector: 'labelSelector', topology: 'topologyKey' } },
 );
-const podAffinity = closed({
-  [REQUIRED]: list(podTerm, lacksAny('topologyKey')),
-  [PREFERRED]: list(closed({ weight: int32, podAffinityTerm: podTerm }, { synonyms: { preference: 'podAffinityTerm' } }), lacksAny('weight')),
-}, { synonyms: TERM_SYNONYMS });
+const podAffinity = closed(
+  {
+    [REQUIRED]: list(podTerm, lacksAny('topologyKey')),
+    [PREFERRED]: list(
+      closed({ weight: int32, podAffinityTerm: podTerm }, { synonyms: { preference: 'podAffinityTerm' } }),
+      lacksAny('weight'),
+    ),
+  },
+  { synonyms: TERM_SYNONYMS },
+);
 const nodeAffinity = closed(
   {
-    [REQUIRED]: closed({ nodeSelectorTerms: list(nodeTerm) }, { main: 'nodeSelectorTerms', synonyms: { nodeSelector: 'nodeSelectorTerms' } }),
+    [REQUIRED]: closed(
+      { nodeSelectorTerms: list(nodeTerm) },
+      { main: 'nodeSelectorTerms', synonyms: { nodeSelector: 'nodeSelectorTerms' } },
+    ),
     [PREFERRED]: list(
       closed(
         { weight: int32, preference: nodeTerm },
@@ -82,10 +108,19 @@ export const toleration = closed(
   { key: string, operator: string, value: string, effect: string, tolerationSeconds: int64 },
   { synonyms: { name: 'key', op: 'operator', seconds: 'tolerationSeconds' } },
 );
-const spreadConstraint = closed({
-  maxSkew: int32, topologyKey: string, whenUnsatisfiable: string, labelSelector, minDomains: int32,
-  nodeAffinityPolicy: string, nodeTaintsPolicy: string, matchLabelKeys: strings,
-}, { synonyms: { selector: 'labelSelector', skew: 'maxSkew', topology: 'topologyKey' } });
+const spreadConstraint = closed(
+  {
+    maxSkew: int32,
+    topologyKey: string,
+    whenUnsatisfiable: string,
+    labelSelector,
+    minDomains: int32,
+    nodeAffinityPolicy: string,
+    nodeTaintsPolicy: string,
+    matchLabelKeys: strings,
+  },
+  { synonyms: { selector: 'labelSelector', skew: 'maxSkew', topology: 'topologyKey' } },
+);
 
 export const placementFields = {
   nodeSelector: labels,
@@ -96,7 +131,8 @@ export const placementFields = {
 
 export const resources = closed({ requests: quantities, limits: quantities }, { main: 'requests' }, 'claims');
 const port = struct({ containerPort: int32, hostPort: int32, hostIP: string, protocol: string }, 'name', {
-  main: 'containerPort', synonyms: { port: 'containerPort' },
+  main: 'containerPort',
+  synonyms: { port: 'containerPort' },
 });
 const LINUX_SECURITY = 'runAsUser runAsGroup runAsNonRoot seLinuxOptions seccompProfile appArmorProfile';
 const container = struct(
@@ -154,7 +190,11 @@ export const podSpec = struct(
       { windowsOptions: object },
       `${LINUX_SECURITY} supplementalGroups supplementalGroupsPolicy fsGroup fsGroupChangePolicy sysctls`,
     ),
-    priority: int32, priorityClassName: string, preemptionPolicy: string, runtimeClassName: string, schedulerName: string,
+    priority: int32,
+    priorityClassName: string,
+    preemptionPolicy: string,
+    runtimeClassName: string,
+    schedulerName: string,
     schedulingGates: list(closed({ name: string }, { main: 'name' })),
     resourceClaims: list(struct({ name: string }, 'resourceClaimName resourceClaimTemplateName source')),
     activeDeadlineSeconds: int64,
@@ -164,8 +204,14 @@ export const podSpec = struct(
    hostnameOverride workloadRef schedulingGroup`,
   {
     synonyms: {
-      taints: 'tolerations', nodeLabels: 'nodeSelector', selector: 'nodeSelector', node: 'nodeName', priorityClass: 'priorityClassName',
-      runtimeClass: 'runtimeClassName', scheduler: 'schedulerName', topologySpread: 'topologySpreadConstraints',
+      taints: 'tolerations',
+      nodeLabels: 'nodeSelector',
+      selector: 'nodeSelector',
+      node: 'nodeName',
+      priorityClass: 'priorityClassName',
+      runtimeClass: 'runtimeClassName',
+      scheduler: 'schedulerName',
+      topologySpread: 'topologySpreadConstraints',
     },
   },
 );

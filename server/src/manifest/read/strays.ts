@@ -13,7 +13,9 @@ import { typeAt, type Struct, type Type } from './schema';
 
 /** A path as far as it helps to tell places apart. */
 const shortPath = (path: FieldPath): string =>
-  path.length === 0 ? 'the top level' : formatPath(path.slice(path.length > 5 ? path.findLastIndex((step) => typeof step === 'string') : 0));
+  path.length === 0
+    ? 'the top level'
+    : formatPath(path.slice(path.length > 5 ? path.findLastIndex((step) => typeof step === 'string') : 0));
 
 class Settler {
   private readonly decoder: Decoder;
@@ -92,8 +94,12 @@ class Settler {
       ...propose(`Change to ${show(choice)}`, { op: 'set', path, value: choice }),
       changesIntent: choices.length > 1,
     }));
-    const hint = choices.length > 1 && meant.at(-1) === 'nodeSelector' ? ' To allow several values, use node affinity with the operator In.' : '';
-    this.refuse(stray, `${show(key)} must be ${describeType(of)}, not ${describeValue(value)}.${hint}`, [...repairs, removal(path, show(key))]);
+    const hint =
+      choices.length > 1 && meant.at(-1) === 'nodeSelector' ? ' To allow several values, use node affinity with the operator In.' : '';
+    this.refuse(stray, `${show(key)} must be ${describeType(of)}, not ${describeValue(value)}.${hint}`, [
+      ...repairs,
+      removal(path, show(key)),
+    ]);
     notes.doubt([...meant, key]);
   }
 
@@ -108,7 +114,8 @@ class Settler {
     }
     const plain = plainSpelling(key, type);
     if (plain !== undefined && type.fields.has(plain)) return this.rename(stray, plain);
-    const isWrapper = type.closed && isRecord(value) && Object.keys(value).length > 0 && Object.keys(value).every((inner) => type.fields.has(inner));
+    const isWrapper =
+      type.closed && isRecord(value) && Object.keys(value).length > 0 && Object.keys(value).every((inner) => type.fields.has(inner));
     const main = type.main !== undefined && !isCollection(value) && type.fields.get(type.main)?.is === 'map' ? type.main : undefined;
     const homes = plain === undefined ? homesOf(key, value, meant, schema, decoded) : [];
     if (isWrapper && (homes.length === 0 || !distinctiveName(key))) return this.unwrap(stray);

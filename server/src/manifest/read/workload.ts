@@ -20,7 +20,9 @@ type OperatorSpec = PodSpec & { podMetadata?: PodTemplate['metadata']; resources
 const RELEASE_LABEL = /version|chart|commit|build|sha|revision|release|tag|date|time|pipeline/i;
 /** The labels that controllers add to their pods, as far as `matchLabelKeys` can name them. */
 const ADDED_LABELS: Partial<Record<Workload['controller'], Labels>> = {
-  Deployment: { 'pod-template-hash': '' }, StatefulSet: { 'controller-revision-hash': '' }, DaemonSet: { 'controller-revision-hash': '' },
+  Deployment: { 'pod-template-hash': '' },
+  StatefulSet: { 'controller-revision-hash': '' },
+  DaemonSet: { 'controller-revision-hash': '' },
 };
 
 /** Prometheus Operator's kinds hold a pod's fields directly. This lays them out as a pod template, where the kind says that one is. */
@@ -29,7 +31,10 @@ function assembleOperand(spec: Field<OperatorSpec & ControllerSpec>, operand: st
   const labels = { 'app.kubernetes.io/name': operand, 'app.kubernetes.io/instance': name };
   const all = { ...podMetadata?.labels, ...labels, 'app.kubernetes.io/managed-by': 'prometheus-operator', [operand]: name };
   const template = spec.at('template');
-  template.readAs({ metadata: { ...podMetadata, labels: all }, spec: { ...pod, containers: [{ name: operand, ...(resources && { resources }) }] } });
+  template.readAs({
+    metadata: { ...podMetadata, labels: all },
+    spec: { ...pod, containers: [{ name: operand, ...(resources && { resources }) }] },
+  });
   spec.at('selector').readAs({ matchLabels: labels });
   const { notes, path } = spec;
   notes.relocate([...path, 'podMetadata'], [...template.path, 'metadata']);
@@ -43,7 +48,8 @@ function assembleOperand(spec: Field<OperatorSpec & ControllerSpec>, operand: st
 function countReplicas(root: Field<Fields>, kind: Kind, template: PodTemplate): number {
   const spec = root.descend<ControllerSpec & OperatorSpec>(kind.spec).value;
   const annotations = template.metadata.annotations;
-  const minScale = kind.ownerLabel && Number(annotations?.['autoscaling.knative.dev/min-scale'] ?? annotations?.['autoscaling.knative.dev/minScale']);
+  const minScale =
+    kind.ownerLabel && Number(annotations?.['autoscaling.knative.dev/min-scale'] ?? annotations?.['autoscaling.knative.dev/minScale']);
   if (minScale && Number.isSafeInteger(minScale) && minScale > 0) return minScale;
   const written = Math.max(0, (kind.replicas && root.descend<number>(kind.replicas).value) ?? 1);
   if (kind.controller === 'Job') return Math.min(written, spec?.completions ?? Infinity);
@@ -93,7 +99,11 @@ export function readWorkload(object: Fields, apiVersion: string, kindName: strin
       root.descend(['kind']).report(`The kind is spelled ${kindName}.`, [repair]);
     }
     const isRemoved = !isTemplated(apiVersion) && checkApiVersion(notes, kindName, apiVersion, kind.apiVersion, labels);
-    const isWhole = template.at('spec').at('containers').children().some(({ written }) => childOf(valueAt(object, written), 'image'));
+    const isWhole = template
+      .at('spec')
+      .at('containers')
+      .children()
+      .some(({ written }) => childOf(valueAt(object, written), 'image'));
     if (kindName !== 'Pod') checkSelector(spec, kindName, isWhole && !(isRemoved && !spec.value?.selector));
     if (kindName !== 'Pod') checkController(spec, kindName);
   }

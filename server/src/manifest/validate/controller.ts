@@ -31,7 +31,11 @@ export interface ControllerSpec {
 }
 
 const REMOVED_IN: Readonly<Record<string, string>> = {
-  'extensions/v1beta1': '1.16', 'apps/v1beta1': '1.16', 'apps/v1beta2': '1.16', 'batch/v2alpha1': '1.21', 'batch/v1beta1': '1.25',
+  'extensions/v1beta1': '1.16',
+  'apps/v1beta1': '1.16',
+  'apps/v1beta2': '1.16',
+  'batch/v2alpha1': '1.21',
+  'batch/v1beta1': '1.25',
 };
 const REMOVED_FIELDS = ['rollbackTo', 'templateGeneration'];
 
@@ -43,7 +47,8 @@ export function checkApiVersion(notes: Notes, kind: string, written: string, cur
   const needsSelector = release !== undefined && current === 'apps/v1' && isAbsent(valueAt(notes.object, ['spec', 'selector']));
   const addsSelector = needsSelector && sizeOf(podLabels) > 0;
   if (addsSelector) edits.push({ op: 'set', path: ['spec', 'selector'], value: { matchLabels: { ...podLabels } } });
-  for (const field of REMOVED_FIELDS) if (valueAt(notes.object, ['spec', field]) !== undefined) edits.push({ op: 'remove', path: ['spec', field] });
+  for (const field of REMOVED_FIELDS)
+    if (valueAt(notes.object, ['spec', field]) !== undefined) edits.push({ op: 'remove', path: ['spec', field] });
   const fact = release ? `${written} ${kind} was removed in Kubernetes ${release}.` : `There is no ${kind} in ${show(written)}.`;
   notes.refusals.push({
     cause: release ? 'removed-api-version' : 'invalid-value',
@@ -71,7 +76,11 @@ export function checkSelector(spec: Field<ControllerSpec>, kind: string, isWhole
     const name = valueAt(spec.notes.object, ['metadata', 'name']);
     const value = hasLabels ? { ...labels.value } : { app: typeof name === 'string' ? name : 'app' };
     const edits: FieldEdit[] = [matchLabels, ...(hasLabels ? [] : [labels])].map(({ written }) => ({ op: 'set', path: written, value }));
-    selector.report(`A ${kind} needs a spec.selector that matches its pods' labels.`, [propose("Select the template's labels", ...edits)], 'key');
+    selector.report(
+      `A ${kind} needs a spec.selector that matches its pods' labels.`,
+      [propose("Select the template's labels", ...edits)],
+      'key',
+    );
     return;
   }
   const unmet = requirements.filter((requirement) => !matchesRequirement(requirement, labels.value));
@@ -131,7 +140,8 @@ function checkStrategy(strategy: Field<Strategy>, kind: string): void {
 }
 
 export function checkController(spec: Field<ControllerSpec>, kind: string): void {
-  for (const count of [spec.at('replicas'), spec.at('parallelism'), spec.at('completions'), spec.at('ordinals').at('start')]) checkRange(count, 0);
+  for (const count of [spec.at('replicas'), spec.at('parallelism'), spec.at('completions'), spec.at('ordinals').at('start')])
+    checkRange(count, 0);
   checkStrategy(spec.at(kind === 'Deployment' ? 'strategy' : 'updateStrategy'), kind);
   if (spec.value?.podManagementPolicy) checkChoice(spec.at('podManagementPolicy'), ['OrderedReady', 'Parallel']);
   for (const claim of spec.at('volumeClaimTemplates').children()) if (!claim.isUnknown) checkClaimSpec(claim.at('spec'));

@@ -57,7 +57,9 @@ export class Field<T> {
   children<U>(this: Field<readonly U[]> | Field<Readonly<Record<string, U>>>): Field<U>[] {
     const { value } = this;
     if (!value) return [];
-    return Object.keys(value).map((key, index) => new Field<U>(this.notes, undefined, this as Field<unknown>, Array.isArray(value) ? index : key));
+    return Object.keys(value).map(
+      (key, index) => new Field<U>(this.notes, undefined, this as Field<unknown>, Array.isArray(value) ? index : key),
+    );
   }
 
   /** Changes how the field is read. Undefined takes it away. */
@@ -87,7 +89,11 @@ export class Field<T> {
   }
 
   change(value: T, changesIntent = false): Proposal {
-    const text = Array.isArray(value) ? `[${value.map((item) => show(String(item))).join(', ')}]` : isCollection(value) ? '' : show(String(value));
+    const text = Array.isArray(value)
+      ? `[${value.map((item) => show(String(item))).join(', ')}]`
+      : isCollection(value)
+        ? ''
+        : show(String(value));
     const title = this.value === undefined ? `Add ${show(this.name)}${text && `: ${text}`}` : `Change ${show(this.name)} to ${text}`;
     return { ...propose(title, { op: 'set', path: this.written, value }), changesIntent };
   }
@@ -105,9 +111,15 @@ export function checkChoice(field: Field<string>, allowed: readonly string[], sy
   if (allowed.includes(value)) return true;
   const synonym = childOf(synonyms, squash(value)) as string | undefined;
   const meant = allowed.find((word) => squash(word) === squash(value)) ?? synonym ?? nearestSpellings(value, allowed)[0];
-  const message = value ? `${field.name} must be ${oneOf(allowed)}, not ${show(value)}.` : `${field.name} is required, and must be ${oneOf(allowed)}.`;
+  const message = value
+    ? `${field.name} must be ${oneOf(allowed)}, not ${show(value)}.`
+    : `${field.name} is required, and must be ${oneOf(allowed)}.`;
   if (meant) field.mend(message, meant);
-  else field.refuse(message, allowed.map((word) => field.change(word)));
+  else
+    field.refuse(
+      message,
+      allowed.map((word) => field.change(word)),
+    );
   return allowed.includes(field.value ?? '');
 }
 

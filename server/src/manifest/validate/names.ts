@@ -20,11 +20,18 @@ export function keyFault(key: string): string | undefined {
   return NAME_PART.test(name) ? undefined : `its name must consist of ${CHARACTERS}`;
 }
 
-const tidy = (text: string): string => text.slice(0, 253).replace(/[^-\w.]+/g, '-').slice(0, 63).replace(/^[-_.]+|[-_.]+$/g, '');
+const tidy = (text: string): string =>
+  text
+    .slice(0, 253)
+    .replace(/[^-\w.]+/g, '-')
+    .slice(0, 63)
+    .replace(/^[-_.]+|[-_.]+$/g, '');
 
 function tidyKey(key: string): string {
   const [prefix = '', ...rest] = key.trim().split('/');
-  return rest.length === 0 ? tidy(prefix) : [tidy(prefix).toLowerCase().replaceAll('_', '-'), tidy(rest.join('-'))].filter(Boolean).join('/');
+  return rest.length === 0
+    ? tidy(prefix)
+    : [tidy(prefix).toLowerCase().replaceAll('_', '-'), tidy(rest.join('-'))].filter(Boolean).join('/');
 }
 
 /** Checks a field whose value is a label key. */

@@ -8,15 +8,23 @@ import { checkKey, checkName, checkValue, keyFault } from './names';
 import { checkLabelSelector, checkNodeTerm } from './selectors';
 
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
-const OPERATOR_SYNONYMS = { 'in': 'Equal', 'eq': 'Equal', 'is': 'Equal', '=': 'Equal', '==': 'Equal' };
+const OPERATOR_SYNONYMS = { in: 'Equal', eq: 'Equal', is: 'Equal', '=': 'Equal', '==': 'Equal' };
 
 /** Mends a whole taint that is written as the key, as `kubectl taint` takes it. */
 function splitTaint(toleration: Field<Toleration>): boolean {
   const written = toleration.value!;
   const [, key, value, effect] = /^([^=:]+)(?:=([^=:]*))?(?::(\w+))?$/.exec(written.key ?? '') ?? [];
   if (!key || key === written.key || keyFault(key) || written.value || toleration.holdsDoubt) return false;
-  const parts = { key, ...(value ? { value, ...(written.operator && { operator: 'Equal' }) } : { operator: 'Exists' }), ...(effect && { effect }) };
-  const edits = Object.entries(parts).map(([name, part]) => ({ op: 'set' as const, path: toleration.descend([name]).written, value: part }));
+  const parts = {
+    key,
+    ...(value ? { value, ...(written.operator && { operator: 'Equal' }) } : { operator: 'Exists' }),
+    ...(effect && { effect }),
+  };
+  const edits = Object.entries(parts).map(([name, part]) => ({
+    op: 'set' as const,
+    path: toleration.descend([name]).written,
+    value: part,
+  }));
   toleration
     .at('key')
     .report(`${quote(written.key!)} is not a valid taint key. The value and the effect have fields of their own.`, [
@@ -47,7 +55,8 @@ export function checkToleration(toleration: Field<Toleration>): void {
       changesIntent: true,
     };
     const message = 'A toleration needs a key, unless its operator is Exists, which then tolerates every taint.';
-    if ((operator.value ? operator : toleration).report(message, [toleration.removal('this toleration'), everything])) toleration.notes.doubt(key.path);
+    if ((operator.value ? operator : toleration).report(message, [toleration.removal('this toleration'), everything]))
+      toleration.notes.doubt(key.path);
   }
   const seconds = toleration.at('tolerationSeconds');
   if (seconds.value !== undefined && effect.value !== 'NoExecute' && !effect.isUnknown) {
@@ -65,7 +74,10 @@ function checkTopologyKey(field: Field<string>, isLabelKey: boolean): void {
 }
 
 /** `podLabels` is undefined for a pod that the API server has stored, whose selectors have these keys merged in already. */
-function checkLabelKeys(term: Field<Pick<PodAffinityTerm, 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelKeys'>>, podLabels: Labels | undefined): void {
+function checkLabelKeys(
+  term: Field<Pick<PodAffinityTerm, 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelKeys'>>,
+  podLabels: Labels | undefined,
+): void {
   const selector = term.at('labelSelector');
   for (const keys of [term.at('matchLabelKeys'), term.at('mismatchLabelKeys')]) {
     if (!keys.value?.length) continue;
@@ -83,9 +95,11 @@ function checkLabelKeys(term: Field<Pick<PodAffinityTerm, 'labelSelector' | 'mat
     const name = key.value ?? '';
     // The pod's own label is added to its selector before that is validated, so a template can pass where its pods do not.
     const added = podLabels && labelOf(podLabels, name) !== undefined ? (seen.has(name) ? 2 : 1) : 0;
-    const uses = added + Number(labelOf(matchLabels, name) !== undefined) + matchExpressions.filter((requirement) => requirement.key === name).length;
+    const uses =
+      added + Number(labelOf(matchLabels, name) !== undefined) + matchExpressions.filter((requirement) => requirement.key === name).length;
     const remove = [{ ...key.removal(`${show(name)} from matchLabelKeys`), changesIntent: false }];
-    if (term.value?.mismatchLabelKeys?.includes(name)) key.refuse(`${show(name)} cannot be in both matchLabelKeys and mismatchLabelKeys.`, remove);
+    if (term.value?.mismatchLabelKeys?.includes(name))
+      key.refuse(`${show(name)} cannot be in both matchLabelKeys and mismatchLabelKeys.`, remove);
     else if (uses > 1 && selector.value)
       key.report(`${show(name)} cannot be in matchLabelKeys ${seen.has(name) ? 'twice' : 'and in labelSelector too'}.`, remove);
     seen.add(name);
@@ -105,7 +119,11 @@ export function checkAffinity(affinity: Field<Affinity>, podLabels: Labels | und
   const required = affinity.at('nodeAffinity').at(REQUIRED);
   const terms = required.at('nodeSelectorTerms');
   if (required.value && !terms.value?.length && !required.holdsDoubt) {
-    terms.refuse('Required node affinity needs at least one term in nodeSelectorTerms.', [required.removal('the required node affinity')], 'entry');
+    terms.refuse(
+      'Required node affinity needs at least one term in nodeSelectorTerms.',
+      [required.removal('the required node affinity')],
+      'entry',
+    );
   }
   for (const term of terms.children()) checkNodeTerm(term, true);
   for (const term of affinity.at('nodeAffinity').at(PREFERRED).children()) {
@@ -124,12 +142,18 @@ export function checkAffinity(affinity: Field<Affinity>, podLabels: Labels | und
 export function checkSpread(constraints: Field<SpreadConstraint[]>, podLabels: Labels | undefined): void {
   const seen = new Set<string>();
   for (const constraint of constraints.children()) {
-    const [topologyKey, action, minDomains] = [constraint.at('topologyKey'), constraint.at('whenUnsatisfiable'), constraint.at('minDomains')];
+    const [topologyKey, action, minDomains] = [
+      constraint.at('topologyKey'),
+      constraint.at('whenUnsatisfiable'),
+      constraint.at('minDomains'),
+    ];
     checkRange(constraint.at('maxSkew'), 1);
     checkTopologyKey(topologyKey, false);
     const isKnown = checkChoice(action, ['DoNotSchedule', 'ScheduleAnyway'], { noschedule: 'DoNotSchedule' });
     if (minDomains.value !== undefined && action.value === 'ScheduleAnyway') {
-      minDomains.mend('minDomains is allowed only with whenUnsatisfiable: DoNotSchedule.', undefined, [action.change('DoNotSchedule', true)]);
+      minDomains.mend('minDomains is allowed only with whenUnsatisfiable: DoNotSchedule.', undefined, [
+        action.change('DoNotSchedule', true),
+      ]);
     }
     if (minDomains.value !== undefined) checkRange(minDomains, 1);
     for (const policy of [constraint.at('nodeAffinityPolicy'), constraint.at('nodeTaintsPolicy')]) {

@@ -13,7 +13,14 @@ const ACCESS_MODES = ['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWri
 const SHORT_MODES = { rwo: 'ReadWriteOnce', rox: 'ReadOnlyMany', rwx: 'ReadWriteMany', rwop: 'ReadWriteOncePod' };
 const LINUX_ONLY = ['seLinuxOptions', 'seccompProfile', 'appArmorProfile', 'runAsUser', 'runAsGroup'];
 const LINUX_ONLY_IN_POD = [...LINUX_ONLY, 'fsGroup', 'fsGroupChangePolicy', 'supplementalGroups', 'supplementalGroupsPolicy'];
-const LINUX_ONLY_IN_CONTAINER = [...LINUX_ONLY, 'capabilities', 'readOnlyRootFilesystem', 'privileged', 'allowPrivilegeEscalation', 'procMount'];
+const LINUX_ONLY_IN_CONTAINER = [
+  ...LINUX_ONLY,
+  'capabilities',
+  'readOnlyRootFilesystem',
+  'privileged',
+  'allowPrivilegeEscalation',
+  'procMount',
+];
 
 /** Checks containers that run at the same time. */
 function checkPorts(containers: Field<Container>[], hostNetwork: boolean, isInit: boolean): void {
@@ -21,9 +28,11 @@ function checkPorts(containers: Field<Container>[], hostNetwork: boolean, isInit
   for (const port of containers.flatMap((container) => container.at('ports').children())) {
     const [containerPort, hostPort, protocol] = [port.at('containerPort'), port.at('hostPort'), port.at('protocol')];
     const isPort = (field: Field<number>): boolean => field.value !== undefined && field.value >= 1 && field.value <= 65535;
-    if (hostPort.value && !isPort(hostPort)) hostPort.refuse(`hostPort must be from 1 to 65535, not ${hostPort.value}.`, [hostPort.removal()]);
+    if (hostPort.value && !isPort(hostPort))
+      hostPort.refuse(`hostPort must be from 1 to 65535, not ${hostPort.value}.`, [hostPort.removal()]);
     if (!containerPort.value && isPort(hostPort)) containerPort.mend('containerPort is required.', hostPort.value);
-    else if (!isPort(containerPort)) containerPort.refuse('containerPort is required, and must be from 1 to 65535.', [port.removal('this port')]);
+    else if (!isPort(containerPort))
+      containerPort.refuse('containerPort is required, and must be from 1 to 65535.', [port.removal('this port')]);
     if (protocol.value) checkChoice(protocol, ['TCP', 'UDP', 'SCTP'], { http: 'TCP', https: 'TCP', grpc: 'TCP' });
     if (port.holdsDoubt) continue;
     if (hostNetwork && !isInit && hostPort.value && hostPort.value !== containerPort.value) {
@@ -69,7 +78,8 @@ export function checkClaimSpec(spec: Field<ClaimSpec>): void {
   }
   if (millisOf(storage.value) <= 0n && !spec.at('resources').holdsDoubt) {
     const [only] = spec.at('resources').at('requests').children();
-    const rename = only && storage.value === undefined ? [propose('Rename to storage', { op: 'rename', path: only.written, key: 'storage' })] : [];
+    const rename =
+      only && storage.value === undefined ? [propose('Rename to storage', { op: 'rename', path: only.written, key: 'storage' })] : [];
     storage.report('A claim needs resources.requests.storage of more than zero.', rename);
   }
   if (spec.value?.storageClassName) checkName(spec.at('storageClassName'), 'StorageClass');
@@ -88,7 +98,10 @@ function checkGates(spec: Field<PodSpec>): void {
   }
   const nodeName = spec.at('nodeName');
   if (gates.length > 0 && nodeName.value)
-    nodeName.refuse('nodeName cannot be set while the pod has schedulingGates.', [nodeName.removal(), spec.at('schedulingGates').removal()]);
+    nodeName.refuse('nodeName cannot be set while the pod has schedulingGates.', [
+      nodeName.removal(),
+      spec.at('schedulingGates').removal(),
+    ]);
 }
 
 /** `podLabels` are those that its pods will have, or undefined for a pod that the API server has stored already. */

@@ -9,7 +9,12 @@ import { keyFault } from './names';
 
 const STANDARD = ['cpu', 'memory', 'ephemeral-storage'];
 const SYNONYMS = {
-  mem: 'memory', ram: 'memory', cores: 'cpu', storage: 'ephemeral-storage', disk: 'ephemeral-storage', gpu: 'nvidia.com/gpu',
+  mem: 'memory',
+  ram: 'memory',
+  cores: 'cpu',
+  storage: 'ephemeral-storage',
+  disk: 'ephemeral-storage',
+  gpu: 'nvidia.com/gpu',
   gpus: 'nvidia.com/gpu',
 };
 
@@ -52,9 +57,11 @@ function checkAmount(amount: Field<string>): void {
     return amount.mend(`${name} comes only in whole numbers, not ${value}.`, String(toAmount(name, millis)));
   if (!isHugePages(name)) return;
   const size = parseQuantity(name.slice('hugepages-'.length)) ?? 0n;
-  if (size <= 0n || size % 1000n !== 0n) return amount.refuse(`${name} does not end in a page size such as 2Mi or 1Gi.`, [amount.removal()], 'key');
+  if (size <= 0n || size % 1000n !== 0n)
+    return amount.refuse(`${name} does not end in a page size such as 2Mi or 1Gi.`, [amount.removal()], 'key');
   const [bytes, page] = [toAmount(name, millis), toAmount(name, size)];
-  if (bytes % page !== 0) amount.mend(`${value} is not a whole number of ${name} pages.`, exactly(name, BigInt(Math.ceil(bytes / page) * page) * 1000n));
+  if (bytes % page !== 0)
+    amount.mend(`${value} is not a whole number of ${name} pages.`, exactly(name, BigInt(Math.ceil(bytes / page) * page) * 1000n));
 }
 
 /** A quantity that reads well and loses nothing. */
@@ -82,7 +89,10 @@ export function checkResources(resources: Field<ResourceRequirements>, isForPod 
       if (isExact) request.report(`A request for ${name} needs a limit of the same amount.`, [setLimit], 'entry');
     } else if (isExact ? millisOf(value) !== millisOf(limit.value) : millisOf(value) > millisOf(limit.value)) {
       const setRequest = propose(`Set the ${name} request to ${limit.value}`, { op: 'set', path: request.written, value: limit.value });
-      request.report(`The ${name} request of ${value} ${isExact ? 'must equal' : 'is more than'} its limit of ${limit.value}.`, [setLimit, setRequest]);
+      request.report(`The ${name} request of ${value} ${isExact ? 'must equal' : 'is more than'} its limit of ${limit.value}.`, [
+        setLimit,
+        setRequest,
+      ]);
       if (millisOf(value) > millisOf(limit.value)) request.readAs(limit.value);
     }
   }
@@ -107,15 +117,27 @@ function checkSummedRequests(resources: Field<ResourceRequirements>, pod: PodSpe
   const { requests = {}, limits } = resources.value ?? {};
   const hasPages = [...containerTotals(pod, 'limits').keys()].some((name) => isHugePages(name) && !(name in requests));
   if (sizeOf(limits) === 0 && !(hasPages && sizeOf(requests) > 0)) return;
-  const magnify = (containers: PodSpec['containers']): PodSpec['containers'] => containers?.map((container) => ({
-    ...container, resources: { requests: Object.fromEntries(Object.entries(container.resources?.requests ?? {}).map(([name, text]) => [name, magnified(text)])) },
-  }));
+  const magnify = (containers: PodSpec['containers']): PodSpec['containers'] =>
+    containers?.map((container) => ({
+      ...container,
+      resources: {
+        requests: Object.fromEntries(Object.entries(container.resources?.requests ?? {}).map(([name, text]) => [name, magnified(text)])),
+      },
+    }));
   const exact = containerTotals({ containers: magnify(pod.containers), initContainers: magnify(pod.initContainers) }, 'requests');
   for (const [name, needed] of containerTotals(pod, 'requests')) {
     if (!isPodLevelResource(name) || name in requests || (exact.get(name) ?? 0n) > (needed - 1n) * 1_000_000n) continue;
     const value = `${needed}m`;
-    const repair = propose(`Set the pod's ${name} request to ${value}`, { op: 'set', path: [...resources.written, 'requests', name], value });
-    resources.report(`The containers' ${name} requests are rounded up to ${value} in all, which is more than the request that the pod is given.`, [repair], 'key');
+    const repair = propose(`Set the pod's ${name} request to ${value}`, {
+      op: 'set',
+      path: [...resources.written, 'requests', name],
+      value,
+    });
+    resources.report(
+      `The containers' ${name} requests are rounded up to ${value} in all, which is more than the request that the pod is given.`,
+      [repair],
+      'key',
+    );
   }
 }
 
@@ -123,7 +145,8 @@ function checkSummedRequests(resources: Field<ResourceRequirements>, pod: PodSpe
 export function checkPodResources(spec: Field<PodSpec>): void {
   const resources = spec.at('resources');
   if (!resources.value) return;
-  if (spec.value?.os?.name === 'windows') return resources.refuse('A Windows pod cannot have resources for the whole pod.', [resources.removal()], 'key');
+  if (spec.value?.os?.name === 'windows')
+    return resources.refuse('A Windows pod cannot have resources for the whole pod.', [resources.removal()], 'key');
   checkResources(resources, true);
   const defaulted = (containers: PodSpec['containers']): PodSpec['containers'] =>
     containers?.map((container) => ({
@@ -140,13 +163,17 @@ export function checkPodResources(spec: Field<PodSpec>): void {
     amount.report(`The pod's ${amount.name} ${side} of ${amount.value} is less than the ${least} that ${whose}.`, [amount.change(least)]);
     return false;
   };
-  for (const request of resources.at('requests').children()) atLeast(request, 'request', requested.get(request.name) ?? 0n, 'its containers request');
+  for (const request of resources.at('requests').children())
+    atLeast(request, 'request', requested.get(request.name) ?? 0n, 'its containers request');
   for (const limit of resources.at('limits').children()) {
     const { name } = limit;
-    const largest = (pod.containers ?? []).map((container) => millisOf(container.resources?.limits?.[name])).reduce((a, b) => (a > b ? a : b), 0n);
+    const largest = (pod.containers ?? [])
+      .map((container) => millisOf(container.resources?.limits?.[name]))
+      .reduce((a, b) => (a > b ? a : b), 0n);
     const isEnough = isHugePages(name)
       ? atLeast(limit, 'limit', limited.get(name) ?? 0n, 'its containers are limited to')
       : atLeast(limit, 'limit', largest, 'one of its containers is limited to');
-    if (isEnough && resources.value.requests?.[name] === undefined) atLeast(limit, 'limit', requested.get(name) ?? 0n, 'its containers request');
+    if (isEnough && resources.value.requests?.[name] === undefined)
+      atLeast(limit, 'limit', requested.get(name) ?? 0n, 'its containers request');
   }
 }

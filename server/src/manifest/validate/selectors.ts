@@ -5,10 +5,22 @@ import { checkKey, checkLabels, checkName, checkValue, isLabelValue } from './na
 
 const SET_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 const SYNONYMS = {
-  'equal': 'In', 'equals': 'In', 'eq': 'In', 'is': 'In', '=': 'In', '==': 'In', 'notequal': 'NotIn', 'notequals': 'NotIn', 'ne': 'NotIn',
-  'not': 'NotIn', '!=': 'NotIn', 'notexists': 'DoesNotExist', 'notexist': 'DoesNotExist', 'doesntexist': 'DoesNotExist',
+  equal: 'In',
+  equals: 'In',
+  eq: 'In',
+  is: 'In',
+  '=': 'In',
+  '==': 'In',
+  notequal: 'NotIn',
+  notequals: 'NotIn',
+  ne: 'NotIn',
+  not: 'NotIn',
+  '!=': 'NotIn',
+  notexists: 'DoesNotExist',
+  notexist: 'DoesNotExist',
+  doesntexist: 'DoesNotExist',
 };
-const COMPARISON_SYNONYMS = { ...SYNONYMS, '>': 'Gt', 'greaterthan': 'Gt', '<': 'Lt', 'lessthan': 'Lt' };
+const COMPARISON_SYNONYMS = { ...SYNONYMS, '>': 'Gt', greaterthan: 'Gt', '<': 'Lt', lessthan: 'Lt' };
 
 function checkOperator(requirement: Field<Requirement>, allowed: string[], synonyms: Record<string, string>): boolean {
   const operator = requirement.at('operator');
@@ -34,7 +46,11 @@ function checkRequirement(requirement: Field<Requirement>, { comparisons = false
   checkKey(key);
   if (!key.value && !operator.value) return;
   if (
-    checkOperator(requirement, comparisons ? [...SET_OPERATORS, 'Gt', 'Lt'] : SET_OPERATORS, comparisons ? COMPARISON_SYNONYMS : SYNONYMS) &&
+    checkOperator(
+      requirement,
+      comparisons ? [...SET_OPERATORS, 'Gt', 'Lt'] : SET_OPERATORS,
+      comparisons ? COMPARISON_SYNONYMS : SYNONYMS,
+    ) &&
     !values.isUnknown
   ) {
     const count = values.value?.length ?? 0;
@@ -42,7 +58,9 @@ function checkRequirement(requirement: Field<Requirement>, { comparisons = false
     const blamed = values.value ? values : operator;
     if (operator.value === 'In' || operator.value === 'NotIn') {
       if (count === 0)
-        blamed.refuse(`The operator ${operator.value} needs at least one value.`, [operator.change(isPositive ? 'Exists' : 'DoesNotExist')]);
+        blamed.refuse(`The operator ${operator.value} needs at least one value.`, [
+          operator.change(isPositive ? 'Exists' : 'DoesNotExist'),
+        ]);
     } else if (operator.value === 'Gt' || operator.value === 'Lt') {
       const repairs = (values.value ?? []).slice(0, 2).map((value) => values.change([value], true));
       if (count !== 1) blamed.refuse(`The operator ${operator.value} takes exactly one value.`, repairs);
@@ -83,7 +101,8 @@ function checkFieldRequirement(requirement: Field<Requirement>, term: Field<Node
 
 /** The API server does not check the values in a preferred term. */
 export function checkNodeTerm(term: Field<NodeSelectorTerm>, isRequired: boolean): void {
-  for (const requirement of term.at('matchExpressions').children()) checkRequirement(requirement, { comparisons: true, anyValues: !isRequired });
+  for (const requirement of term.at('matchExpressions').children())
+    checkRequirement(requirement, { comparisons: true, anyValues: !isRequired });
   for (const requirement of term.at('matchFields').children()) checkFieldRequirement(requirement, term);
 }
 

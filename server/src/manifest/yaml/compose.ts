@@ -1,5 +1,17 @@
 // Builds a tree from the `yaml` library's nodes, giving values, merges and duplicate keys the meaning that they have for kubectl.
-import { CST, isAlias, isMap, isPair, isScalar, type Alias, type Pair, type ParsedNode, type Scalar as YamlScalar, type YAMLMap, type YAMLSeq } from 'yaml';
+import {
+  CST,
+  isAlias,
+  isMap,
+  isPair,
+  isScalar,
+  type Alias,
+  type Pair,
+  type ParsedNode,
+  type Scalar as YamlScalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import { LIMITS } from '../limits';
 import { resolvePlain, type Scalar } from '../scalars';
 import { MASK } from '../templates';
@@ -97,12 +109,20 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
 
   function pair(source: Pair<ParsedNode, ParsedNode | null>, from: number): Entry {
     const key = source.key ? compose(source.key) : emptyAt(from);
-    if (typeof key.value === 'object') throw new Unreadable(key.value === null ? 'A key is missing or null' : 'A key cannot be a map or a list', key);
+    if (typeof key.value === 'object')
+      throw new Unreadable(key.value === null ? 'A key is missing or null' : 'A key cannot be a map or a list', key);
     const name = String(key.value as Scalar);
     const colon = skipTrivia(parsed, key.end);
     const afterMark = parsed[colon] === ':' ? colon + 1 : key.end;
     const node = child(name, source.value, afterMark);
-    const entry: Entry = { name, key, node, start: key.anchor || key.tagged ? Math.min(from, key.start) : key.start, afterMark, end: node.end };
+    const entry: Entry = {
+      name,
+      key,
+      node,
+      start: key.anchor || key.tagged ? Math.min(from, key.start) : key.start,
+      afterMark,
+      end: node.end,
+    };
     if (name === '<<' && key.kind === 'scalar' && key.style === 'plain') entry.merges = mergedMaps(node);
     return entry;
   }
@@ -116,7 +136,8 @@ export function composeTree(contents: ParsedNode | null, text: string, parsed: s
       const entry = pair(item, skipTrivia(parsed, entries.at(-1)?.end ?? start));
       const name = entry.name as string;
       if (entry.merges) {
-        for (const merged of entry.merges.toReversed()) for (const [key, field] of Object.entries(merged.value as Fields)) setField(value, key, field);
+        for (const merged of entry.merges.toReversed())
+          for (const [key, field] of Object.entries(merged.value as Fields)) setField(value, key, field);
       } else {
         const earlier = written.get(name);
         written.set(name, entry);

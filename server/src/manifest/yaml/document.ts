@@ -26,7 +26,8 @@ function* tokensOf(source: string): Generator<CST.Token> {
 }
 
 function explain({ code, message, pos: [start, end] }: YAMLError, text: string, unclosed: number | undefined): Unreadable {
-  if (unclosed !== undefined && unclosed <= start) return new Unreadable(`This ${text[unclosed]} is not closed`, { start: unclosed, end: unclosed });
+  if (unclosed !== undefined && unclosed <= start)
+    return new Unreadable(`This ${text[unclosed]} is not closed`, { start: unclosed, end: unclosed });
   return new Unreadable(WORDING[code] ?? message.replace(/\s+/g, ' ').slice(0, 200), { start, end });
 }
 
@@ -39,7 +40,10 @@ function attempt(text: string, masked: string): Tree | Unreadable {
     for (let spent = source.length; ; spent += source.length) {
       const tokens: CST.Token[] = [...tokensOf(source)];
       const [document] = new Composer(OPTIONS).compose(tokens, true, source.length);
-      const error = document?.errors.reduce<YAMLError | undefined>((first, next) => (first && first.pos[0] <= next.pos[0] ? first : next), undefined);
+      const error = document?.errors.reduce<YAMLError | undefined>(
+        (first, next) => (first && first.pos[0] <= next.pos[0] ? first : next),
+        undefined,
+      );
       if (!error) return composeTree(document?.contents ?? null, text, source);
       const unclosed = firstUnclosed(tokens.find(({ type }) => type === 'document'));
       const joined: string | undefined = unclosed === undefined ? undefined : joinLooseLines(source, unclosed);
@@ -56,7 +60,8 @@ function attempt(text: string, masked: string): Tree | Unreadable {
 
 /** Reads one YAML document. An unquoted placeholder is read as text. */
 export function parseTree(text: string): Tree | Unreadable {
-  if (text.length > LIMITS.documentLength) return new Unreadable(`it is larger than ${LIMITS.documentLength / 2 ** 20} MiB`, { start: 0, end: 0 }, 'limit');
+  if (text.length > LIMITS.documentLength)
+    return new Unreadable(`it is larger than ${LIMITS.documentLength / 2 ** 20} MiB`, { start: 0, end: 0 }, 'limit');
   const direct = attempt(text, text);
   if (!(direct instanceof Unreadable) || direct.reason === 'limit') return direct;
   const masked = maskPlaceholders(text);
@@ -65,7 +70,11 @@ export function parseTree(text: string): Tree | Unreadable {
   if (!(second instanceof Unreadable)) return second;
   const action = /^[ \t]*(?:\{[{%]|\$\{|%\{|<%).*/m.exec(text);
   if (!action) return second;
-  return new Unreadable('it is a template, and must be rendered first', { start: action.index, end: action.index + action[0].length }, 'template');
+  return new Unreadable(
+    'it is a template, and must be rendered first',
+    { start: action.index, end: action.index + action[0].length },
+    'template',
+  );
 }
 
 const embedded = new WeakMap<ScalarNode, { tree: Tree; offset: number } | undefined>();

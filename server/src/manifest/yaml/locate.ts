@@ -45,6 +45,8 @@ export function locateIn(tree: Tree, path: FieldPath, part: FieldPart): Found {
     return { start: start + inner.offset, end: end + inner.offset, via: [] };
   }
   const { start, end } = rangeOf(tree.text, last, isAbsent ? 'key' : part);
-  const via = entries.filter((entry) => entry.node.kind === 'alias' && (entry.end <= start || entry.start >= end)).map((entry) => entry.node);
+  const via = entries
+    .filter((entry) => entry.node.kind === 'alias' && (entry.end <= start || entry.start >= end))
+    .map((entry) => entry.node);
   return { start, end, via };
 }

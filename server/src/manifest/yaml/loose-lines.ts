@@ -12,10 +12,13 @@ function isQuoteClosed(source: string): boolean {
 /** The offset of the first bracket or quote for which the library found no end. */
 export function firstUnclosed(token: CST.Token | null | undefined): number | undefined {
   switch (token?.type) {
-    case 'document': return firstUnclosed(token.value);
+    case 'document':
+      return firstUnclosed(token.value);
     case 'double-quoted-scalar':
-    case 'single-quoted-scalar': return isQuoteClosed(token.source) ? undefined : token.offset;
-    case 'flow-collection': return token.end[0]?.type === 'flow-map-end' || token.end[0]?.type === 'flow-seq-end' ? undefined : token.offset;
+    case 'single-quoted-scalar':
+      return isQuoteClosed(token.source) ? undefined : token.offset;
+    case 'flow-collection':
+      return token.end[0]?.type === 'flow-map-end' || token.end[0]?.type === 'flow-seq-end' ? undefined : token.offset;
     case 'block-map':
     case 'block-seq':
       for (const item of token.items) {
@@ -23,7 +26,8 @@ export function firstUnclosed(token: CST.Token | null | undefined): number | und
         if (offset !== undefined) return offset;
       }
       return undefined;
-    default: return undefined;
+    default:
+      return undefined;
   }
 }
 

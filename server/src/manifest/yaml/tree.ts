@@ -56,7 +56,8 @@ export interface Tree {
 
 export const resolve = (node: YamlNode): ScalarNode | CollectionNode => (node.kind === 'alias' ? node.target : node);
 export const isCollectionNode = (node: YamlNode | undefined): node is CollectionNode => node?.kind === 'map' || node?.kind === 'list';
-export const isBlockCollection = (node: YamlNode | undefined): node is CollectionNode & { flow: false } => isCollectionNode(node) && !node.flow;
+export const isBlockCollection = (node: YamlNode | undefined): node is CollectionNode & { flow: false } =>
+  isCollectionNode(node) && !node.flow;
 
 /** The entry that gives a field its value, which may be in a merged map. For kubectl the last one wins, even if that is a merge. */
 export function entryOf(node: YamlNode | undefined, name: string | number): Entry | undefined {

@@ -36,7 +36,10 @@ function reachOf(fits: readonly TemplateFit[], key: string, { cluster }: Cluster
 
 /** How many replicas these nodes could hold, at best, once the workload's own pods have left. Counting stops when they hold all. */
 function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterView): number {
-  const { pod: { spec, namespace }, workload } = demand;
+  const {
+    pod: { spec, namespace },
+    workload,
+  } = demand;
   const requests = requestsOf(demand);
   const own = ownGroups(workload, view.cluster, namespace);
   const most = onePerNode(demand, view) ? 1 : Infinity;
@@ -46,16 +49,20 @@ function capacityOf(nodes: readonly NodeInfo[], demand: Demand, view: ClusterVie
     const free = (resource: string): number =>
       own.reduce((sum, group) => sum + (node.load.groups.get(group) ?? 0) * (group.requests.get(resource) ?? 0), freeOn(node, resource));
     const room = requests.reduce((fewest, [resource, wanted]) => Math.min(fewest, Math.floor(free(resource) / wanted)), most);
-    if (room > 0 && !node.cordoned && matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0) total += room;
+    if (room > 0 && !node.cordoned && matchesNodeAffinity(spec, node) && untolerated(node.taints, spec.tolerations).length === 0)
+      total += room;
   }
   return total;
 }
 
-const nodesByValue = ({ cluster }: ClusterView, key: string): [string, readonly NodeInfo[]][] => [...(cluster.memo(nodesByLabel).get(key) ?? [])];
+const nodesByValue = ({ cluster }: ClusterView, key: string): [string, readonly NodeInfo[]][] => [
+  ...(cluster.memo(nodesByLabel).get(key) ?? []),
+];
 
 const unknownValues = (key: string, known: number, path: Failure['path']): Doubt => ({
-  message: `The replicas need more values of ${key} than the ${known} that new nodes are known to reach. `
-    + 'List the values in the pool to have this checked.',
+  message:
+    `The replicas need more values of ${key} than the ${known} that new nodes are known to reach. ` +
+    'List the values in the pool to have this checked.',
   path,
 });
 
@@ -66,7 +73,9 @@ function antiAffinityCeilings(fits: readonly TemplateFit[], demand: Demand, view
     const { values, open, unlabelled } = reachOf(fits, key, view);
     if (unlabelled) return [];
     const taken = countByDomain(pickedBy(term, demand, view), key, view);
-    const existing = nodesByValue(view, key).filter(([value, nodes]) => !values.has(value) && !taken.has(value) && capacityOf(nodes, demand, view) > 0);
+    const existing = nodesByValue(view, key).filter(
+      ([value, nodes]) => !values.has(value) && !taken.has(value) && capacityOf(nodes, demand, view) > 0,
+    );
     const replicas = Math.max(1, values.size + existing.length);
     const failure = antiAffinityFailure(term, index, true);
     if (open) return [{ replicas, doubt: unknownValues(key, replicas, failure.path) }];
@@ -74,18 +83,29 @@ function antiAffinityCeilings(fits: readonly TemplateFit[], demand: Demand, view
   });
 }
 
-function spreadCeiling(spread: SpreadConstraint, index: number, fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling[] {
+function spreadCeiling(
+  spread: SpreadConstraint,
+  index: number,
+  fits: readonly TemplateFit[],
+  demand: Demand,
+  view: ClusterView,
+): Ceiling[] {
   const { topologyKey: key, maxSkew, minDomains = 1 } = spread;
   const { spec, labels } = demand.pod;
   if (spread.whenUnsatisfiable !== 'DoNotSchedule' || key === HOSTNAME_LABEL || !matchesSelector(spread.labelSelector, labels)) return [];
   const { values, open } = reachOf(fits, key, view);
-  const counts = (node: NodeInfo): boolean => (spread.nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node))
-    && (spread.nodeTaintsPolicy !== 'Honor' || untolerated(node.taints, spec.tolerations).length === 0);
+  const counts = (node: NodeInfo): boolean =>
+    (spread.nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node)) &&
+    (spread.nodeTaintsPolicy !== 'Honor' || untolerated(node.taints, spec.tolerations).length === 0);
   const fixed = nodesByValue(view, key).filter(([value, nodes]) => !values.has(value) && nodes.some(counts));
   const tooFew = Math.max(1, values.size + fixed.length) < minDomains;
   if (fixed.length === 0 && !tooFew) return [];
 
-  const others = countByDomain(pickedBy(spread, demand, view).filter((group) => !group.terminating), key, view);
+  const others = countByDomain(
+    pickedBy(spread, demand, view).filter((group) => !group.terminating),
+    key,
+    view,
+  );
   const full = new Map(fixed.map(([value, nodes]) => [value, (others.get(value) ?? 0) + capacityOf(nodes, demand, view)]));
   const level = maxSkew + (tooFew ? 0 : Math.min(...full.values()));
   const heldBy = (value: string): number => Math.max(0, Math.min(level, full.get(value) ?? level) - (others.get(value) ?? 0));
@@ -102,7 +122,9 @@ function spreadCeiling(spread: SpreadConstraint, index: number, fits: readonly T
 /** The lowest cap below the number of replicas, given the pools that take the pod. */
 export function ceilingOf(fits: readonly TemplateFit[], demand: Demand, view: ClusterView): Ceiling | undefined {
   if (fits.length === 0) return undefined;
-  const spreads = (demand.pod.spec.topologySpreadConstraints ?? []).flatMap((spread, index) => spreadCeiling(spread, index, fits, demand, view));
+  const spreads = (demand.pod.spec.topologySpreadConstraints ?? []).flatMap((spread, index) =>
+    spreadCeiling(spread, index, fits, demand, view),
+  );
   return [...antiAffinityCeilings(fits, demand, view), ...spreads]
     .filter(({ replicas }) => replicas < demand.workload.replicas)
     .sort((a, b) => Number(a.doubt !== undefined) - Number(b.doubt !== undefined) || a.replicas - b.replicas)[0];

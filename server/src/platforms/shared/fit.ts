@@ -37,11 +37,17 @@ export interface Attempt {
 
 const CONTAINERS = ['spec', 'containers'];
 
-export const poolFailure = (why: string, lasting: boolean, advice?: string): Failure =>
-  ({ kind: 'pool', why, constraint: 'pool', path: [], lasting, advice });
+export const poolFailure = (why: string, lasting: boolean, advice?: string): Failure => ({
+  kind: 'pool',
+  why,
+  constraint: 'pool',
+  path: [],
+  lasting,
+  advice,
+});
 
 export const failing = (fit: TemplateFit, ...more: Failure[]): TemplateFit =>
-  (more.length === 0 ? fit : { ...fit, failures: [...fit.failures, ...more], room: 0 });
+  more.length === 0 ? fit : { ...fit, failures: [...fit.failures, ...more], room: 0 };
 
 /** Lowers the room, and says why where people will see it. */
 export function limitedTo(fit: TemplateFit, room: number, note: string): TemplateFit {
@@ -69,7 +75,10 @@ function meetNodeAffinity(attempt: Attempt, { pod: { spec } }: Demand): Attempt[
     const fields = terms[index]?.matchFields ?? [];
     const blame = { kind: 'label', constraint: 'node-affinity', lasting: true } as const;
     const more = fields.flatMap((requirement, position): Failure[] =>
-      (requirement.operator === 'In' ? [{ ...blame, requirement, from: 'matchFields', path: [...NODE_TERMS_PATH, index, 'matchFields', position] }] : []));
+      requirement.operator === 'In'
+        ? [{ ...blame, requirement, from: 'matchFields', path: [...NODE_TERMS_PATH, index, 'matchFields', position] }]
+        : [],
+    );
     if (entries.length + fields.length === 0) {
       more.push({ ...blame, requirement: { key: '', operator: '' }, from: 'emptyTerm', path: [...NODE_TERMS_PATH, index] });
     }
@@ -85,8 +94,10 @@ const tiesToNodes = ({ values }: Requirement): boolean => !values?.includes('');
 
 function meetVolumes({ space, failures }: Attempt, { volumes }: Demand): Attempt {
   const unmet = volumes.flatMap(({ claim, path, terms }): Failure[] => {
-    const narrowed = terms.filter(({ matchFields = [] }) => matchFields.every(({ operator }) => operator !== 'In'))
-      .map(({ matchExpressions = [] }) => narrowAll(space, matchExpressions.filter(tiesToNodes))).find(Boolean);
+    const narrowed = terms
+      .filter(({ matchFields = [] }) => matchFields.every(({ operator }) => operator !== 'In'))
+      .map(({ matchExpressions = [] }) => narrowAll(space, matchExpressions.filter(tiesToNodes)))
+      .find(Boolean);
     space = narrowed ?? space;
     if (narrowed) return [];
     const unmetHere = terms[0]?.matchExpressions?.find((requirement) => !spaceOf(space.template).narrow(requirement));
@@ -99,7 +110,11 @@ function meetVolumes({ space, failures }: Attempt, { volumes }: Demand): Attempt
 export const requestsOf = ({ pod }: Demand): [string, number][] => [...pod.requests].filter(([, wanted]) => wanted > 0);
 
 /** The machine that lacks the fewest of the pod's requests, and then lacks the least, with those requests. */
-function nearestMachine(machines: readonly Machine[], requests: [string, number][], bound: keyof Offer): { machine?: Machine; short: [string, number][] } {
+function nearestMachine(
+  machines: readonly Machine[],
+  requests: [string, number][],
+  bound: keyof Offer,
+): { machine?: Machine; short: [string, number][] } {
   let nearest: ReturnType<typeof nearestMachine> = { short: [] };
   let least = Infinity;
   for (const machine of machines) {
@@ -116,7 +131,12 @@ function meetResources({ space, failures }: Attempt, demand: Demand): Attempt & 
   const requests = requestsOf(demand);
   const { machine: nearest, short } = nearestMachine(machines, requests, 'most');
   const unmet = short.map(([resource, wanted]): Failure => ({
-    kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: CONTAINERS, lasting: true,
+    kind: 'resource',
+    resource,
+    wanted,
+    constraint: `resource:${resource}`,
+    path: CONTAINERS,
+    lasting: true,
     advice: template.adviseResource?.(resource),
   }));
   const mayHold = (machine: Machine): boolean => requests.every(([resource, wanted]) => wanted <= machine.offers(resource).most);
@@ -137,7 +157,9 @@ function meetResources({ space, failures }: Attempt, demand: Demand): Attempt & 
 function labelsOf(space: LabelSpace, spec: PodSpec): Pick<Pool, 'labels' | 'openLabels'> {
   const labels = new Map(space.listed);
   const openLabels = new Set<string>();
-  for (const { requirement: { key } } of selectionsOf(spec)) {
+  for (const {
+    requirement: { key },
+  } of selectionsOf(spec)) {
     const values = space.listed.get(space.keyOf(key));
     if (values) labels.set(key, values);
     else if (!space.domain(key).values) openLabels.add(key);
@@ -147,11 +169,13 @@ function labelsOf(space: LabelSpace, spec: PodSpec): Pick<Pool, 'labels' | 'open
 
 function largestOf(machines: readonly Machine[], demand: Demand): Map<string, number> {
   const resources = new Set(['cpu', 'memory', ...requestsOf(demand).map(([resource]) => resource)]);
-  return new Map([...resources].flatMap((resource) => {
-    const offers = machines.map((machine) => machine.offers(resource));
-    const known = offers.length > 0 && offers.every(({ most }) => most < Infinity);
-    return known ? [[resource, offers.reduce((largest, { sure, most }) => Math.max(largest, sure || most), 0)] as const] : [];
-  }));
+  return new Map(
+    [...resources].flatMap((resource) => {
+      const offers = machines.map((machine) => machine.offers(resource));
+      const known = offers.length > 0 && offers.every(({ most }) => most < Infinity);
+      return known ? [[resource, offers.reduce((largest, { sure, most }) => Math.max(largest, sure || most), 0)] as const] : [];
+    }),
+  );
 }
 
 function podsPerNode(machines: readonly Machine[], demand: Demand): number {
@@ -166,11 +190,20 @@ export function fitTemplate(template: NodeTemplate, demand: Demand, view: Cluste
   const { kind, name, selector, taints } = template;
   const { spec, injectedSelectors } = demand.pod;
   const whole = spaceOf(template);
-  const tainted = untolerated(taints, spec.tolerations)
-    .map((taint): Failure => ({ kind: 'taint', taint, constraint: 'taints', path: ['spec', 'tolerations'], lasting: true }));
-  const selectors = selectorEntries(spec).map((entry) => ({ ...entry, path: injectedSelectors.get(entry.requirement.key)?.path ?? entry.path }));
-  const attempts = meetNodeAffinity(meetLabels({ space: whole, failures: tainted }, selectors), demand)
-    .map((attempt) => meetResources(meetNeighbours(meetVolumes(attempt, demand), demand, view), demand));
+  const tainted = untolerated(taints, spec.tolerations).map((taint): Failure => ({
+    kind: 'taint',
+    taint,
+    constraint: 'taints',
+    path: ['spec', 'tolerations'],
+    lasting: true,
+  }));
+  const selectors = selectorEntries(spec).map((entry) => ({
+    ...entry,
+    path: injectedSelectors.get(entry.requirement.key)?.path ?? entry.path,
+  }));
+  const attempts = meetNodeAffinity(meetLabels({ space: whole, failures: tainted }, selectors), demand).map((attempt) =>
+    meetResources(meetNeighbours(meetVolumes(attempt, demand), demand, view), demand),
+  );
   const distance = ({ failures, doubt }: (typeof attempts)[number]): number => failures.length + (doubt ? 0.5 : 0);
   const { failures, machines, doubt } = attempts.reduce((nearest, attempt) => (distance(attempt) < distance(nearest) ? attempt : nearest));
   return {
@@ -185,4 +218,5 @@ export function fitTemplate(template: NodeTemplate, demand: Demand, view: Cluste
 }
 
 /** Whether nodes of which only this much is known could take the pod. */
-export const couldTake = (template: NodeTemplate, demand: Demand, view: ClusterView): boolean => fitTemplate(template, demand, view).failures.length === 0;
+export const couldTake = (template: NodeTemplate, demand: Demand, view: ClusterView): boolean =>
+  fitTemplate(template, demand, view).failures.length === 0;

@@ -62,15 +62,27 @@ export interface Selection {
   from: 'nodeSelector' | 'matchExpressions';
 }
 
-export const selectorEntries = ({ nodeSelector = {} }: PodSpec): Selection[] => Object.entries(nodeSelector)
-  .map(([key, value]) => ({ requirement: { key, operator: 'In', values: [value] }, path: ['spec', 'nodeSelector', key], from: 'nodeSelector' }));
+export const selectorEntries = ({ nodeSelector = {} }: PodSpec): Selection[] =>
+  Object.entries(nodeSelector).map(([key, value]) => ({
+    requirement: { key, operator: 'In', values: [value] },
+    path: ['spec', 'nodeSelector', key],
+    from: 'nodeSelector',
+  }));
 
 /** One list for each required term. */
-export const termEntries = (spec: PodSpec): Selection[][] => (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [] }, term) =>
-  matchExpressions.map((requirement, index) => ({ requirement, path: [...NODE_TERMS_PATH, term, 'matchExpressions', index], from: 'matchExpressions' })));
+export const termEntries = (spec: PodSpec): Selection[][] =>
+  (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [] }, term) =>
+    matchExpressions.map((requirement, index) => ({
+      requirement,
+      path: [...NODE_TERMS_PATH, term, 'matchExpressions', index],
+      from: 'matchExpressions',
+    })),
+  );
 
 export const selectionsOf = (spec: PodSpec): Selection[] => [...selectorEntries(spec), ...termEntries(spec).flat()];
 
 /** The values that the pod asks for by name, in its node selector or in any required term. */
-export const selectedValues = (spec: PodSpec, key: string): string[] => selectionsOf(spec)
-  .flatMap(({ requirement }) => (canonicalKey(requirement.key) === key && requirement.operator === 'In' ? (requirement.values ?? []) : []));
+export const selectedValues = (spec: PodSpec, key: string): string[] =>
+  selectionsOf(spec).flatMap(({ requirement }) =>
+    canonicalKey(requirement.key) === key && requirement.operator === 'In' ? (requirement.values ?? []) : [],
+  );

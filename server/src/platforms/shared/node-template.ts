@@ -46,7 +46,10 @@ export class LabelSpace {
   private cachedMachines: readonly Machine[] | undefined;
   private cachedLabels: ReadonlyMap<string, readonly string[]> | undefined;
 
-  constructor(readonly template: NodeTemplate, private readonly narrowed: ReadonlyMap<string, Domain> = new Map()) {}
+  constructor(
+    readonly template: NodeTemplate,
+    private readonly narrowed: ReadonlyMap<string, Domain> = new Map(),
+  ) {}
 
   get machines(): readonly Machine[] {
     return (this.cachedMachines ??= this.template.machines(this));
@@ -105,7 +108,12 @@ export function spaceOf(template: NodeTemplate): LabelSpace {
 
 const GIB = 2 ** 30;
 /** The largest ordinary cloud machines. Larger ones exist, but a pod that needs one is more likely a slip. */
-const LARGE_MACHINE: ReadonlyMap<string, number> = new Map([['cpu', 380_000], ['memory', 2800 * GIB], ['pods', 110], ['ephemeral-storage', 4096 * GIB]]);
+const LARGE_MACHINE: ReadonlyMap<string, number> = new Map([
+  ['cpu', 380_000],
+  ['memory', 2800 * GIB],
+  ['pods', 110],
+  ['ephemeral-storage', 4096 * GIB],
+]);
 
 /** What a machine of unknown size offers. */
 export function unsizedOffer(resource: string): Offer {

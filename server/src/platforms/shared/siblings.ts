@@ -11,14 +11,17 @@ import { isDaemon } from './topology';
 /** Labels that only some of the nodes carry were put there by hand, and a new node will lack them. */
 export function sharedLabels(nodes: readonly NodeInfo[]): Map<string, Domain> {
   const keys = Object.keys(nodes[0]?.labels ?? {}).filter((key) => key !== HOSTNAME_LABEL && nodes.every(({ labels }) => key in labels));
-  const domains = new Map<string, Domain>(keys.map((key) => [key, { values: [...new Set(nodes.map(({ labels }) => labels[key] ?? ''))].sort() }]));
+  const domains = new Map<string, Domain>(
+    keys.map((key) => [key, { values: [...new Set(nodes.map(({ labels }) => labels[key] ?? ''))].sort() }]),
+  );
   return domains.set(HOSTNAME_LABEL, NEW_NAME);
 }
 
 function sharedTaints(nodes: readonly NodeInfo[]): Taint[] {
   const lists = [...new Set(nodes.map(({ taints }) => taints))];
-  return (lists[0] ?? []).filter((taint) => !isTemporaryTaint(taint)
-    && lists.every((list) => list.some((other) => formatTaint(other) === formatTaint(taint))));
+  return (lists[0] ?? []).filter(
+    (taint) => !isTemporaryTaint(taint) && lists.every((list) => list.some((other) => formatTaint(other) === formatTaint(taint))),
+  );
 }
 
 /** An empty node like this one, on which only its DaemonSets run. */

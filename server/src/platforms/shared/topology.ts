@@ -10,24 +10,32 @@ import type { Attempt } from './fit';
 
 export const antiAffinityOf = ({ pod }: Demand): PodAffinityTerm[] => requiredPodTerms(pod.spec, 'podAntiAffinity');
 
-export const antiAffinityFailure = (term: PodAffinityTerm, index: number, lasting: boolean): Failure =>
-  ({ kind: 'anti-affinity', term, constraint: `anti-affinity:${index}`, path: [...podTermPath('podAntiAffinity', index), 'topologyKey'], lasting });
+export const antiAffinityFailure = (term: PodAffinityTerm, index: number, lasting: boolean): Failure => ({
+  kind: 'anti-affinity',
+  term,
+  constraint: `anti-affinity:${index}`,
+  path: [...podTermPath('podAntiAffinity', index), 'topologyKey'],
+  lasting,
+});
 
 export function spreadFailure(spread: SpreadConstraint, index: number, problem: 'no-label' | 'skew'): Failure {
   const path = ['spec', 'topologySpreadConstraints', index, problem === 'skew' ? 'maxSkew' : 'topologyKey'];
   return { kind: 'spread', spread, problem, constraint: `spread:${index}`, path, lasting: true };
 }
 
-export const picksItself = (term: PodAffinityTerm, { pod }: Demand, view: ClusterView): boolean => termMatches(term, pod.namespace, pod, view);
+export const picksItself = (term: PodAffinityTerm, { pod }: Demand, view: ClusterView): boolean =>
+  termMatches(term, pod.namespace, pod, view);
 
 export const isOwn = (group: PodGroup, { pod, workload }: Demand): boolean =>
-  group.namespace === pod.namespace && (workload.controller === 'Pod' ? group.pods.has(workload.name) : matchesSelector(workload.selector, group.labels));
+  group.namespace === pod.namespace &&
+  (workload.controller === 'Pod' ? group.pods.has(workload.name) : matchesSelector(workload.selector, group.labels));
 
 /** The pods of other workloads that a term picks. */
 export function pickedBy(term: PodAffinityTerm, demand: Demand, view: ClusterView): PodGroup[] {
   const { namespace } = demand.pod;
   const ownNamespaceOnly = !term.namespaces?.length && !term.namespaceSelector;
-  return view.cluster.podGroups.matching(term.labelSelector, ownNamespaceOnly ? namespace : undefined)
+  return view.cluster.podGroups
+    .matching(term.labelSelector, ownNamespaceOnly ? namespace : undefined)
     .filter((group) => !isOwn(group, demand) && termMatches(term, namespace, group, view));
 }
 
@@ -43,10 +51,16 @@ export function countByDomain(groups: readonly PodGroup[], key: string, { cluste
   return counts;
 }
 
-export const isDaemon = ({ pattern }: PodGroup): boolean => pattern.metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet') === true;
+export const isDaemon = ({ pattern }: PodGroup): boolean =>
+  pattern.metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet') === true;
 
 /** Whether a pod that the term picks could arrive on the new node too. */
-function mayBeJoined(labelSelector: LabelSelector | undefined, picked: readonly PodGroup[], { workload }: Demand, view: ClusterView): boolean {
+function mayBeJoined(
+  labelSelector: LabelSelector | undefined,
+  picked: readonly PodGroup[],
+  { workload }: Demand,
+  view: ClusterView,
+): boolean {
   if (picked.some((group) => isDaemon(group) || group.pods.values().next().value === '')) return true;
   const declared = labelSelector ? view.declared.workloads(labelSelector) : [];
   return picked.length === 0 && declared.some(({ kind, name }) => kind !== workload.kind || name !== workload.name);
@@ -55,15 +69,22 @@ function mayBeJoined(labelSelector: LabelSelector | undefined, picked: readonly 
 function meetAffinity({ space, failures }: Attempt, demand: Demand, view: ClusterView): Attempt {
   const unmet = requiredPodTerms(demand.pod.spec, 'podAffinity').flatMap((term, index): Failure[] => {
     const { topologyKey: key } = term;
-    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure[] => [{
-      kind: 'pod-affinity', term, problem, constraint: `pod-affinity:${index}`, path: [...podTermPath('podAffinity', index), field],
-      lasting: problem === 'no-label',
-    }];
+    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure[] => [
+      {
+        kind: 'pod-affinity',
+        term,
+        problem,
+        constraint: `pod-affinity:${index}`,
+        path: [...podTermPath('podAffinity', index), field],
+        lasting: problem === 'no-label',
+      },
+    ];
     if (!space.narrow({ key, operator: 'Exists' })) return failure('no-label', 'topologyKey');
     const picked = pickedBy(term, demand, view);
     if (mayBeJoined(term.labelSelector, picked, demand, view)) return [];
     if (picked.length === 0 && (picksItself(term, demand, view) || !view.knows('Pod'))) return [];
-    const narrowed = key === HOSTNAME_LABEL ? undefined : space.narrow({ key, operator: 'In', values: [...countByDomain(picked, key, view).keys()] });
+    const narrowed =
+      key === HOSTNAME_LABEL ? undefined : space.narrow({ key, operator: 'In', values: [...countByDomain(picked, key, view).keys()] });
     space = narrowed ?? space;
     return narrowed ? [] : failure('no-pod', 'labelSelector');
   });
@@ -77,7 +98,10 @@ function meetAntiAffinity({ space, failures }: Attempt, demand: Demand, view: Cl
     return narrowed !== undefined;
   };
   const unmet = antiAffinityOf(demand).flatMap((term, index) =>
-    (term.topologyKey === HOSTNAME_LABEL || avoid(pickedBy(term, demand, view), term.topologyKey) ? [] : [antiAffinityFailure(term, index, false)]));
+    term.topologyKey === HOSTNAME_LABEL || avoid(pickedBy(term, demand, view), term.topologyKey)
+      ? []
+      : [antiAffinityFailure(term, index, false)],
+  );
   for (const by of view.cluster.podGroups.mayRepel(demand.pod.labels)) {
     for (const term of by.antiAffinity) {
       if (term.topologyKey === HOSTNAME_LABEL || isOwn(by, demand)) continue;
@@ -100,6 +124,8 @@ export function meetNeighbours(attempt: Attempt, demand: Demand, view: ClusterVi
 
 /** Whether two replicas cannot share a node. */
 export function onePerNode(demand: Demand, view: ClusterView): boolean {
-  return (demand.pod.spec.containers ?? []).some(({ ports = [] }) => ports.some(({ hostPort }) => hostPort))
-    || antiAffinityOf(demand).some((term) => term.topologyKey === HOSTNAME_LABEL && picksItself(term, demand, view));
+  return (
+    (demand.pod.spec.containers ?? []).some(({ ports = [] }) => ports.some(({ hostPort }) => hostPort)) ||
+    antiAffinityOf(demand).some((term) => term.topologyKey === HOSTNAME_LABEL && picksItself(term, demand, view))
+  );
 }

@@ -3,7 +3,10 @@ import type { ManifestContext, Place } from '../rule';
 import { entryAt } from './places';
 
 /** The object's path to the spec of a claim that is made from a template, or nothing for a claim used by name. */
-export function claimSpecPath({ path, template }: { path: FieldPath; template?: number }, { inPod }: ManifestContext): FieldPath | undefined {
+export function claimSpecPath(
+  { path, template }: { path: FieldPath; template?: number },
+  { inPod }: ManifestContext,
+): FieldPath | undefined {
   if (template !== undefined) return ['spec', 'volumeClaimTemplates', template, 'spec'];
   return path.at(-1) === 'spec' ? inPod(...path) : undefined;
 }

@@ -7,7 +7,9 @@ export function combine(proposals: readonly Proposal[]): Proposal {
     const key = JSON.stringify(edit.op === 'set' ? edit.path : edit);
     if (!edits.has(key)) edits.set(key, edit);
   }
-  const titles = [...new Set(proposals.map(({ title }) => title))].map((title, index) => (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1)));
+  const titles = [...new Set(proposals.map(({ title }) => title))].map((title, index) =>
+    index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1),
+  );
   return { title: titles.join('; '), edits: [...edits.values()], changesIntent: proposals.some(({ changesIntent }) => changesIntent) };
 }
 

@@ -5,12 +5,20 @@ import type { FailureOf } from './nearest-miss';
 import { writtenRequirements } from './places';
 
 /** Another requirement on the same label that must hold too, and that no value meets together with this one. */
-export function contradictionOf({ requirement, path }: FailureOf<'label'>, context: ClusterContext): (Pick<Fault, 'message' | 'related'> & { proposals: Proposal[] }) | undefined {
+export function contradictionOf(
+  { requirement, path }: FailureOf<'label'>,
+  context: ClusterContext,
+): (Pick<Fault, 'message' | 'related'> & { proposals: Proposal[] }) | undefined {
   const termOf = (at: typeof path): string | undefined => (at[1] === 'nodeSelector' ? undefined : at.slice(0, -1).join('.'));
   const other = writtenRequirements(context).find((each) => {
     const holdsToo = termOf(path) === undefined || termOf(each.path) === undefined || termOf(each.path) === termOf(path);
     const [listed, second] = requirement.operator === 'In' ? [requirement, each.requirement] : [each.requirement, requirement];
-    return holdsToo && each.requirement.key === requirement.key && listed.operator === 'In' && !listed.values?.some((value) => acceptsValue(second, value));
+    return (
+      holdsToo &&
+      each.requirement.key === requirement.key &&
+      listed.operator === 'In' &&
+      !listed.values?.some((value) => acceptsValue(second, value))
+    );
   });
   if (!other) return undefined;
   const isOneTerm = termOf(path) !== undefined && termOf(path) === termOf(other.path);

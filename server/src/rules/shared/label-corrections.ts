@@ -39,7 +39,8 @@ export function knownKeys({ view, judgement }: ClusterContext): Set<string> {
 /** Keys that exist and that `key` may be a slip for: a rename, a misspelling, or another prefix. */
 export function similarKeys(key: string, keys: ReadonlySet<string>): string[] {
   const renames = [...RENAMED_LABELS].flatMap(([old, current]) => (old === key ? [current] : current === key ? [old] : []));
-  const sameName = [...keys].filter((other) => other !== key && lastPart(other).toLowerCase() === lastPart(key).toLowerCase())
+  const sameName = [...keys]
+    .filter((other) => other !== key && lastPart(other).toLowerCase() === lastPart(key).toLowerCase())
     .sort((a, b) => Number(RENAMED_LABELS.has(a)) - Number(RENAMED_LABELS.has(b)));
   return [...new Set([...renames.filter((other) => keys.has(other)), ...nearestSpellings(key, keys), ...sameName])];
 }
@@ -51,8 +52,12 @@ function valueCorrections(key: string, written: string, values: readonly string[
   const sameWord = (value: string): boolean => value.toLowerCase().replaceAll('_', '-') === written.toLowerCase().replaceAll('_', '-');
   return [
     ...values.filter(sameWord).map((value) => ({ key, value, hint: `Labels are matched letter for letter, and the value is ${value}.` })),
-    ...markers.filter((value) => !sameWord(value)).map((value) => ({ key, value, hint: `A selector for "${written}" does not match "${value}".` })),
-    ...nearestSpellings(written, values).filter((value) => !sameWord(value)).map((value) => ({ key, value, hint: `Did you mean ${value}?` })),
+    ...markers
+      .filter((value) => !sameWord(value))
+      .map((value) => ({ key, value, hint: `A selector for "${written}" does not match "${value}".` })),
+    ...nearestSpellings(written, values)
+      .filter((value) => !sameWord(value))
+      .map((value) => ({ key, value, hint: `Did you mean ${value}?` })),
   ];
 }
 
@@ -69,10 +74,16 @@ export function correctionsFor(requirement: Requirement, context: ClusterContext
   for (const other of similar) {
     const hint = RENAMED_LABELS.get(key) === other ? `The label is now called ${other}.` : `Did you mean ${other}?`;
     if (accepts(other)) corrections.push({ key: other, hint });
-    else if (operator === 'In') corrections.push(...valueCorrections(other, written, knownValues(other, context), context).map((near) => ({ ...near, hint })));
+    else if (operator === 'In')
+      corrections.push(...valueCorrections(other, written, knownValues(other, context), context).map((near) => ({ ...near, hint })));
   }
   // A key that Kubernetes or a platform defines is no slip for an unrelated one, nor is a value that happens to name a node.
   const mayBeOtherKey = operator === 'In' && !MARKER_VALUES.includes(written) && !PLATFORM_KEY.test(key);
-  const sameValue = mayBeOtherKey ? [...keys].filter((other) => other !== HOSTNAME_LABEL && !similar.includes(other) && accepts(other)) : [];
-  return [...corrections, ...sameValue.map((other) => ({ key: other, hint: `The label with the value ${written} is ${other}.` }))].slice(0, 3);
+  const sameValue = mayBeOtherKey
+    ? [...keys].filter((other) => other !== HOSTNAME_LABEL && !similar.includes(other) && accepts(other))
+    : [];
+  return [...corrections, ...sameValue.map((other) => ({ key: other, hint: `The label with the value ${written} is ${other}.` }))].slice(
+    0,
+    3,
+  );
 }

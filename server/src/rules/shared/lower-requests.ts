@@ -18,7 +18,8 @@ function stepOf(resource: string): number {
 }
 
 function writeAmount(resource: string, amount: number): string | number {
-  if (isMeasuredInBytes(resource)) return amount % (1024 * MEBIBYTE) === 0 ? formatAmount(resource, amount) : `${Math.floor(amount / MEBIBYTE)}Mi`;
+  if (isMeasuredInBytes(resource))
+    return amount % (1024 * MEBIBYTE) === 0 ? formatAmount(resource, amount) : `${Math.floor(amount / MEBIBYTE)}Mi`;
   return resource === 'cpu' ? formatAmount(resource, amount) : amount;
 }
 
@@ -37,31 +38,58 @@ function largestWhere(most: number, step: number, holds: (amount: number) => boo
 export function largestThatFits(candidate: Candidate, resource: string, pods: number, context: ClusterContext): number {
   if (candidate.pool) return largestOn(candidate, resource);
   const rooms = candidate.nodes.map((node) => roomOn(node, resource, context));
-  return largestWhere(Math.max(...rooms), stepOf(resource), (amount) => rooms.reduce((sum, room) => sum + Math.floor(room / amount), 0) >= pods);
+  return largestWhere(
+    Math.max(...rooms),
+    stepOf(resource),
+    (amount) => rooms.reduce((sum, room) => sum + Math.floor(room / amount), 0) >= pods,
+  );
 }
 
 /** Caps the largest of the pod's requests, or limits, so that their total is within `room`. */
 export function lowerTo(room: number, resource: string, context: ClusterContext, side: Side = 'requests'): Proposal[] {
   const { spec } = context.judgement.pod;
-  const amountIn = (resources: ResourceRequirements | undefined, of = side): number => toAmount(resource, millisOf(resources?.[of]?.[resource]));
+  const amountIn = (resources: ResourceRequirements | undefined, of = side): number =>
+    toAmount(resource, millisOf(resources?.[of]?.[resource]));
   const step = stepOf(resource);
   const available = largestWhere(room - toAmount(resource, millisOf(spec.overhead?.[resource])), step, () => true);
-  const capped = (cap: number): PodSpec => mapContainers(spec, (container) =>
-    (amountIn(container.resources) > cap ? { ...container, resources: { [side]: { [resource]: String(writeAmount(resource, cap)) } } } : container));
-  const cap = largestWhere(available, step, (amount) => toAmount(resource, containerTotals(capped(amount), side).get(resource) ?? 0n) <= available);
+  const capped = (cap: number): PodSpec =>
+    mapContainers(spec, (container) =>
+      amountIn(container.resources) > cap
+        ? { ...container, resources: { [side]: { [resource]: String(writeAmount(resource, cap)) } } }
+        : container,
+    );
+  const cap = largestWhere(
+    available,
+    step,
+    (amount) => toAmount(resource, containerTotals(capped(amount), side).get(resource) ?? 0n) <= available,
+  );
   if (cap === 0) return [];
 
   const written = context.workload.template.spec;
   const mustEqualLimit = isExtendedResource(resource) || resource.startsWith('hugepages-');
-  const lower = (admitted: ResourceRequirements | undefined, asWritten: ResourceRequirements | undefined, path: FieldPath, to: number): FieldEdit[] => {
+  const lower = (
+    admitted: ResourceRequirements | undefined,
+    asWritten: ResourceRequirements | undefined,
+    path: FieldPath,
+    to: number,
+  ): FieldEdit[] => {
     if (amountIn(admitted) <= to) return [];
     const sides = (['requests', 'limits'] as const).filter((each) =>
-      (mustEqualLimit ? asWritten?.[each]?.[resource] !== undefined : each === side || (each === 'requests' && amountIn(admitted, each) > to)));
-    return sides.map((each) => ({ op: 'set', path: context.inPod(...path, 'resources', each, resource), value: writeAmount(resource, to) }));
+      mustEqualLimit
+        ? asWritten?.[each]?.[resource] !== undefined
+        : each === side || (each === 'requests' && amountIn(admitted, each) > to),
+    );
+    return sides.map((each) => ({
+      op: 'set',
+      path: context.inPod(...path, 'resources', each, resource),
+      value: writeAmount(resource, to),
+    }));
   };
   const edits = [
     ...lower(spec.resources, written.resources, ['spec'], available),
-    ...containersOf(spec).flatMap(({ container, path }, index) => lower(container.resources, containersOf(written)[index]?.container.resources, path, cap)),
+    ...containersOf(spec).flatMap(({ container, path }, index) =>
+      lower(container.resources, containersOf(written)[index]?.container.resources, path, cap),
+    ),
   ];
   const what = containersOf(spec).length > 1 ? `pod's ${resource} ${side}` : `${resource} ${side.slice(0, -1)}`;
   const title = `Lower the ${what} to ${writeAmount(resource, available)}`;
@@ -69,11 +97,21 @@ export function lowerTo(room: number, resource: string, context: ClusterContext,
 }
 
 /** Every place at which the manifest asks for the resource. */
-export function writtenQuantities({ workload: { template: { spec } }, inPod }: ClusterContext, resource: string): { path: FieldPath; text: string }[] {
-  return [{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container: { resources }, path }) => (['requests', 'limits'] as const).flatMap((side) => {
-    const text = resources?.[side]?.[resource];
-    return text === undefined ? [] : [{ path: inPod(...path, 'resources', side, resource), text }];
-  }));
+export function writtenQuantities(
+  {
+    workload: {
+      template: { spec },
+    },
+    inPod,
+  }: ClusterContext,
+  resource: string,
+): { path: FieldPath; text: string }[] {
+  return [{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container: { resources }, path }) =>
+    (['requests', 'limits'] as const).flatMap((side) => {
+      const text = resources?.[side]?.[resource];
+      return text === undefined ? [] : [{ path: inPod(...path, 'resources', side, resource), text }];
+    }),
+  );
 }
 
 /** No pod can do without CPU or memory, so leaving those out would only hide the shortage. */

@@ -16,16 +16,23 @@ export interface NearToleration {
 const distinctTaints = ({ nodes }: ClusterContext['view']['cluster']): Taint[] => [...new Set(nodes.map(({ taints }) => taints))].flat();
 
 /** The taints of nodes and of pools. */
-const knownTaints = ({ view, judgement }: ClusterContext): Taint[] =>
-  [...view.cluster.memo(distinctTaints), ...judgement.supply.pools.flatMap(({ pool }) => pool.taints)];
+const knownTaints = ({ view, judgement }: ClusterContext): Taint[] => [
+  ...view.cluster.memo(distinctTaints),
+  ...judgement.supply.pools.flatMap(({ pool }) => pool.taints),
+];
 
 /** A written toleration that matches no taint anywhere, and looks meant for this one. */
 export function nearToleration(taint: Taint, context: ClusterContext): NearToleration | undefined {
-  const idle = [...(context.workload.template.spec.tolerations ?? []).entries()]
-    .filter(([, toleration]) => toleration.key && !knownTaints(context).some((known) => tolerates(toleration, known)));
-  const [index, toleration] = idle.find(([, { key }]) => key === taint.key)
-    ?? idle.find(([, { key = '' }]) => RENAMED_LABELS.get(key) === taint.key || RENAMED_LABELS.get(taint.key) === key || nearestSpellings(key, [taint.key]).length > 0)
-    ?? [];
+  const idle = [...(context.workload.template.spec.tolerations ?? []).entries()].filter(
+    ([, toleration]) => toleration.key && !knownTaints(context).some((known) => tolerates(toleration, known)),
+  );
+  const [index, toleration] =
+    idle.find(([, { key }]) => key === taint.key) ??
+    idle.find(
+      ([, { key = '' }]) =>
+        RENAMED_LABELS.get(key) === taint.key || RENAMED_LABELS.get(taint.key) === key || nearestSpellings(key, [taint.key]).length > 0,
+    ) ??
+    [];
   if (index === undefined || !toleration) return undefined;
   const field = toleration.key !== taint.key ? 'key' : tolerates({ ...toleration, effect: taint.effect }, taint) ? 'effect' : 'value';
   return { index, toleration, field };
@@ -46,8 +53,11 @@ function correct({ index, toleration }: NearToleration, taint: Taint, { inPod }:
   return edits;
 }
 
-export const addToleration = (taint: Taint, { inPod }: Pick<ClusterContext, 'inPod'>): FieldEdit =>
-  ({ op: 'append', path: inPod('spec', 'tolerations'), value: tolerationFor(taint) });
+export const addToleration = (taint: Taint, { inPod }: Pick<ClusterContext, 'inPod'>): FieldEdit => ({
+  op: 'append',
+  path: inPod('spec', 'tolerations'),
+  value: tolerationFor(taint),
+});
 
 /** Mends the tolerations that nearly match and adds the rest; as a second choice, only adds. */
 export function tolerationProposals(taints: readonly Taint[], context: ClusterContext): Proposal[] {

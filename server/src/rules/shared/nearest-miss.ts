@@ -28,15 +28,35 @@ export interface Miss {
 }
 
 /** A failure that shows the author meant other nodes costs most; one that only needs room or patience costs least. */
-const COST = { otherNode: 1000, otherOs: 120, noDevice: 115, volume: 110, label: 100, noCompany: 90, slip: 50, noTopology: 30, systemTaint: 14, taint: 10, tooLarge: 8, pool: 5, unwell: 2, full: 1.2, taken: 1 };
+const COST = {
+  otherNode: 1000,
+  otherOs: 120,
+  noDevice: 115,
+  volume: 110,
+  label: 100,
+  noCompany: 90,
+  slip: 50,
+  noTopology: 30,
+  systemTaint: 14,
+  taint: 10,
+  tooLarge: 8,
+  pool: 5,
+  unwell: 2,
+  full: 1.2,
+  taken: 1,
+};
 
 const isFargate = ({ pool, failures, nodes }: Candidate): boolean =>
-  pool?.kind === 'Fargate profile' || failures.some(({ kind }) => kind === 'unsupported') || (nodes.length > 0 && nodes.every(({ taints }) => taints.some(isFargateTaint)));
+  pool?.kind === 'Fargate profile' ||
+  failures.some(({ kind }) => kind === 'unsupported') ||
+  (nodes.length > 0 && nodes.every(({ taints }) => taints.some(isFargateTaint)));
 
 const runsWindows = ({ nodes }: Candidate): boolean => nodes.length > 0 && nodes.every(({ labels }) => labels[OS_LABEL] === 'windows');
 
 export function meets({ nodes, pool }: Candidate, requirement: Requirement): boolean {
-  return pool ? (pool.labels.get(requirement.key) ?? []).some((value) => acceptsValue(requirement, value)) : nodes.some(({ labels }) => matchesRequirement(requirement, labels));
+  return pool
+    ? (pool.labels.get(requirement.key) ?? []).some((value) => acceptsValue(requirement, value))
+    : nodes.some(({ labels }) => matchesRequirement(requirement, labels));
 }
 
 const offers = (candidate: Candidate, { requirement }: FailureOf<'label'>, { key, value }: Correction): boolean =>
@@ -44,7 +64,8 @@ const offers = (candidate: Candidate, { requirement }: FailureOf<'label'>, { key
 
 function costOf(failure: Failure, candidate: Candidate, context: ClusterContext, corrections: Miss['corrections']): number {
   switch (failure.kind) {
-    case 'node-name': return COST.otherNode;
+    case 'node-name':
+      return COST.otherNode;
     case 'label': {
       const rank = corrections(failure).findIndex((correction) => offers(candidate, failure, correction));
       return rank < 0 ? COST.label : COST.slip + rank * COST.systemTaint;
@@ -56,12 +77,18 @@ function costOf(failure: Failure, candidate: Candidate, context: ClusterContext,
     case 'resource':
       if (!failure.lasting) return COST.full;
       return isExtendedResource(failure.resource) && largestOn(candidate, failure.resource) === 0 ? COST.noDevice : COST.tooLarge;
-    case 'volume': return failure.lasting ? COST.volume : COST.taken;
-    case 'pod-affinity': return failure.lasting ? COST.label : COST.noCompany;
-    case 'spread': return failure.lasting ? COST.noTopology : COST.taken;
-    case 'cordoned': return COST.unwell;
-    case 'pool': return COST.pool;
-    default: return COST.taken;
+    case 'volume':
+      return failure.lasting ? COST.volume : COST.taken;
+    case 'pod-affinity':
+      return failure.lasting ? COST.label : COST.noCompany;
+    case 'spread':
+      return failure.lasting ? COST.noTopology : COST.taken;
+    case 'cordoned':
+      return COST.unwell;
+    case 'pool':
+      return COST.pool;
+    default:
+      return COST.taken;
   }
 }
 
@@ -78,15 +105,20 @@ function stuckAmong({ judgement, workload }: ClusterContext): readonly Candidate
   if (leftOver) return [...leftOver, ...(workload.controller === 'DaemonSet' ? [] : candidates.filter(({ pool }) => pool))];
   if (workload.controller !== 'DaemonSet') return replicas.placed > 0 ? [] : candidates;
   // A DaemonSet that targets no node has no pod, so only what the controller looks at matters.
-  return replicas.wanted > 0 ? [] : candidates.map((candidate) =>
-    ({ ...candidate, failures: candidate.failures.filter(({ kind }) => kind === 'label' || kind === 'taint' || kind === 'node-name') }));
+  return replicas.wanted > 0
+    ? []
+    : candidates.map((candidate) => ({
+        ...candidate,
+        failures: candidate.failures.filter(({ kind }) => kind === 'label' || kind === 'taint' || kind === 'node-name'),
+      }));
 }
 
 function findMiss(context: ClusterContext): Miss | undefined {
   const { outlook, supply, replicas, claimProblems } = context.judgement;
   if (outlook === 'fits' || supply.claimed) return undefined;
   const written = writtenRequirements(context).map(({ requirement }) => requirement);
-  const wants = (key: string, value: string): boolean => written.some((each) => each.key.endsWith(key) && each.operator === 'In' && each.values?.includes(value));
+  const wants = (key: string, value: string): boolean =>
+    written.some((each) => each.key.endsWith(key) && each.operator === 'In' && each.values?.includes(value));
   if (wants(FARGATE_TAINT_KEY, 'fargate') && context.view.list('FargateProfile').length > 0) return undefined;
 
   const all = stuckAmong(context).filter((candidate) => !isFargate(candidate));
@@ -98,17 +130,27 @@ function findMiss(context: ClusterContext): Miss | undefined {
   const waiting = passing.filter(({ failures }) => !failures.some(({ kind }) => kind === 'pod-affinity'));
 
   const corrections = once((failure: FailureOf<'label'>) =>
-    (failure.from === 'nodeSelector' || failure.from === 'matchExpressions' ? correctionsFor(failure.requirement, context) : []));
+    failure.from === 'nodeSelector' || failure.from === 'matchExpressions' ? correctionsFor(failure.requirement, context) : [],
+  );
   // Windows nodes are far from a pod that does not ask for them, by OS or by a selector, misspelled or not, that only they meet.
   const meetsLabels = ({ failures }: Candidate): boolean => !failures.some(({ kind }) => kind === 'label');
-  const wantsWindows = wants(OS_LABEL, 'windows') || context.judgement.pod.spec.os?.name === 'windows'
-    || (among.some(meetsLabels) && among.filter(meetsLabels).every(runsWindows));
+  const wantsWindows =
+    wants(OS_LABEL, 'windows') ||
+    context.judgement.pod.spec.os?.name === 'windows' ||
+    (among.some(meetsLabels) && among.filter(meetsLabels).every(runsWindows));
   const isSlipFor = (candidate: Candidate): boolean =>
-    candidate.failures.some((failure) => failure.kind === 'label' && corrections(failure).some((correction) => offers(candidate, failure, correction)));
-  const cost = (candidate: Candidate): number => (!wantsWindows && runsWindows(candidate) && !isSlipFor(candidate) ? COST.otherOs : 0)
-    + candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0);
-  const [best] = (waiting.length > 0 ? waiting : among).map((candidate) => ({ candidate, cost: cost(candidate) }))
-    .sort((a, b) => a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length);
+    candidate.failures.some(
+      (failure) => failure.kind === 'label' && corrections(failure).some((correction) => offers(candidate, failure, correction)),
+    );
+  const cost = (candidate: Candidate): number =>
+    (!wantsWindows && runsWindows(candidate) && !isSlipFor(candidate) ? COST.otherOs : 0) +
+    candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0);
+  const [best] = (waiting.length > 0 ? waiting : among)
+    .map((candidate) => ({ candidate, cost: cost(candidate) }))
+    .sort(
+      (a, b) =>
+        a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length,
+    );
   if (!best) return undefined;
   const nearest = best.candidate;
   return {
@@ -116,13 +158,17 @@ function findMiss(context: ClusterContext): Miss | undefined {
     among,
     hopeless: passing.length === 0,
     partial: replicas.placed > 0 || outlook === 'partial',
-    corrections: (failure) => corrections(failure).toSorted((a, b) => Number(offers(nearest, failure, b)) - Number(offers(nearest, failure, a))),
+    corrections: (failure) =>
+      corrections(failure).toSorted((a, b) => Number(offers(nearest, failure, b)) - Number(offers(nearest, failure, a))),
   };
 }
 
 /** Of groups that are all too small, the largest is the nearest. */
 const largestShare = (candidate: Candidate): number =>
-  candidate.failures.reduce((sum, failure) => sum + (failure.kind === 'resource' && failure.lasting ? largestOn(candidate, failure.resource) / failure.wanted : 0), 0);
+  candidate.failures.reduce(
+    (sum, failure) => sum + (failure.kind === 'resource' && failure.lasting ? largestOn(candidate, failure.resource) / failure.wanted : 0),
+    0,
+  );
 
 const misses = new WeakMap<ClusterContext, Miss | undefined>();
 
@@ -140,19 +186,27 @@ export function nearestMiss(context: ClusterContext): Miss | undefined {
 /** The nearest miss's failures of one kind, each with the miss. */
 export function failuresOf<K extends Failure['kind']>(context: ClusterContext, kind: K): { failure: FailureOf<K>; miss: Miss }[] {
   const miss = nearestMiss(context);
-  return miss?.nearest.failures.filter((failure): failure is FailureOf<K> => failure.kind === kind).map((failure) => ({ failure, miss })) ?? [];
+  return (
+    miss?.nearest.failures.filter((failure): failure is FailureOf<K> => failure.kind === kind).map((failure) => ({ failure, miss })) ?? []
+  );
 }
 
 /** The sentence that opens a finding about pods that get no node. */
 export function lead({ judgement, workload }: ClusterContext, lasting: boolean): string {
   const { wanted, placed } = judgement.replicas;
   if (workload.controller === 'DaemonSet') {
-    return wanted === 0 ? 'This DaemonSet gets no pod on any node.' : `Its pod stays Pending on ${wanted - placed} of ${plural(wanted, 'node')}.`;
+    return wanted === 0
+      ? 'This DaemonSet gets no pod on any node.'
+      : `Its pod stays Pending on ${wanted - placed} of ${plural(wanted, 'node')}.`;
   }
-  if (cappedPool(judgement)) return `Only ${judgement.supply.ceiling?.replicas} of ${wanted} replicas can run, however many nodes are added.`;
+  if (cappedPool(judgement))
+    return `Only ${judgement.supply.ceiling?.replicas} of ${wanted} replicas can run, however many nodes are added.`;
   const limited = judgement.supply.pools.find(({ failures, room }) => failures.length === 0 && room > 0);
   if (limited && judgement.claimProblems.length === 0) {
-    const existing = placed > 0 ? `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} an existing node` : `None of the ${wanted} replicas gets an existing node`;
+    const existing =
+      placed > 0
+        ? `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} an existing node`
+        : `None of the ${wanted} replicas gets an existing node`;
     return `${existing}, and ${poolName(limited.pool)} can take ${limited.room}${limited.pool.note ? `: ${limited.pool.note}` : ''}.`;
   }
   if (placed > 0) return `Only ${placed} of ${wanted} replicas ${placed === 1 ? 'gets' : 'get'} a node.`;
@@ -164,7 +218,13 @@ function severityOf({ judgement: { replicas }, workload }: ClusterContext, miss:
   return lasting && miss.hopeless && !miss.partial && !(workload.controller === 'DaemonSet' && replicas.wanted === 0) ? 'error' : 'warning';
 }
 
-function fewerReplicas({ judgement: { replicas: { placed } }, reading: { replicasPath }, workload }: ClusterContext): Proposal[] {
+function fewerReplicas({
+  judgement: {
+    replicas: { placed },
+  },
+  reading: { replicasPath },
+  workload,
+}: ClusterContext): Proposal[] {
   if (!replicasPath || placed === 0 || workload.controller === 'DaemonSet') return [];
   return [{ title: `Run ${plural(placed, 'replica')}`, edits: [{ op: 'set', path: replicasPath, value: placed }], changesIntent: true }];
 }
@@ -173,15 +233,23 @@ function fewerReplicas({ judgement: { replicas: { placed } }, reading: { replica
 function idlePool({ among, nearest }: Miss): string | undefined {
   const idle = nearest.pool ? undefined : among.find(({ pool, failures }) => pool && failures.every(({ kind }) => kind === 'pool'));
   const [failure] = idle?.failures ?? [];
-  return idle && failure?.kind === 'pool' ? sentences(`${subjectOf(idle)} would add a node, but it ${failure.why}.`, failure.advice) : undefined;
+  return idle && failure?.kind === 'pool'
+    ? sentences(`${subjectOf(idle)} would add a node, but it ${failure.why}.`, failure.advice)
+    : undefined;
 }
 
 /** What to change in the nearest pool. A misspelled label is better corrected than added there. */
 function adviceFor(failure: Failure, miss: Miss): string | undefined {
   if (failure.kind !== 'label') return failure.advice;
   if (miss.corrections(failure)[0]?.key === failure.requirement.key) return undefined;
-  return failure.advice ?? miss.among.filter(({ pool }) => pool).sort((a, b) => a.failures.length - b.failures.length)
-    .flatMap(({ failures }) => failures).find((other) => other.advice && other.constraint === failure.constraint)?.advice;
+  return (
+    failure.advice ??
+    miss.among
+      .filter(({ pool }) => pool)
+      .sort((a, b) => a.failures.length - b.failures.length)
+      .flatMap(({ failures }) => failures)
+      .find((other) => other.advice && other.constraint === failure.constraint)?.advice
+  );
 }
 
 /** Completes a fault about one of the nearest miss's failures: its opening sentence, its severity, and a pool's advice. */

@@ -9,7 +9,9 @@ export function requestOrigin(resource: string, context: ClusterContext): { plac
   if (resource === 'pods') return { place: replicasPlace(context), note: '' };
   const { spec } = context.judgement.pod;
   const written = largestQuantity(context, resource);
-  const asWritten = containersOf(context.workload.template.spec).map(({ container: { resources } }) => resources?.requests?.[resource] ?? resources?.limits?.[resource]);
+  const asWritten = containersOf(context.workload.template.spec).map(
+    ({ container: { resources } }) => resources?.requests?.[resource] ?? resources?.limits?.[resource],
+  );
   const requested = containersOf(spec).map(({ container }) => container.resources?.requests?.[resource]);
   const overhead = toAmount(resource, millisOf(spec.overhead?.[resource]));
   const isDefaulted = requested.some((request, index) => request !== undefined && asWritten[index] === undefined);

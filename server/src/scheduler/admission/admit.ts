@@ -23,11 +23,21 @@ export interface Admission {
 /** The labels that the controller adds. No running pod can have the same revision, as it is no valid label value. */
 export function controllerLabels({ controller, name, firstOrdinal = 0 }: Workload, revision = '(new)'): Labels {
   switch (controller) {
-    case 'Deployment': return { 'pod-template-hash': revision };
-    case 'DaemonSet': return { 'controller-revision-hash': revision };
-    case 'StatefulSet': return { 'controller-revision-hash': revision, 'statefulset.kubernetes.io/pod-name': `${name}-${firstOrdinal}` };
-    case 'Job': return { 'job-name': name, 'batch.kubernetes.io/job-name': name, 'controller-uid': revision, 'batch.kubernetes.io/controller-uid': revision };
-    default: return {};
+    case 'Deployment':
+      return { 'pod-template-hash': revision };
+    case 'DaemonSet':
+      return { 'controller-revision-hash': revision };
+    case 'StatefulSet':
+      return { 'controller-revision-hash': revision, 'statefulset.kubernetes.io/pod-name': `${name}-${firstOrdinal}` };
+    case 'Job':
+      return {
+        'job-name': name,
+        'batch.kubernetes.io/job-name': name,
+        'controller-uid': revision,
+        'batch.kubernetes.io/controller-uid': revision,
+      };
+    default:
+      return {};
   }
 }
 

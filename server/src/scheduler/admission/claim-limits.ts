@@ -19,8 +19,10 @@ export interface ClaimRefusal {
 function outOfRange(size: bigint, view: ClusterView): ClaimRefusal | undefined {
   for (const { metadata, spec } of view.list('LimitRange')) {
     for (const { min, max } of spec?.limits?.filter(({ type }) => type === 'PersistentVolumeClaim') ?? []) {
-      if (max?.storage !== undefined && size > millisOf(max.storage)) return { why: `LimitRange ${metadata.name} allows at most ${max.storage}`, lasting: true };
-      if (size > 0n && size < millisOf(min?.storage)) return { why: `LimitRange ${metadata.name} demands at least ${min?.storage}`, lasting: true };
+      if (max?.storage !== undefined && size > millisOf(max.storage))
+        return { why: `LimitRange ${metadata.name} allows at most ${max.storage}`, lasting: true };
+      if (size > 0n && size < millisOf(min?.storage))
+        return { why: `LimitRange ${metadata.name} demands at least ${min?.storage}`, lasting: true };
     }
   }
   return undefined;
@@ -28,13 +30,18 @@ function outOfRange(size: bigint, view: ClusterView): ClaimRefusal | undefined {
 
 /** What the claims use of a quota entry, such as `fast.storageclass.storage.k8s.io/requests.storage`. */
 function usage(entry: string, demands: readonly ClaimDemand[]): bigint {
-  const [, onlyClass, resource] = /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/.exec(entry) ?? [];
-  return demands.filter(({ className }) => resource !== undefined && (onlyClass === undefined || className === onlyClass))
+  const [, onlyClass, resource] =
+    /^(?:(.+)\.storageclass\.storage\.k8s\.io\/|count\/)?(requests\.storage|persistentvolumeclaims)$/.exec(entry) ?? [];
+  return demands
+    .filter(({ className }) => resource !== undefined && (onlyClass === undefined || className === onlyClass))
     .reduce((sum, { size, count }) => sum + (resource === 'requests.storage' ? size : 1000n) * BigInt(count), 0n);
 }
 
 function overQuota(claim: ClaimDemand, earlier: readonly ClaimDemand[], view: ClusterView): ClaimRefusal | undefined {
-  for (const { metadata: { name }, spec } of view.list('ResourceQuota')) {
+  for (const {
+    metadata: { name },
+    spec,
+  } of view.list('ResourceQuota')) {
     if (spec?.scopes?.length || spec?.scopeSelector) continue;
     for (const [entry, hard] of Object.entries(spec?.hard ?? {})) {
       const wanted = usage(entry, [claim]);

@@ -18,14 +18,19 @@ function noteAbsent(draft: Draft, view: ClusterView, classKind: 'PriorityClass' 
 export function admitPriority(draft: Draft, view: ClusterView): void {
   const { priorityClassName: name, priority: written, preemptionPolicy: writtenPolicy } = draft.spec;
   const found = name
-    ? view.get('PriorityClass', name) ?? SYSTEM_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name)
-    : view.list('PriorityClass').filter(({ globalDefault }) => globalDefault).sort((a, b) => (a.value ?? 0) - (b.value ?? 0))[0];
+    ? (view.get('PriorityClass', name) ?? SYSTEM_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name))
+    : view
+        .list('PriorityClass')
+        .filter(({ globalDefault }) => globalDefault)
+        .sort((a, b) => (a.value ?? 0) - (b.value ?? 0))[0];
   if (!found && name) return noteAbsent(draft, view, 'PriorityClass', name, 'priorityClassName');
   if (!found && !view.knows('PriorityClass')) return;
   const { value: priority = 0, preemptionPolicy = 'PreemptLowerPriority' } = found ?? {};
   const by = found ? `PriorityClass ${found.metadata.name}` : 'the default priority';
-  if (written !== undefined && written !== priority) draft.refusals.push({ kind: 'conflict', by, given: String(priority), path: ['spec', 'priority'] });
-  if (writtenPolicy && writtenPolicy !== preemptionPolicy) draft.refusals.push({ kind: 'conflict', by, given: preemptionPolicy, path: ['spec', 'preemptionPolicy'] });
+  if (written !== undefined && written !== priority)
+    draft.refusals.push({ kind: 'conflict', by, given: String(priority), path: ['spec', 'priority'] });
+  if (writtenPolicy && writtenPolicy !== preemptionPolicy)
+    draft.refusals.push({ kind: 'conflict', by, given: preemptionPolicy, path: ['spec', 'preemptionPolicy'] });
   draft.set({ priority, preemptionPolicy, priorityClassName: found?.metadata.name });
 }
 
@@ -39,7 +44,11 @@ export function admitRuntimeClass(draft: Draft, view: ClusterView): void {
   const by = name ? `RuntimeClass ${name}` : 'a RuntimeClass';
   const overhead = found?.overhead?.podFixed;
   if (Object.keys(written).length > 0 && !isSameList(written, overhead ?? {})) {
-    const given = overhead && Object.entries(overhead).map((entry) => entry.join(' ')).join(', ');
+    const given =
+      overhead &&
+      Object.entries(overhead)
+        .map((entry) => entry.join(' '))
+        .join(', ');
     draft.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'overhead'] });
   }
   draft.set({ overhead });

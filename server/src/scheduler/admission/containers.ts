@@ -2,8 +2,9 @@ import type { Container, PodSpec } from '../../cluster/objects';
 import type { FieldPath } from '../../cluster/workload';
 
 export function containersOf(spec: PodSpec): { container: Container; path: FieldPath }[] {
-  return (['containers', 'initContainers'] as const)
-    .flatMap((list) => (spec[list] ?? []).map((container, index) => ({ container, path: ['spec', list, index] })));
+  return (['containers', 'initContainers'] as const).flatMap((list) =>
+    (spec[list] ?? []).map((container, index) => ({ container, path: ['spec', list, index] })),
+  );
 }
 
 export function mapContainers(spec: PodSpec, change: (container: Container) => Container): PodSpec {

@@ -5,7 +5,9 @@ import { mapContainers } from './containers';
 import type { Side } from './refusal';
 
 const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
-const exists = (effect: string) => (condition: string): Toleration => ({ key: `node.kubernetes.io/${condition}`, operator: 'Exists', effect });
+const exists =
+  (effect: string) =>
+  (condition: string): Toleration => ({ key: `node.kubernetes.io/${condition}`, operator: 'Exists', effect });
 const UNWELL_NODE_TOLERATIONS = ['not-ready', 'unreachable'].map(exists('NoExecute'));
 
 /** What the API server fills in on a pod, though not on a template. */
@@ -22,12 +24,22 @@ export function withPodDefaults(written: PodSpec): PodSpec {
   // The containers' huge pages become a limit of the pod, and any limit makes the pod's requests be filled in.
   const limits = { ...totals('limits', (name) => isHugePages(name) && !(name in requests)), ...spec.resources?.limits };
   if (Object.keys(limits).length === 0) return spec;
-  return { ...spec, resources: { limits, requests: { ...limits, ...totals('requests', (name) => isPodLevelResource(name) && !isHugePages(name)), ...requests } } };
+  return {
+    ...spec,
+    resources: {
+      limits,
+      requests: { ...limits, ...totals('requests', (name) => isPodLevelResource(name) && !isHugePages(name)), ...requests },
+    },
+  };
 }
 
 export function defaultTolerations(written: readonly Toleration[]): Toleration[] {
-  return UNWELL_NODE_TOLERATIONS.filter(({ key }) =>
-    !written.some((toleration) => (!toleration.key || toleration.key === key) && (!toleration.effect || toleration.effect === 'NoExecute')));
+  return UNWELL_NODE_TOLERATIONS.filter(
+    ({ key }) =>
+      !written.some(
+        (toleration) => (!toleration.key || toleration.key === key) && (!toleration.effect || toleration.effect === 'NoExecute'),
+      ),
+  );
 }
 
 export function daemonTolerations({ hostNetwork }: PodSpec): Toleration[] {
@@ -43,18 +55,25 @@ interface KeyedSelector {
 
 function mergeKeys<T extends KeyedSelector>(term: T, labels: Labels): T {
   if (!term.labelSelector) return term;
-  const from = (keys: string[] | undefined, operator: string): Requirement[] => (keys ?? []).flatMap((key) => {
-    const value = labelOf(labels, key);
-    return value === undefined ? [] : [{ key, operator, values: [value] }];
-  });
-  const matchExpressions = [...(term.labelSelector.matchExpressions ?? []), ...from(term.matchLabelKeys, 'In'), ...from(term.mismatchLabelKeys, 'NotIn')];
+  const from = (keys: string[] | undefined, operator: string): Requirement[] =>
+    (keys ?? []).flatMap((key) => {
+      const value = labelOf(labels, key);
+      return value === undefined ? [] : [{ key, operator, values: [value] }];
+    });
+  const matchExpressions = [
+    ...(term.labelSelector.matchExpressions ?? []),
+    ...from(term.matchLabelKeys, 'In'),
+    ...from(term.mismatchLabelKeys, 'NotIn'),
+  ];
   return { ...term, labelSelector: { ...term.labelSelector, matchExpressions } };
 }
 
 /** Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the pod's own values. */
 export function withLabelKeysMerged(spec: PodSpec, labels: Labels): PodSpec {
   const merge = (affinity: PodAffinity | undefined): PodAffinity => ({
-    requiredDuringSchedulingIgnoredDuringExecution: affinity?.requiredDuringSchedulingIgnoredDuringExecution?.map((term) => mergeKeys(term, labels)),
+    requiredDuringSchedulingIgnoredDuringExecution: affinity?.requiredDuringSchedulingIgnoredDuringExecution?.map((term) =>
+      mergeKeys(term, labels),
+    ),
   });
   return {
     ...spec,

@@ -24,7 +24,8 @@ export class Draft {
     for (const [key, given] of Object.entries(labels ?? {})) {
       const present = labelOf(this.spec.nodeSelector, key);
       if (present !== given) this.injectedSelectors.set(key, { by, path });
-      if (present !== given && present !== undefined) this.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'nodeSelector', key] });
+      if (present !== given && present !== undefined)
+        this.refusals.push({ kind: 'conflict', by, given, path: ['spec', 'nodeSelector', key] });
     }
     // After a conflict the rest is judged with the given value, so that one cause gives one finding.
     this.set({ nodeSelector: { ...this.spec.nodeSelector, ...labels } });

@@ -12,26 +12,46 @@ const toList = (millis: Millis): ResourceList => Object.fromEntries([...millis].
 
 /** The fallbacks are those that the API server applies to a LimitRange, which one declared in a file has not had yet. */
 function defaultsOf(range: LimitRange): Required<ResourceRequirements> {
-  return itemsOf(range, 'Container').reduce((defaults, item) => ({
-    limits: { ...defaults.limits, ...item.max, ...item.default },
-    requests: { ...defaults.requests, ...item.min, ...item.max, ...item.default, ...item.defaultRequest },
-  }), { limits: {}, requests: {} });
+  return itemsOf(range, 'Container').reduce(
+    (defaults, item) => ({
+      limits: { ...defaults.limits, ...item.max, ...item.default },
+      requests: { ...defaults.requests, ...item.min, ...item.max, ...item.default, ...item.defaultRequest },
+    }),
+    { limits: {}, requests: {} },
+  );
 }
 
 export function withLimitRangeDefaults(spec: PodSpec, ranges: readonly LimitRange[]): PodSpec {
-  return ranges.map(defaultsOf).reduce((result, { limits, requests }) => mapContainers(result, (container) => ({
-    ...container,
-    resources: { limits: { ...limits, ...container.resources?.limits }, requests: { ...requests, ...container.resources?.requests } },
-  })), spec);
+  return ranges
+    .map(defaultsOf)
+    .reduce(
+      (result, { limits, requests }) =>
+        mapContainers(result, (container) => ({
+          ...container,
+          resources: { limits: { ...limits, ...container.resources?.limits }, requests: { ...requests, ...container.resources?.requests } },
+        })),
+      spec,
+    );
 }
 
 function* outOfBounds(item: LimitRangeItem, resources: ResourceRequirements, at: FieldPath, by: string): Iterable<AdmissionRefusal> {
   const scope = item.type === 'Pod' ? 'pod' : 'container';
-  const read = (side: Side, resource: string): bigint | undefined => (resources[side]?.[resource] === undefined ? undefined : millisOf(resources[side][resource]));
+  const read = (side: Side, resource: string): bigint | undefined =>
+    resources[side]?.[resource] === undefined ? undefined : millisOf(resources[side][resource]);
   const refuse = (rule: 'min' | 'max' | 'ratio', side: Side, resource: string, bound: string): AdmissionRefusal => {
     const value = read(side, resource);
     const found = value === undefined ? undefined : show(resource, value);
-    return { kind: 'limit-range', by, resource, side, rule, scope, bound, found, path: scope === 'pod' ? at : [...at, 'resources', side, resource] };
+    return {
+      kind: 'limit-range',
+      by,
+      resource,
+      side,
+      rule,
+      scope,
+      bound,
+      found,
+      path: scope === 'pod' ? at : [...at, 'resources', side, resource],
+    };
   };
   for (const [resource, bound] of Object.entries(item.min ?? {})) {
     if ((read('requests', resource) ?? -1n) < millisOf(bound)) yield refuse('min', 'requests', resource, bound);
@@ -50,18 +70,47 @@ function* outOfBounds(item: LimitRangeItem, resources: ResourceRequirements, at:
 
 /** Faults that validation finds only because defaults were filled in. */
 function* badDefaults(before: PodSpec, after: PodSpec, ranges: readonly LimitRange[]): Iterable<AdmissionRefusal> {
-  const refuse = (clash: 'default-limit' | 'pod-request' | 'pod-limit', resource: string, found: bigint, bound: string, path: FieldPath): AdmissionRefusal[] => {
+  const refuse = (
+    clash: 'default-limit' | 'pod-request' | 'pod-limit',
+    resource: string,
+    found: bigint,
+    bound: string,
+    path: FieldPath,
+  ): AdmissionRefusal[] => {
     const range = ranges.find((candidate) => resource in defaultsOf(candidate).requests);
     return range && found > millisOf(bound)
-      ? [{ kind: 'bad-default', by: nameOf(range), clash, resource, found: show(resource, found), bound: show(resource, millisOf(bound)), path }] : [];
+      ? [
+          {
+            kind: 'bad-default',
+            by: nameOf(range),
+            clash,
+            resource,
+            found: show(resource, found),
+            bound: show(resource, millisOf(bound)),
+            path,
+          },
+        ]
+      : [];
   };
   const written = containersOf(before);
-  for (const [index, { container: { resources = {} }, path }] of containersOf(after).entries()) {
+  for (const [
+    index,
+    {
+      container: { resources = {} },
+      path,
+    },
+  ] of containersOf(after).entries()) {
     for (const [resource, limit] of Object.entries(resources.limits ?? {})) {
       if (written[index]?.container.resources?.limits?.[resource] !== undefined) continue;
-      yield* refuse('default-limit', resource, millisOf(resources.requests?.[resource]), limit, [...path, 'resources', 'requests', resource]);
+      yield* refuse('default-limit', resource, millisOf(resources.requests?.[resource]), limit, [
+        ...path,
+        'resources',
+        'requests',
+        resource,
+      ]);
       const podLimit = path[1] === 'containers' ? after.resources?.limits?.[resource] : undefined;
-      if (podLimit !== undefined) yield* refuse('pod-limit', resource, millisOf(limit), podLimit, ['spec', 'resources', 'limits', resource]);
+      if (podLimit !== undefined)
+        yield* refuse('pod-limit', resource, millisOf(limit), podLimit, ['spec', 'resources', 'limits', resource]);
     }
   }
   const [totalBefore, totalAfter] = [containerTotals(before, 'requests'), containerTotals(after, 'requests')];

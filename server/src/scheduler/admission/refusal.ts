@@ -10,9 +10,25 @@ export type AdmissionRefusal = { path: FieldPath } & (
   | { kind: 'conflict'; by: string; given?: string }
   | { kind: 'forbidden-toleration'; by: string; toleration: Toleration }
   /** A LimitRange's defaults make the pod invalid: `found` is above `bound`. */
-  | { kind: 'bad-default'; by: string; resource: string; found: string; bound: string; clash: 'default-limit' | 'pod-request' | 'pod-limit' }
+  | {
+      kind: 'bad-default';
+      by: string;
+      resource: string;
+      found: string;
+      bound: string;
+      clash: 'default-limit' | 'pod-request' | 'pod-limit';
+    }
   /** `found` is absent when the pod must set a value and does not. */
-  | { kind: 'limit-range'; by: string; resource: string; side: Side; rule: 'min' | 'max' | 'ratio'; scope: 'container' | 'pod'; found?: string; bound: string }
+  | {
+      kind: 'limit-range';
+      by: string;
+      resource: string;
+      side: Side;
+      rule: 'min' | 'max' | 'ratio';
+      scope: 'container' | 'pod';
+      found?: string;
+      bound: string;
+    }
   | { kind: 'quota-needs-value'; by: string; resource: string; side: Side }
   | { kind: 'quota-exceeded'; by: string; entry: string; resource: string; side: Side; wanted: number; left: number; hard: number }
 );

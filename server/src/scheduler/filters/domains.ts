@@ -27,7 +27,10 @@ function domainsOf(cluster: Cluster, topologyKey: string): Domains {
   return domains;
 }
 
-const singleNodes = ({ nodes }: Cluster, { ofNode }: Domains): Domains => ({ ofNode: ofNode.map((domain, index) => (domain < 0 ? -1 : index)), count: nodes.length });
+const singleNodes = ({ nodes }: Cluster, { ofNode }: Domains): Domains => ({
+  ofNode: ofNode.map((domain, index) => (domain < 0 ? -1 : index)),
+  count: nodes.length,
+});
 
 /** A number of pods for each value of a topology key or, with `nodeByNode`, for each node that has the key. */
 export class DomainCounts {

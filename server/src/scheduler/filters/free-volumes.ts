@@ -38,7 +38,8 @@ export class FreeVolumes {
   /** The best volume that the node reaches and that is not spoken for. */
   pick(node: NodeInfo, isTaken: (volume: PersistentVolume) => boolean): PersistentVolume | undefined {
     let best = this.firstIn(this.anywhere, node, isTaken);
-    for (const { key, byValue } of this.byLabel) best = Math.min(best, this.firstIn(byValue.get(labelOf(node.labels, key) ?? ''), node, isTaken));
+    for (const { key, byValue } of this.byLabel)
+      best = Math.min(best, this.firstIn(byValue.get(labelOf(node.labels, key) ?? ''), node, isTaken));
     return best < this.volumes.length ? this.volumes[best] : undefined;
   }
 

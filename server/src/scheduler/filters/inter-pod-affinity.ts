@@ -14,8 +14,13 @@ type LabelledPod = { namespace: string; labels: Labels };
 export const requiredPodTerms = (spec: PodSpec, direction: Direction): PodAffinityTerm[] =>
   spec.affinity?.[direction]?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 
-export const podTermPath = (direction: Direction, index: number): FieldPath =>
-  ['spec', 'affinity', direction, 'requiredDuringSchedulingIgnoredDuringExecution', index];
+export const podTermPath = (direction: Direction, index: number): FieldPath => [
+  'spec',
+  'affinity',
+  direction,
+  'requiredDuringSchedulingIgnoredDuringExecution',
+  index,
+];
 
 /** Whether a term that a pod in `home` carries matches another pod. */
 function selects(term: PodAffinityTerm, home: string, other: LabelledPod, view: ClusterView): boolean {
@@ -30,40 +35,61 @@ function selects(term: PodAffinityTerm, home: string, other: LabelledPod, view: 
  * so one made only of `NotIn` and `DoesNotExist` takes in every namespace.
  */
 export function termMatches(term: PodAffinityTerm, home: string, other: LabelledPod, view: ClusterView): boolean {
-  return matchesSelector(term.namespaceSelector, undefined) ? matchesSelector(term.labelSelector, other.labels) : selects(term, home, other, view);
+  return matchesSelector(term.namespaceSelector, undefined)
+    ? matchesSelector(term.labelSelector, other.labels)
+    : selects(term, home, other, view);
 }
 
 function mayMatch(term: PodAffinityTerm, view: ClusterView): PodGroup[] {
-  return view.cluster.podGroups.matching(term.labelSelector, term.namespaces?.length || term.namespaceSelector ? undefined : view.namespace);
+  return view.cluster.podGroups.matching(
+    term.labelSelector,
+    term.namespaces?.length || term.namespaceSelector ? undefined : view.namespace,
+  );
 }
 
-const describePods = ({ labelSelector }: PodAffinityTerm): string => (labelSelector ? formatSelector(labelSelector) || 'any pod' : 'no pod');
+const describePods = ({ labelSelector }: PodAffinityTerm): string =>
+  labelSelector ? formatSelector(labelSelector) || 'any pod' : 'no pod';
 
 export function podAffinity(pod: AdmittedPod, view: ClusterView): Filter | undefined {
   const terms = requiredPodTerms(pod.spec, 'podAffinity').map((term, index) => {
-    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure =>
-      ({ kind: 'pod-affinity', term, problem, constraint: `pod-affinity:${index}`, path: [...podTermPath('podAffinity', index), field], lasting: problem === 'no-label' });
-    return { term, pods: new DomainCounts(view.cluster, term.topologyKey), noLabel: failure('no-label', 'topologyKey'), noPod: failure('no-pod', 'labelSelector') };
+    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure => ({
+      kind: 'pod-affinity',
+      term,
+      problem,
+      constraint: `pod-affinity:${index}`,
+      path: [...podTermPath('podAffinity', index), field],
+      lasting: problem === 'no-label',
+    });
+    return {
+      term,
+      pods: new DomainCounts(view.cluster, term.topologyKey),
+      noLabel: failure('no-label', 'topologyKey'),
+      noPod: failure('no-pod', 'labelSelector'),
+    };
   });
   if (!terms[0]) return undefined;
   const matchesAll = once((other: LabelledPod) => terms.every(({ term }) => termMatches(term, pod.namespace, other, view)));
   const matchesItself = matchesAll(pod);
-  return countRunning({
-    constraints: terms.map(({ term, noPod }) => ({ id: noPod.constraint, label: `beside ${describePods(term)}`, path: noPod.path })),
-    check(node, trail) {
-      // The first of several pods that attract each other may go anywhere.
-      let isFirst = matchesItself;
-      for (const { pods } of terms) isFirst &&= pods.total === 0;
-      for (const { pods, noLabel, noPod } of terms) {
-        if (pods.domainOf(node) < 0) trail = trail.with(noLabel);
-        else if (!isFirst && pods.at(node) <= 0) trail = trail.with(noPod);
-      }
-      return trail;
+  return countRunning(
+    {
+      constraints: terms.map(({ term, noPod }) => ({ id: noPod.constraint, label: `beside ${describePods(term)}`, path: noPod.path })),
+      check(node, trail) {
+        // The first of several pods that attract each other may go anywhere.
+        let isFirst = matchesItself;
+        for (const { pods } of terms) isFirst &&= pods.total === 0;
+        for (const { pods, noLabel, noPod } of terms) {
+          if (pods.domainOf(node) < 0) trail = trail.with(noLabel);
+          else if (!isFirst && pods.at(node) <= 0) trail = trail.with(noPod);
+        }
+        return trail;
+      },
+      count(group, node, count) {
+        if (matchesAll(group)) for (const { pods } of terms) pods.add(node, count);
+      },
     },
-    count(group, node, count) {
-      if (matchesAll(group)) for (const { pods } of terms) pods.add(node, count);
-    },
-  }, mayMatch(terms[0].term, view), view.cluster);
+    mayMatch(terms[0].term, view),
+    view.cluster,
+  );
 }
 
 export function podAntiAffinity(pod: AdmittedPod, view: ClusterView): Filter | undefined {
@@ -74,16 +100,24 @@ export function podAntiAffinity(pod: AdmittedPod, view: ClusterView): Filter | u
   });
   if (terms.length === 0) return undefined;
   const matching = once((group: PodGroup) => terms.filter(({ term }) => termMatches(term, pod.namespace, group, view)));
-  return countRunning({
-    constraints: terms.map(({ term, failure }) => ({ id: failure.constraint, label: `apart from ${describePods(term)}`, path: failure.path })),
-    check(node, trail) {
-      for (const { pods, failure } of terms) if (pods.at(node) > 0) trail = trail.with(failure);
-      return trail;
+  return countRunning(
+    {
+      constraints: terms.map(({ term, failure }) => ({
+        id: failure.constraint,
+        label: `apart from ${describePods(term)}`,
+        path: failure.path,
+      })),
+      check(node, trail) {
+        for (const { pods, failure } of terms) if (pods.at(node) > 0) trail = trail.with(failure);
+        return trail;
+      },
+      count(group, node, count) {
+        for (const { pods } of matching(group)) pods.add(node, count);
+      },
     },
-    count(group, node, count) {
-      for (const { pods } of matching(group)) pods.add(node, count);
-    },
-  }, new Set(terms.flatMap(({ term }) => mayMatch(term, view))), view.cluster);
+    new Set(terms.flatMap(({ term }) => mayMatch(term, view))),
+    view.cluster,
+  );
 }
 
 /** The anti-affinity that running pods have towards this one. */
@@ -92,24 +126,35 @@ export function existingAntiAffinity(pod: AdmittedPod, view: ClusterView): Filte
   // Pods of one StatefulSet each form a group of their own, so equal terms share a count.
   const byTerm = new Map<string, { failure: Failure; pods: DomainCounts }>();
   const repellers: { failure: Failure; pods: DomainCounts }[] = [];
-  const repelling = once((by: PodGroup) => by.antiAffinity.filter((term) => selects(term, by.namespace, pod, view)).map((term) => {
-    const key = `${by.namespace} ${term.topologyKey} ${describePods(term)}`;
-    let repeller = byTerm.get(key);
-    if (!repeller) {
-      repeller = { failure: { kind: 'repelled', by, term, constraint: 'repelled', path, lasting: false }, pods: new DomainCounts(view.cluster, term.topologyKey) };
-      byTerm.set(key, repeller);
-      repellers.push(repeller);
-    }
-    return repeller;
-  }));
-  return countRunning({
-    constraints: [{ id: 'repelled', label: "other pods' anti-affinity", path }],
-    check(node, trail) {
-      for (const { pods, failure } of repellers) if (pods.at(node) > 0) trail = trail.with(failure);
-      return trail;
+  const repelling = once((by: PodGroup) =>
+    by.antiAffinity
+      .filter((term) => selects(term, by.namespace, pod, view))
+      .map((term) => {
+        const key = `${by.namespace} ${term.topologyKey} ${describePods(term)}`;
+        let repeller = byTerm.get(key);
+        if (!repeller) {
+          repeller = {
+            failure: { kind: 'repelled', by, term, constraint: 'repelled', path, lasting: false },
+            pods: new DomainCounts(view.cluster, term.topologyKey),
+          };
+          byTerm.set(key, repeller);
+          repellers.push(repeller);
+        }
+        return repeller;
+      }),
+  );
+  return countRunning(
+    {
+      constraints: [{ id: 'repelled', label: "other pods' anti-affinity", path }],
+      check(node, trail) {
+        for (const { pods, failure } of repellers) if (pods.at(node) > 0) trail = trail.with(failure);
+        return trail;
+      },
+      count(group, node, count) {
+        for (const { pods } of repelling(group)) pods.add(node, count);
+      },
     },
-    count(group, node, count) {
-      for (const { pods } of repelling(group)) pods.add(node, count);
-    },
-  }, view.cluster.podGroups.mayRepel(pod.labels), view.cluster);
+    view.cluster.podGroups.mayRepel(pod.labels),
+    view.cluster,
+  );
 }

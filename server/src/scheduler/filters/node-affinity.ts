@@ -22,14 +22,19 @@ export function matchesNodeAffinity(spec: PodSpec, node: NodeInfo): boolean {
 export function nodesNamedByAffinity(spec: PodSpec): Set<string> | undefined {
   const named = requiredNodeTerms(spec)?.map(({ matchFields = [] }) => matchFields.filter(({ operator }) => operator === 'In'));
   if (!named?.length || named.some((requirements) => requirements.length === 0)) return undefined;
-  return new Set(named.flatMap((requirements) => (requirements[0]?.values ?? []).filter((name) => requirements.every((other) => acceptsValue(other, name)))));
+  return new Set(
+    named.flatMap((requirements) =>
+      (requirements[0]?.values ?? []).filter((name) => requirements.every((other) => acceptsValue(other, name))),
+    ),
+  );
 }
 
 function failuresOfTerm(term: NodeSelectorTerm, index: number): LabelFailure[] {
   const path = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms', index];
   const common = { kind: 'label', constraint: 'node-affinity', lasting: true } as const;
-  const failures = (['matchExpressions', 'matchFields'] as const)
-    .flatMap((from) => (term[from] ?? []).map((requirement, position): LabelFailure => ({ ...common, from, requirement, path: [...path, from, position] })));
+  const failures = (['matchExpressions', 'matchFields'] as const).flatMap((from) =>
+    (term[from] ?? []).map((requirement, position): LabelFailure => ({ ...common, from, requirement, path: [...path, from, position] })),
+  );
   return failures.length > 0 ? failures : [{ ...common, from: 'emptyTerm', requirement: { key: '', operator: '' }, path }];
 }
 
@@ -57,7 +62,9 @@ export function nodeAffinity({ spec, injectedSelectors }: AdmittedPod): Filter |
   });
   const terms = requiredNodeTerms(spec)?.map(failuresOfTerm) ?? [];
   if (selectors.length + terms.length === 0) return undefined;
-  const termText = terms.map((term) => term.map(({ from, requirement }) => (from === 'emptyTerm' ? 'nothing' : formatRequirement(requirement))).join(', '));
+  const termText = terms.map((term) =>
+    term.map(({ from, requirement }) => (from === 'emptyTerm' ? 'nothing' : formatRequirement(requirement))).join(', '),
+  );
   return {
     constraints: [
       ...selectors.map(({ constraint, requirement, path }) => ({ id: constraint, label: formatRequirement(requirement), path })),

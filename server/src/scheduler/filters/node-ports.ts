@@ -10,7 +10,11 @@ const ANY_ADDRESS = '0.0.0.0';
 
 export function portsConflict(a: ContainerPort, b: ContainerPort): boolean {
   const addresses = [a.hostIP || ANY_ADDRESS, b.hostIP || ANY_ADDRESS];
-  return a.hostPort === b.hostPort && (a.protocol || 'TCP') === (b.protocol || 'TCP') && (addresses.includes(ANY_ADDRESS) || addresses[0] === addresses[1]);
+  return (
+    a.hostPort === b.hostPort &&
+    (a.protocol || 'TCP') === (b.protocol || 'TCP') &&
+    (addresses.includes(ANY_ADDRESS) || addresses[0] === addresses[1])
+  );
 }
 
 export function nodePorts(spec: PodSpec, cluster: Cluster): Filter | undefined {
@@ -25,14 +29,18 @@ export function nodePorts(spec: PodSpec, cluster: Cluster): Filter | undefined {
     });
   if (wanted.length === 0) return undefined;
   const heldBy = once((group: PodGroup) => wanted.filter(({ port }) => group.hostPorts.some((held) => portsConflict(port, held))));
-  return countRunning({
-    constraints: wanted.map(({ port, failure }) => ({ id: failure.constraint, label: `host port ${port.hostPort}`, path: failure.path })),
-    check(node, trail) {
-      for (const { holders, failure } of wanted) if (holders[node.index]) trail = trail.with(failure);
-      return trail;
+  return countRunning(
+    {
+      constraints: wanted.map(({ port, failure }) => ({ id: failure.constraint, label: `host port ${port.hostPort}`, path: failure.path })),
+      check(node, trail) {
+        for (const { holders, failure } of wanted) if (holders[node.index]) trail = trail.with(failure);
+        return trail;
+      },
+      count(group, node, pods) {
+        for (const { holders } of heldBy(group)) holders[node.index] = (holders[node.index] ?? 0) + pods;
+      },
     },
-    count(group, node, pods) {
-      for (const { holders } of heldBy(group)) holders[node.index] = (holders[node.index] ?? 0) + pods;
-    },
-  }, new Set(wanted.flatMap(({ port }) => [...cluster.podGroups.usingHostPort(port.hostPort ?? 0)])), cluster);
+    new Set(wanted.flatMap(({ port }) => [...cluster.podGroups.usingHostPort(port.hostPort ?? 0)])),
+    cluster,
+  );
 }

@@ -8,14 +8,26 @@ import type { Filter } from './filter';
 const PATH = ['spec', 'containers'];
 
 export function nodeResourcesFit({ requests }: AdmittedPod, cluster: Cluster): Filter {
-  const demands = [...requests].filter(([, wanted]) => wanted > 0).map(([resource, wanted]) => {
-    const failure = (lasting: boolean): Failure => ({ kind: 'resource', resource, wanted, constraint: `resource:${resource}`, path: PATH, lasting });
-    const { allocatable, free } = resourceColumn(cluster, resource);
-    return { resource, wanted, tooLarge: failure(true), full: failure(false), allocatable, free: free.slice() };
-  });
+  const demands = [...requests]
+    .filter(([, wanted]) => wanted > 0)
+    .map(([resource, wanted]) => {
+      const failure = (lasting: boolean): Failure => ({
+        kind: 'resource',
+        resource,
+        wanted,
+        constraint: `resource:${resource}`,
+        path: PATH,
+        lasting,
+      });
+      const { allocatable, free } = resourceColumn(cluster, resource);
+      return { resource, wanted, tooLarge: failure(true), full: failure(false), allocatable, free: free.slice() };
+    });
   return {
-    constraints: demands.map(({ resource, wanted, full }) =>
-      ({ id: full.constraint, label: resource === 'pods' ? 'a free pod slot' : `${resource} ${formatAmount(resource, wanted)}`, path: PATH })),
+    constraints: demands.map(({ resource, wanted, full }) => ({
+      id: full.constraint,
+      label: resource === 'pods' ? 'a free pod slot' : `${resource} ${formatAmount(resource, wanted)}`,
+      path: PATH,
+    })),
     check({ index }, trail) {
       for (const { wanted, tooLarge, full, allocatable, free } of demands) {
         if (wanted > (free[index] ?? 0)) trail = trail.with(wanted > (allocatable[index] ?? 0) ? tooLarge : full);

@@ -20,7 +20,11 @@ class Spread {
   private hasEnoughDomains = false;
 
   /** With `alone`, each node is the only one that takes part in its own check. */
-  constructor(private readonly cluster: Cluster, readonly constraint: SpreadConstraint, private readonly alone: boolean) {
+  constructor(
+    private readonly cluster: Cluster,
+    readonly constraint: SpreadConstraint,
+    private readonly alone: boolean,
+  ) {
     this.pods = new DomainCounts(cluster, constraint.topologyKey, alone);
     this.takesPart = new Uint8Array(cluster.nodes.length);
   }
@@ -56,12 +60,18 @@ class Spread {
 
 /** A DaemonSet's pod is `pinned` to its node by affinity, so no other node takes part unless the constraint ignores affinity. */
 export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, cluster: Cluster, pinned: boolean): Filter | undefined {
-  const hard = [...(spec.topologySpreadConstraints ?? []).entries()].filter(([, { whenUnsatisfiable }]) => whenUnsatisfiable === 'DoNotSchedule');
+  const hard = [...(spec.topologySpreadConstraints ?? []).entries()].filter(
+    ([, { whenUnsatisfiable }]) => whenUnsatisfiable === 'DoNotSchedule',
+  );
   if (hard.length === 0) return undefined;
   const spreads = hard.map(([index, constraint]) => {
     const failure = (problem: 'no-label' | 'skew', field: string): Failure => ({
-      kind: 'spread', spread: constraint, problem, constraint: `spread:${index}`,
-      path: ['spec', 'topologySpreadConstraints', index, field], lasting: problem === 'no-label',
+      kind: 'spread',
+      spread: constraint,
+      problem,
+      constraint: `spread:${index}`,
+      path: ['spec', 'topologySpreadConstraints', index, field],
+      lasting: problem === 'no-label',
     });
     const { labelSelector, maxSkew, nodeAffinityPolicy } = constraint;
     return {
@@ -80,22 +90,35 @@ export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, clus
   const isTolerated = once((taints: readonly Taint[]) => untolerated(taints, spec.tolerations).length === 0);
   for (const { spread } of spreads) {
     const { nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
-    spread.include((node) => (nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node))
-      && (nodeTaintsPolicy !== 'Honor' || isTolerated(node.taints)) && hasEveryKey(node));
+    spread.include(
+      (node) =>
+        (nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node)) &&
+        (nodeTaintsPolicy !== 'Honor' || isTolerated(node.taints)) &&
+        hasEveryKey(node),
+    );
   }
   const counting = once((group: PodGroup) =>
-    spreads.filter(({ counted }) => group.namespace === namespace && !group.terminating && matchesSelector(counted, group.labels)));
-  return countRunning({
-    constraints: spreads.map(({ spread, noLabel }) => ({ id: noLabel.constraint, label: `spread over ${spread.constraint.topologyKey}`, path: noLabel.path })),
-    check(node, trail) {
-      for (const { spread, allowed, noLabel, skewed } of spreads) {
-        if (spread.pods.domainOf(node) < 0) trail = trail.with(noLabel);
-        else if (spread.skewAt(node) > allowed) trail = trail.with(skewed);
-      }
-      return trail;
+    spreads.filter(({ counted }) => group.namespace === namespace && !group.terminating && matchesSelector(counted, group.labels)),
+  );
+  return countRunning(
+    {
+      constraints: spreads.map(({ spread, noLabel }) => ({
+        id: noLabel.constraint,
+        label: `spread over ${spread.constraint.topologyKey}`,
+        path: noLabel.path,
+      })),
+      check(node, trail) {
+        for (const { spread, allowed, noLabel, skewed } of spreads) {
+          if (spread.pods.domainOf(node) < 0) trail = trail.with(noLabel);
+          else if (spread.skewAt(node) > allowed) trail = trail.with(skewed);
+        }
+        return trail;
+      },
+      count(group, node, pods) {
+        for (const { spread } of counting(group)) spread.add(node, pods);
+      },
     },
-    count(group, node, pods) {
-      for (const { spread } of counting(group)) spread.add(node, pods);
-    },
-  }, new Set(spreads.flatMap(({ counted }) => cluster.podGroups.matching(counted, namespace))), cluster);
+    new Set(spreads.flatMap(({ counted }) => cluster.podGroups.matching(counted, namespace))),
+    cluster,
+  );
 }

@@ -27,9 +27,16 @@ function indexOf(free: Claim['free']): FreeVolumes {
 export function volumeDemands(claims: readonly Claim[]): Demand['volumes'] {
   return claims.flatMap(({ name, path, bound, free, provisionIn }) => {
     const zones = (bound ? zonesOf(bound) : []).map(({ currentKey, values }) => ({ key: currentKey, operator: 'In', values }));
-    const choices = [...(bound ? [bound] : free).map((volume) => termsOf(volume) ?? [{}]), ...(provisionIn ? [provisionIn.length > 0 ? provisionIn : [{}]] : [])];
-    const terms = choices.flat().map((term: NodeSelectorTerm) => ({ ...term, matchExpressions: [...(term.matchExpressions ?? []), ...zones] }));
-    return terms.some(({ matchExpressions, matchFields }) => matchExpressions.length === 0 && !matchFields?.length) ? [] : [{ claim: name, path, terms }];
+    const choices = [
+      ...(bound ? [bound] : free).map((volume) => termsOf(volume) ?? [{}]),
+      ...(provisionIn ? [provisionIn.length > 0 ? provisionIn : [{}]] : []),
+    ];
+    const terms = choices
+      .flat()
+      .map((term: NodeSelectorTerm) => ({ ...term, matchExpressions: [...(term.matchExpressions ?? []), ...zones] }));
+    return terms.some(({ matchExpressions, matchFields }) => matchExpressions.length === 0 && !matchFields?.length)
+      ? []
+      : [{ claim: name, path, terms }];
   });
 }
 
@@ -42,7 +49,11 @@ export class VolumeBinding implements Filter {
   private readonly sharedBindings = new Map<string, PersistentVolume>();
 
   constructor(private claims: readonly Claim[]) {
-    const constraints = claims.map((claim) => ({ id: volumeFailure(claim, 'zone').constraint, label: `claim ${claim.name}`, path: claim.path }));
+    const constraints = claims.map((claim) => ({
+      id: volumeFailure(claim, 'zone').constraint,
+      label: `claim ${claim.name}`,
+      path: claim.path,
+    }));
     this.constraints = [...new Map(constraints.map((constraint) => [constraint.id, constraint])).values()];
     this.use(claims);
   }
@@ -56,7 +67,13 @@ export class VolumeBinding implements Filter {
     for (const claim of claims) {
       const volume = claim.bound ?? this.sharedBindings.get(claim.name);
       if (this.bound.some((other) => other.volume === volume)) continue;
-      if (volume) this.bound.push({ volume, zones: zonesOf(volume), unreachable: volumeFailure(claim, 'node-affinity'), wrongZone: volumeFailure(claim, 'zone') });
+      if (volume)
+        this.bound.push({
+          volume,
+          zones: zonesOf(volume),
+          unreachable: volumeFailure(claim, 'node-affinity'),
+          wrongZone: volumeFailure(claim, 'zone'),
+        });
       else this.unbound.push({ claim, failure: volumeFailure(claim, 'no-volume'), free: indexOf(claim.free), chosen: undefined });
     }
     this.unbound.sort((a, b) => Number(a.claim.size - b.claim.size));

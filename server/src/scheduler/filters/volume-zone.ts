@@ -2,13 +2,18 @@ import type { NodeInfo } from '../../cluster/nodes';
 import type { Labels, PersistentVolume } from '../../cluster/objects';
 import { labelOf } from '../../cluster/selectors';
 
-const TOPOLOGY_LABELS = ['zone', 'region'].flatMap((name) => [`topology.kubernetes.io/${name}`, `failure-domain.beta.kubernetes.io/${name}`]);
+const TOPOLOGY_LABELS = ['zone', 'region'].flatMap((name) => [
+  `topology.kubernetes.io/${name}`,
+  `failure-domain.beta.kubernetes.io/${name}`,
+]);
 const currentName = (key: string): string => key.replace('failure-domain.beta.', 'topology.');
 
 /** The zones and regions that a volume's labels allow. Several are joined by two underscores. */
 export function zonesOf({ metadata: { labels } }: PersistentVolume): { key: string; currentKey: string; values: string[] }[] {
   return TOPOLOGY_LABELS.flatMap((key) => {
-    const values = labelOf(labels, key)?.split('__').map((value) => value.trim());
+    const values = labelOf(labels, key)
+      ?.split('__')
+      .map((value) => value.trim());
     return values && !values.includes('') ? [{ key, currentKey: currentName(key), values }] : [];
   });
 }

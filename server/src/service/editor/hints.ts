@@ -25,7 +25,8 @@ export interface InlayHint {
 
 type FieldHint = Omit<InlayHint, 'offset'> & { field: FieldPath };
 
-const leaves = (constraint: string, count: number, { nodes }: Cluster): string => `Taken alone, ${constraint} leaves ${count} of ${plural(nodes.length, 'node')}.`;
+const leaves = (constraint: string, count: number, { nodes }: Cluster): string =>
+  `Taken alone, ${constraint} leaves ${count} of ${plural(nodes.length, 'node')}.`;
 
 function constraintHints(context: ClusterContext): FieldHint[] {
   const { constraints, nodes, pools } = standingsOf(context);
@@ -34,11 +35,13 @@ function constraintHints(context: ClusterContext): FieldHint[] {
     if (!field || constraint.id === 'taints' || (context.reading.fragment && !picksNodes(constraint))) return [];
     const count = countNodes(nodes.filter((candidate) => meets(candidate, constraint.id)));
     const onDemand = pools.filter((candidate) => meets(candidate, constraint.id)).map(({ pool }) => poolName(pool));
-    return [{
-      field,
-      label: `${constraint.id.startsWith('resource:') ? 'room on ' : ''}${plural(count, 'node')}${onDemand.length > 0 ? ` + ${plural(onDemand.length, 'pool')}` : ''}`,
-      tooltip: sentences(leaves(constraint.label, count, context.view.cluster), onDemand.length > 0 && `On demand: ${listOf(onDemand)}.`),
-    }];
+    return [
+      {
+        field,
+        label: `${constraint.id.startsWith('resource:') ? 'room on ' : ''}${plural(count, 'node')}${onDemand.length > 0 ? ` + ${plural(onDemand.length, 'pool')}` : ''}`,
+        tooltip: sentences(leaves(constraint.label, count, context.view.cluster), onDemand.length > 0 && `On demand: ${listOf(onDemand)}.`),
+      },
+    ];
   });
 }
 
@@ -56,13 +59,21 @@ function countLabelled(requirement: Requirement, cluster: Cluster): number {
 
 /** The affinity's own hint says it all when it has one expression. */
 function expressionHints({ workload, view: { cluster }, inPod }: ClusterContext): FieldHint[] {
-  const expressions = (requiredNodeTerms(workload.template.spec) ?? []).flatMap((term, position) => (['matchExpressions', 'matchFields'] as const)
-    .flatMap((from) => (term[from] ?? []).map((requirement, index) => ({ requirement, from, path: [position, from, index, 'key'] }))));
-  return expressions.length < 2 ? [] : expressions.map(({ requirement, from, path }) => {
-    const count = from === 'matchFields' ? cluster.nodes.filter(({ name }) => acceptsValue(requirement, name)).length : countLabelled(requirement, cluster);
-    const tooltip = leaves(formatRequirement(requirement), count, cluster);
-    return { field: inPod(...NODE_AFFINITY_PATH, 'nodeSelectorTerms', ...path), label: plural(count, 'node'), tooltip };
-  });
+  const expressions = (requiredNodeTerms(workload.template.spec) ?? []).flatMap((term, position) =>
+    (['matchExpressions', 'matchFields'] as const).flatMap((from) =>
+      (term[from] ?? []).map((requirement, index) => ({ requirement, from, path: [position, from, index, 'key'] })),
+    ),
+  );
+  return expressions.length < 2
+    ? []
+    : expressions.map(({ requirement, from, path }) => {
+        const count =
+          from === 'matchFields'
+            ? cluster.nodes.filter(({ name }) => acceptsValue(requirement, name)).length
+            : countLabelled(requirement, cluster);
+        const tooltip = leaves(formatRequirement(requirement), count, cluster);
+        return { field: inPod(...NODE_AFFINITY_PATH, 'nodeSelectorTerms', ...path), label: plural(count, 'node'), tooltip };
+      });
 }
 
 function tolerationHints(context: ClusterContext): FieldHint[] {
@@ -71,7 +82,9 @@ function tolerationHints(context: ClusterContext): FieldHint[] {
     const covered = once((taints: readonly Taint[]) => taints.filter((taint) => tolerates(toleration, taint)).map(formatTaint));
     const count = lists.reduce((sum, [taints, nodes]) => sum + (covered(taints).length > 0 ? nodes.length : 0), 0);
     const pools = standingsOf(context).pools.filter(({ pool }) => covered(pool.taints).length > 0);
-    const names = new Set([...lists.map(([taints]) => taints), ...pools.map(({ pool }) => pool.taints)].flatMap((taints) => covered(taints)));
+    const names = new Set(
+      [...lists.map(([taints]) => taints), ...pools.map(({ pool }) => pool.taints)].flatMap((taints) => covered(taints)),
+    );
     return {
       field: context.inPod('spec', 'tolerations', index),
       label: `${plural(count, 'tainted node')}${pools.length > 0 ? ` + ${plural(pools.length, 'pool')}` : ''}`,
@@ -86,7 +99,8 @@ function hintsOf(workload: JudgedWorkload, file: string, text: () => string): In
   const { templated, refusals } = context.reading;
   // What is templated or refused was read as something else, and a count of that would mislead.
   const doubted = [...templated, ...refusals.filter(({ cause }) => cause === 'invalid-value').map(({ path }) => path)];
-  const isDoubted = (field: FieldPath): boolean => doubted.some((path) => startsWith(path, itemAround(field) ?? field) || startsWith(field, path));
+  const isDoubted = (field: FieldPath): boolean =>
+    doubted.some((path) => startsWith(path, itemAround(field) ?? field) || startsWith(field, path));
   return [...constraintHints(context), ...expressionHints(context), ...tolerationHints(context)].flatMap(({ field, label, tooltip }) => {
     const location = workload.object.locate(field, 'entry');
     if (location.file !== file || location.caveat || isDoubted(field)) return [];
@@ -98,8 +112,13 @@ function hintsOf(workload: JudgedWorkload, file: string, text: () => string): In
 export function inlayHints(report: Report, file: string): InlayHint[] {
   const byOffset = new Map<number, InlayHint | undefined>();
   for (const workload of report.workloads) {
-    const own = new Map(hintsOf(workload, file, () => report.textOf(file)).toReversed().map((hint) => [hint.offset, hint]));
-    for (const [offset, hint] of own) byOffset.set(offset, !byOffset.has(offset) || byOffset.get(offset)?.label === hint.label ? hint : undefined);
+    const own = new Map(
+      hintsOf(workload, file, () => report.textOf(file))
+        .toReversed()
+        .map((hint) => [hint.offset, hint]),
+    );
+    for (const [offset, hint] of own)
+      byOffset.set(offset, !byOffset.has(offset) || byOffset.get(offset)?.label === hint.label ? hint : undefined);
   }
   return [...byOffset.values()].filter((hint) => hint !== undefined).sort((a, b) => a.offset - b.offset);
 }

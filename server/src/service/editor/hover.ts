@@ -26,7 +26,15 @@ interface Hit {
 
 const MOST_SHARERS = 4;
 const PART_ONLY = 'The rest of the pod is not seen here, so it may be kept off these nodes for other reasons.';
-const POD_FIELDS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints', 'nodeName', 'runtimeClassName', 'priorityClassName'];
+const POD_FIELDS = [
+  'nodeSelector',
+  'affinity',
+  'tolerations',
+  'topologySpreadConstraints',
+  'nodeName',
+  'runtimeClassName',
+  'priorityClassName',
+];
 
 const holds = (span: Span, file: string, offset: number): boolean => span.file === file && span.start <= offset && offset <= span.end;
 
@@ -37,7 +45,8 @@ function toHover({ file, start, end }: Span, blocks: Blocks, footer: Blocks): Ho
 /** The narrowest field whose source is under the cursor. An absent field is located at its parent's key, so there the parent wins. */
 function hitIn({ findings }: Report, workload: JudgedWorkload, file: string, offset: number): Hit | undefined {
   const context = clusterContextOf(workload);
-  const messages = (): string[] => findings.filter(({ origin, severity }) => origin?.workload === workload && severity !== 'info').map(({ message }) => message);
+  const messages = (): string[] =>
+    findings.filter(({ origin, severity }) => origin?.workload === workload && severity !== 'info').map(({ message }) => message);
   let best: Hit | undefined;
   for (const topic of context ? topicsOf(workload, context, workload.object.value, messages) : []) {
     const location = workload.object.locate(topic.path, 'entry');
@@ -50,7 +59,8 @@ function hitIn({ findings }: Report, workload: JudgedWorkload, file: string, off
 /** On a placement field of a judged workload, in whichever file the field's source is. */
 export function hoverAt(report: Report, file: string, offset: number): Hover | undefined {
   const around = report.workloads.filter(({ object }) => holds(object.span, file, offset));
-  const hitsIn = (workloads: readonly JudgedWorkload[]): Hit[] => workloads.flatMap((workload) => hitIn(report, workload, file, offset) ?? []);
+  const hitsIn = (workloads: readonly JudgedWorkload[]): Hit[] =>
+    workloads.flatMap((workload) => hitIn(report, workload, file, offset) ?? []);
   const near = hitsIn(around);
   const [first, ...others] = near.length > 0 ? near : hitsIn(report.workloads.filter((workload) => !around.includes(workload)));
   if (!first) return undefined;
@@ -96,8 +106,11 @@ export function hoverInText(request: TextRequest): Hover | undefined {
   if (!found?.cursor.word.text) return undefined;
   const { cursor, document } = found;
   const { root, path } = throughPatch({ root: expanded(parsed(document), cursor.path), path: cursor.path });
-  const depth = path.findIndex((step, index) => POD_FIELDS.includes(String(step)) || (step === 'resources' && typeof path[index + 1] !== 'number'
-    && isContainerResources({ root, path: path.slice(0, index + 1) })));
+  const depth = path.findIndex(
+    (step, index) =>
+      POD_FIELDS.includes(String(step)) ||
+      (step === 'resources' && typeof path[index + 1] !== 'number' && isContainerResources({ root, path: path.slice(0, index + 1) })),
+  );
   const owner = valueAt(root, path.slice(0, depth));
   if (depth < 0 || !isRecord(owner)) return undefined;
 

@@ -61,7 +61,13 @@ function stuckWorkloads(cluster: Cluster): Stuck[] {
     const { namespace } = sample.group;
     const key = `${namespace}/${kind}/${name}`;
     const known = found.get(key);
-    found.set(key, { kind, name, namespace, pods: (known?.pods ?? 0) + sample.size, sample: known && known.sample.size >= sample.size ? known.sample : sample });
+    found.set(key, {
+      kind,
+      name,
+      namespace,
+      pods: (known?.pods ?? 0) + sample.size,
+      sample: known && known.sample.size >= sample.size ? known.sample : sample,
+    });
   };
   for (const group of cluster.podGroups) {
     const waiting: string[] = [];
@@ -80,45 +86,76 @@ function pastAdmission({ namespace, pattern: { spec } }: PodGroup, cluster: Clus
   const priorityClass: PriorityClass = { kind: 'PriorityClass', metadata: { name: priorityClassName }, value, preemptionPolicy };
   const runtimeClass: RuntimeClass = { kind: 'RuntimeClass', metadata: { name: runtimeClassName }, overhead: { podFixed } };
   const emptied = (kind: StoredKind, name: string): KubeObject[] =>
-    [cluster.get(kind, name, namespace) ?? []].flat().map(({ metadata: { annotations: _annotations, ...metadata } }) => ({ kind, metadata }));
+    [cluster.get(kind, name, namespace) ?? []]
+      .flat()
+      .map(({ metadata: { annotations: _annotations, ...metadata } }) => ({ kind, metadata }));
   return {
     objects: () => [],
     workloads: () => [],
-    named: (kind, name) => (['LimitRange', 'ResourceQuota', 'Namespace', 'Scheduler'].includes(kind)
-      ? emptied(kind, name)
-      : [priorityClass, runtimeClass].filter((object) => object.kind === kind && object.metadata.name === name)),
+    named: (kind, name) =>
+      ['LimitRange', 'ResourceQuota', 'Namespace', 'Scheduler'].includes(kind)
+        ? emptied(kind, name)
+        : [priorityClass, runtimeClass].filter((object) => object.kind === kind && object.metadata.name === name),
   };
 }
 
 /** One pod with no selector, so that its running siblings keep their places. */
 function asWorkload({ kind, name, namespace, sample: { group, pod } }: Stuck): Workload {
-  const { metadata: { labels, annotations }, spec } = group.pattern;
-  const volumes = spec.volumes?.map((volume) => (volume.ephemeral ? { name: volume.name, persistentVolumeClaim: { claimName: `${pod}-${volume.name}` } } : volume));
+  const {
+    metadata: { labels, annotations },
+    spec,
+  } = group.pattern;
+  const volumes = spec.volumes?.map((volume) =>
+    volume.ephemeral ? { name: volume.name, persistentVolumeClaim: { claimName: `${pod}-${volume.name}` } } : volume,
+  );
   return {
-    kind, name, namespace, controller: kind === 'DaemonSet' ? kind : 'ReplicaSet', replicas: 1,
+    kind,
+    name,
+    namespace,
+    controller: kind === 'DaemonSet' ? kind : 'ReplicaSet',
+    replicas: 1,
     template: { metadata: { labels, annotations }, spec: { priorityClassName: UNNAMED, runtimeClassName: UNNAMED, ...spec, volumes } },
   };
 }
 
 /** Pods that differ only in labels which nothing reads get one verdict. */
-function likenessOf({ template: { metadata, spec }, controller }: Workload, group: PodGroup, cluster: Cluster, hasProfiles: boolean): string {
-  const readsLabels = hasProfiles || spec.affinity?.podAffinity || spec.affinity?.podAntiAffinity || spec.topologySpreadConstraints
-    || cluster.podGroups.mayRepel(group.labels).length > 0;
+function likenessOf(
+  { template: { metadata, spec }, controller }: Workload,
+  group: PodGroup,
+  cluster: Cluster,
+  hasProfiles: boolean,
+): string {
+  const readsLabels =
+    hasProfiles ||
+    spec.affinity?.podAffinity ||
+    spec.affinity?.podAntiAffinity ||
+    spec.topologySpreadConstraints ||
+    cluster.podGroups.mayRepel(group.labels).length > 0;
   return JSON.stringify([group.namespace, controller, spec, metadata.annotations, readsLabels ? metadata.labels : undefined]);
 }
 
-function remakeForFargate({ kind, name, namespace, sample }: Stuck, { view, judgement: { pod, supplier } }: ClusterContext): string | undefined {
-  const profile = kind === 'DaemonSet' || labelOf(pod.labels, PROFILE_LABEL) !== undefined ? undefined : claimingProfile(view, identityOf(pod));
+function remakeForFargate(
+  { kind, name, namespace, sample }: Stuck,
+  { view, judgement: { pod, supplier } }: ClusterContext,
+): string | undefined {
+  const profile =
+    kind === 'DaemonSet' || labelOf(pod.labels, PROFILE_LABEL) !== undefined ? undefined : claimingProfile(view, identityOf(pod));
   if (!profile) return undefined;
-  const cure = RESTARTABLE.has(kind) ? `Run \`kubectl rollout restart ${kind.toLowerCase()}/${name} -n ${namespace}\`.`
+  const cure = RESTARTABLE.has(kind)
+    ? `Run \`kubectl rollout restart ${kind.toLowerCase()}/${name} -n ${namespace}\`.`
     : `Run \`kubectl delete pod ${sample.pod} -n ${namespace}\`${kind === 'Pod' ? ' and create it again' : ', so that it is made again'}.`;
-  return sentences(`Fargate profile ${profile.metadata.name} would claim this pod now, but the pod was made before the profile.`, supplier && cure);
+  return sentences(
+    `Fargate profile ${profile.metadata.name} would claim this pod now, but the pod was made before the profile.`,
+    supplier && cure,
+  );
 }
 
 function causesOf({ faults, verdict }: Assessment): Assessment['faults'] {
   const blocking = faults.filter(({ fault }) => fault.blocking);
   const errors = faults.filter(({ fault }) => fault.severity === 'error' && !fault.blocking);
-  return verdict === 'pending' ? [...errors.filter(({ rule }) => rule.startsWith('fargate-') || blocking.length === 0), ...blocking].slice(0, 2) : [];
+  return verdict === 'pending'
+    ? [...errors.filter(({ rule }) => rule.startsWith('fargate-') || blocking.length === 0), ...blocking].slice(0, 2)
+    : [];
 }
 
 function explain(stuck: Stuck, assessment: Assessment, declarations: Declared): string {
@@ -126,9 +163,17 @@ function explain(stuck: Stuck, assessment: Assessment, declarations: Declared): 
   if (!context) return assessment.faults[0]?.fault.message ?? assessment.headline;
   const { doubts, supplier, feasibleNodes, claimProblems, schedulerMessage } = context.judgement;
   const leads = [lead(context, true), lead(context, false)];
-  const messages = causesOf(assessment).map(({ fault: { message } }) => message.slice(leads.find((each) => message.startsWith(`${each} `))?.length).trim());
-  const unapplied = claimProblems.find(({ problem, name }) => problem === 'missing' && declarations.named('PersistentVolumeClaim', name).length > 0);
-  const known = sentences(remakeForFargate(stuck, context), ...messages, unapplied && `The workspace declares ${unapplied.name}, but it has not been applied.`);
+  const messages = causesOf(assessment).map(({ fault: { message } }) =>
+    message.slice(leads.find((each) => message.startsWith(`${each} `))?.length).trim(),
+  );
+  const unapplied = claimProblems.find(
+    ({ problem, name }) => problem === 'missing' && declarations.named('PersistentVolumeClaim', name).length > 0,
+  );
+  const known = sentences(
+    remakeForFargate(stuck, context),
+    ...messages,
+    unapplied && `The workspace declares ${unapplied.name}, but it has not been applied.`,
+  );
   if (known) return known;
   if (doubts[0]) return sentences(doubts[0].message, schedulerMessage);
   if (supplier) return `It waits for a new node from ${poolName(supplier.pool)}.`;
@@ -155,7 +200,11 @@ function locator(reports: readonly Report[]): (stuck: Stuck, rule?: string) => S
   return ({ kind, name, namespace }, rule) => {
     const found = workloads.get(`${namespace}/${kind}/${name}`) ?? workloads.get(`/${kind}/${name}`);
     if (!found) return undefined;
-    const { file, start, end } = (findingsIn(found.report).get(found.workload)?.find((finding) => finding.rule === rule) ?? found.workload).location;
+    const { file, start, end } = (
+      findingsIn(found.report)
+        .get(found.workload)
+        ?.find((finding) => finding.rule === rule) ?? found.workload
+    ).location;
     return { file, start, end };
   };
 }
@@ -168,14 +217,22 @@ export function explainPending(target: Target, declarations: Declared, reports: 
   const hasProfiles = cluster.list('FargateProfile').length > 0;
   const judged = new Map<string, Assessment>();
   return stuckWorkloads(cluster).map((stuck) => {
-    const { sample: { group }, ...entry } = stuck;
+    const {
+      sample: { group },
+      ...entry
+    } = stuck;
     const workload = asWorkload(stuck);
     const likeness = likenessOf(workload, group, cluster, hasProfiles);
     if (!judged.has(likeness) && judged.size < MOST_JUDGED) {
-      judged.set(likeness, judgeWorkload({ workload, refusals: [], templated: [], pathOf: (path) => path }, target, pastAdmission(group, cluster)));
+      judged.set(
+        likeness,
+        judgeWorkload({ workload, refusals: [], templated: [], pathOf: (path) => path }, target, pastAdmission(group, cluster)),
+      );
     }
     const assessment = judged.get(likeness);
-    const cause = assessment ? explain(stuck, assessment, declarations) : `Not examined: more than ${MOST_JUDGED} different kinds of pod are Pending.`;
+    const cause = assessment
+      ? explain(stuck, assessment, declarations)
+      : `Not examined: more than ${MOST_JUDGED} different kinds of pod are Pending.`;
     const location = locate(stuck, assessment && causesOf(assessment)[0]?.rule);
     return { ...entry, cause, ...(location && { location }) };
   });

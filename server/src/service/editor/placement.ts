@@ -11,7 +11,18 @@ import type { Pool } from '../../scheduler/supply';
 import type { FunnelStep, NodeRow, PlacementReport, PoolSection, ResourceBar } from '../placement-report';
 import type { JudgedWorkload, Report } from '../report';
 import { fieldOf, seesLoad } from './shared/fields';
-import { byPool, clusterContextOf, countNodes, distanceOf, distinctTaints, fits, meets, picksNodes, standingsOf, type NodePool } from './shared/standings';
+import {
+  byPool,
+  clusterContextOf,
+  countNodes,
+  distanceOf,
+  distinctTaints,
+  fits,
+  meets,
+  picksNodes,
+  standingsOf,
+  type NodePool,
+} from './shared/standings';
 
 export interface PlacementOptions {
   rowsPerPool?: number;
@@ -42,7 +53,10 @@ function funnelOf(workload: JudgedWorkload, context: ClusterContext): FunnelStep
 function failuresByStep(candidate: Candidate, context: ClusterContext): Record<string, string> {
   const phrases = new Map<string, Set<string>>();
   for (const failure of candidate.failures) {
-    phrases.set(failure.constraint, (phrases.get(failure.constraint) ?? new Set<string>()).add(describeFailure(failure, candidate, context)));
+    phrases.set(
+      failure.constraint,
+      (phrases.get(failure.constraint) ?? new Set<string>()).add(describeFailure(failure, candidate, context)),
+    );
   }
   return Object.fromEntries([...phrases].map(([id, texts]) => [id, [...texts].join('; ')]));
 }
@@ -54,7 +68,12 @@ function barsOf(node: NodeInfo, candidate: Candidate, context: ClusterContext): 
     const allocatable = node.allocatable.get(resource) ?? 0;
     const free = Math.min(allocatable, roomOn(node, resource, context));
     const whole = formatAmount(resource, allocatable);
-    const text = allocatable === 0 ? 'none' : seesLoad(context.view.cluster) ? `${formatAmount(resource, free)} free of ${whole}` : `${whole} allocatable`;
+    const text =
+      allocatable === 0
+        ? 'none'
+        : seesLoad(context.view.cluster)
+          ? `${formatAmount(resource, free)} free of ${whole}`
+          : `${whole} allocatable`;
     return { resource, allocatable, used: allocatable - free, requested: requests.get(resource) ?? 0, text };
   });
 }
@@ -67,7 +86,12 @@ function rowsOf(candidates: readonly Candidate[], most: number, context: Cluster
     spare -= shown.length - 1;
     return shown.map((node) => {
       const alone = { failures, nodes: [node] };
-      return { name: node.name, zone: labelOf(node.labels, ZONE_LABEL), failures: failuresByStep(alone, context), bars: barsOf(node, alone, context) };
+      return {
+        name: node.name,
+        zone: labelOf(node.labels, ZONE_LABEL),
+        failures: failuresByStep(alone, context),
+        bars: barsOf(node, alone, context),
+      };
     });
   });
 }
@@ -75,7 +99,8 @@ function rowsOf(candidates: readonly Candidate[], most: number, context: Cluster
 function failingIn(candidates: readonly Candidate[]): Record<string, number> {
   const counts = new Map<string, number>();
   for (const { failures, nodes, pool } of candidates) {
-    for (const id of new Set(failures.map(({ constraint }) => constraint))) counts.set(id, (counts.get(id) ?? 0) + (pool ? 1 : nodes.length));
+    for (const id of new Set(failures.map(({ constraint }) => constraint)))
+      counts.set(id, (counts.get(id) ?? 0) + (pool ? 1 : nodes.length));
   }
   return Object.fromEntries(counts);
 }
@@ -122,21 +147,32 @@ function sectionsOf(context: ClusterContext, { rowsPerPool = ROWS_PER_POOL, pool
   const all = byPool(nodes);
   const existing = all.length > most + 1 ? [...all.slice(0, most), merged(all.slice(most))] : all;
   return [
-    ...existing.map((pool) => ({ nearest: pool.candidates[0] ?? { failures: [] }, section: existingSection(pool, Math.max(0, rowsPerPool), context) })),
+    ...existing.map((pool) => ({
+      nearest: pool.candidates[0] ?? { failures: [] },
+      section: existingSection(pool, Math.max(0, rowsPerPool), context),
+    })),
     ...pools.map((candidate) => ({ nearest: candidate, section: onDemandSection(candidate, context) })),
-  ].sort((a, b) => distanceOf(a.nearest) - distanceOf(b.nearest)).map(({ section }) => section);
+  ]
+    .sort((a, b) => distanceOf(a.nearest) - distanceOf(b.nearest))
+    .map(({ section }) => section);
 }
 
 export function placementReport(report: Report, workload: JudgedWorkload, options: PlacementOptions = {}): PlacementReport {
   const { kind, name, namespace, verdict, headline, schedulerMessage } = workload;
   const context = clusterContextOf(workload);
   return {
-    kind, name, namespace, target: report.target.name, verdict, headline,
+    kind,
+    name,
+    namespace,
+    target: report.target.name,
+    verdict,
+    headline,
     schedulerMessage: workload.context.reading.fragment ? undefined : schedulerMessage,
     nodeCount: context ? countNodes(standingsOf(context).nodes) : 0,
     funnel: context ? funnelOf(workload, context) : [],
     pools: context ? sectionsOf(context, options) : [],
-    findings: report.findings.filter(({ origin }) => origin?.workload === workload)
+    findings: report.findings
+      .filter(({ origin }) => origin?.workload === workload)
       .map(({ rule, severity, message, location }) => ({ rule, severity, message, span: spanOf(location) })),
   };
 }

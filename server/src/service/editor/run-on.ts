@@ -15,10 +15,17 @@ function destinationsOf(workload: JudgedWorkload): Destination[] {
   return context ? [...poolDestinations(context), ...fargateDestinations(context)] : [];
 }
 
-export const poolChoices = (workload: JudgedWorkload): PoolChoice[] => destinationsOf(workload).map(({ id, label, detail }) => ({ id, label, detail }));
+export const poolChoices = (workload: JudgedWorkload): PoolChoice[] =>
+  destinationsOf(workload).map(({ id, label, detail }) => ({ id, label, detail }));
 
 /** A fix with no edits when the workload is aimed there already, and nothing when the source cannot be edited to that effect. */
-export async function runOn(report: Report, workload: JudgedWorkload, id: string, renderer: Renderer, signal?: AbortSignal): Promise<Fix | undefined> {
+export async function runOn(
+  report: Report,
+  workload: JudgedWorkload,
+  id: string,
+  renderer: Renderer,
+  signal?: AbortSignal,
+): Promise<Fix | undefined> {
   const destination = destinationsOf(workload).find((each) => each.id === id);
   if (!destination) return undefined;
   const { edits, changesIntent, isReached } = destination.plan();

@@ -15,8 +15,18 @@ export const isNamespace = (name: string): boolean => NAMESPACE.test(name);
 /** Globs start at `folder`. One that takes a folder takes all in it, and one that starts with `!` takes away. */
 function globMatcher(folder: string, globs: readonly string[]): (file: string) => boolean {
   const compile = (patterns: string[]) => {
-    const cleaned = patterns.map((glob) => glob.replaceAll('\\', '/').replace(/^\.?\//, '').replace(/\/$/, '')).map((glob) => (/^\.?$/.test(glob) ? '**' : glob));
-    return picomatch(cleaned.flatMap((glob) => [glob, `${glob}/**`]), { dot: true });
+    const cleaned = patterns
+      .map((glob) =>
+        glob
+          .replaceAll('\\', '/')
+          .replace(/^\.?\//, '')
+          .replace(/\/$/, ''),
+      )
+      .map((glob) => (/^\.?$/.test(glob) ? '**' : glob));
+    return picomatch(
+      cleaned.flatMap((glob) => [glob, `${glob}/**`]),
+      { dot: true },
+    );
   };
   const takes = compile(globs.filter((glob) => !glob.startsWith('!')));
   const leaves = compile(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
@@ -51,9 +61,11 @@ class ConfigReader extends NodeReader {
     for (const rule of this.entries(entry)) {
       const written = this.text(rule);
       const severity = SEVERITIES.find((name) => name === written);
-      if (!ids.includes(rule.name)) this.report(rule.key, `Unknown rule ${rule.name}. ${didYouMean(rule.name, ids, 'Each finding shows the id of its rule.')}`);
+      if (!ids.includes(rule.name))
+        this.report(rule.key, `Unknown rule ${rule.name}. ${didYouMean(rule.name, ids, 'Each finding shows the id of its rule.')}`);
       else if (severity) severities[rule.name] = severity;
-      else if (written) this.report(rule.value, `Unknown severity ${written}. ${didYouMean(written, SEVERITIES, 'Use error, warning, info or off.')}`);
+      else if (written)
+        this.report(rule.value, `Unknown severity ${written}. ${didYouMean(written, SEVERITIES, 'Use error, warning, info or off.')}`);
     }
     return severities;
   }
@@ -62,7 +74,8 @@ class ConfigReader extends NodeReader {
     const fields = this.required(entry, ['kind', 'template'], ['group', 'replicas']);
     const [kind, template] = [this.text(fields.kind), this.fieldPath(fields.template)];
     const group = this.text(fields.group);
-    if (group?.includes('/')) return this.report(fields.group?.value, `group is the part of apiVersion before the slash: ${group.split('/')[0]}.`);
+    if (group?.includes('/'))
+      return this.report(fields.group?.value, `group is the part of apiVersion before the slash: ${group.split('/')[0]}.`);
     return kind && template ? { group, kind, template, replicas: this.fieldPath(fields.replicas) } : undefined;
   }
 
@@ -96,8 +109,12 @@ class ConfigReader extends NodeReader {
   private fieldPath(entry: Entry | undefined): FieldPath | undefined {
     const text = this.text(entry);
     if (text === undefined) return undefined;
-    const steps = text.replace(/^\$?\./, '').replaceAll(/\[(\d+)\]/g, '.$1').split('.');
-    if (steps.some((step) => !/^[\w-]+$/.test(step))) return this.report(entry?.value, `${entry?.name} must be a path of fields, such as spec.template.`);
+    const steps = text
+      .replace(/^\$?\./, '')
+      .replaceAll(/\[(\d+)\]/g, '.$1')
+      .split('.');
+    if (steps.some((step) => !/^[\w-]+$/.test(step)))
+      return this.report(entry?.value, `${entry?.name} must be a path of fields, such as spec.template.`);
     return steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step));
   }
 
@@ -130,7 +147,10 @@ export function parseConfig(file: string, text: string): Config {
   if (reader.problems.length > 0) return config;
   const version = Number(reader.text(versionEntry) ?? CONFIG_VERSION);
   if (version > CONFIG_VERSION && Number.isInteger(version)) {
-    reader.report(versionEntry?.value, `This file has format version ${version}, and this Schedlint reads version ${CONFIG_VERSION}. Update Schedlint.`);
+    reader.report(
+      versionEntry?.value,
+      `This file has format version ${version}, and this Schedlint reads version ${CONFIG_VERSION}. Update Schedlint.`,
+    );
     return config;
   }
   if (version !== CONFIG_VERSION) reader.report(versionEntry?.value, `version must be ${CONFIG_VERSION}.`);

@@ -17,7 +17,11 @@ export function didYouMean(written: string, candidates: readonly string[], other
 export class NodeReader {
   readonly problems: ConfigProblem[] = [];
 
-  constructor(private readonly file: string, private readonly source: string, private readonly document: Document) {}
+  constructor(
+    private readonly file: string,
+    private readonly source: string,
+    private readonly document: Document,
+  ) {}
 
   report(node: unknown, message: string): undefined {
     const [start = 0, end = 0] = (isNode(node) && node.range) || [];

@@ -51,7 +51,10 @@ export class Api {
   private readonly credentials: Credentials;
   private readonly signal: AbortSignal;
 
-  constructor(private readonly selection: Selection, hooks: Hooks) {
+  constructor(
+    private readonly selection: Selection,
+    hooks: Hooks,
+  ) {
     this.signal = hooks.signal;
     this.credentials = new Credentials(selection, hooks);
     const { server, proxy } = this.credentials;
@@ -86,7 +89,8 @@ export class Api {
       if (status !== 401) this.credentials.accepted(pass);
       if (status === 200) return body;
       const message = parseJson(await this.whole(body))?.message;
-      if (status !== 401) throw this.httpError(status, redact(typeof message === 'string' ? message : '', pass.secrets), response.headers['retry-after']);
+      if (status !== 401)
+        throw this.httpError(status, redact(typeof message === 'string' ? message : '', pass.secrets), response.headers['retry-after']);
       this.credentials.refused(pass, isSecondTry);
     }
   }
@@ -111,7 +115,10 @@ export class Api {
     return error instanceof SourceError ? error : networkError(this.where, error);
   }
 
-  private send({ path, query = {}, accept = 'application/json', patienceMs = usualWaitMs() }: Request, pass: Pass): Promise<IncomingMessage> {
+  private send(
+    { path, query = {}, accept = 'application/json', patienceMs = usualWaitMs() }: Request,
+    pass: Pass,
+  ): Promise<IncomingMessage> {
     const { server } = this.credentials;
     const url = new URL(server.origin + server.pathname.replace(/\/$/, '') + path);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
@@ -132,12 +139,14 @@ export class Api {
       };
       timer = setTimeout(cancel, patienceMs);
       this.signal.addEventListener('abort', cancel);
-    }).catch((error: unknown) => {
-      throw this.toShow(error);
-    }).finally(() => {
-      clearTimeout(timer);
-      this.signal.removeEventListener('abort', cancel);
-    });
+    })
+      .catch((error: unknown) => {
+        throw this.toShow(error);
+      })
+      .finally(() => {
+        clearTimeout(timer);
+        this.signal.removeEventListener('abort', cancel);
+      });
   }
 
   private async *piecesOf(response: IncomingMessage, silenceMs: number): AsyncGenerator<string> {

@@ -30,31 +30,46 @@ async function contentOf(file: string): Promise<Buffer> {
   }
 }
 
-const dataOrFile = async (data: string | undefined, file: string | undefined): Promise<string | undefined> => data ?? toBase64(file && (await contentOf(file)));
+const dataOrFile = async (data: string | undefined, file: string | undefined): Promise<string | undefined> =>
+  data ?? toBase64(file && (await contentOf(file)));
 
 function parseUrl(text: string, what: string, protocols: string[]): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !protocols.includes(url.protocol)) throw new SourceError(`${what} is not a valid ${protocols.join(' or ').replaceAll(':', '')} address.`);
+  if (!url || !protocols.includes(url.protocol))
+    throw new SourceError(`${what} is not a valid ${protocols.join(' or ').replaceAll(':', '')} address.`);
   return url;
 }
 
 function serverOf({ context, cluster, user }: Selection): URL {
-  const hasTls = cluster['certificate-authority'] ?? cluster['certificate-authority-data'] ?? user['client-certificate'] ?? user['client-certificate-data']
-    ?? cluster['insecure-skip-tls-verify'];
+  const hasTls =
+    cluster['certificate-authority'] ??
+    cluster['certificate-authority-data'] ??
+    user['client-certificate'] ??
+    user['client-certificate-data'] ??
+    cluster['insecure-skip-tls-verify'];
   const address = cluster.server.includes('://') ? cluster.server : `${hasTls ? 'https' : 'http'}://${cluster.server}`;
   return parseUrl(address, `The server of the context "${context}"`, ['https:', 'http:']);
 }
 
 function impersonation(user: UserEntry): OutgoingHttpHeaders {
-  const extra = Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, values] as const);
-  const headers = [['Impersonate-User', user.as], ['Impersonate-Uid', user['as-uid']], ['Impersonate-Group', user['as-groups']], ...extra] as const;
+  const extra = Object.entries(user['as-user-extra'] ?? {}).map(
+    ([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, values] as const,
+  );
+  const headers = [
+    ['Impersonate-User', user.as],
+    ['Impersonate-Uid', user['as-uid']],
+    ['Impersonate-Group', user['as-groups']],
+    ...extra,
+  ] as const;
   return Object.fromEntries(headers.filter(([, value]) => value !== undefined));
 }
 
 /** Renewing an OIDC token can void the refresh token that kubectl keeps in the kubeconfig, so that is left to kubectl. */
 function providerToken({ 'auth-provider': provider }: UserEntry): string | undefined {
   if (!provider?.name || provider.name === 'oidc') return provider?.config?.['id-token'];
-  throw new AuthError(`The auth-provider "${provider.name}" was removed from kubectl. Use a credential plugin, such as gke-gcloud-auth-plugin or kubelogin.`);
+  throw new AuthError(
+    `The auth-provider "${provider.name}" was removed from kubectl. Use a credential plugin, such as gke-gcloud-auth-plugin or kubelogin.`,
+  );
 }
 
 export class Credentials {
@@ -64,7 +79,10 @@ export class Credentials {
   private current: Promise<Pass> | undefined;
   private settled: Pass | undefined;
 
-  constructor(private readonly selection: Selection, private readonly hooks: Hooks) {
+  constructor(
+    private readonly selection: Selection,
+    private readonly hooks: Hooks,
+  ) {
     this.server = serverOf(selection);
     const proxy = selection.cluster['proxy-url'] ?? proxyFromEnvironment(this.server);
     this.proxy = proxy === undefined ? undefined : parseUrl(proxy, 'The proxy', ['http:', 'https:', 'socks5:', 'socks5h:']);
@@ -90,11 +108,16 @@ export class Credentials {
       return;
     }
     const advice = this.user['auth-provider'] ? 'Run any kubectl command to renew them' : 'Log in again';
-    throw new AuthError(`The cluster refused the credentials of the context "${this.selection.context}" (401 Unauthorized). ${advice}, then try again.`);
+    throw new AuthError(
+      `The cluster refused the credentials of the context "${this.selection.context}" (401 Unauthorized). ${advice}, then try again.`,
+    );
   }
 
   private async issue(): Promise<Pass> {
-    const { user, selection: { cluster } } = this;
+    const {
+      user,
+      selection: { cluster },
+    } = this;
     const caData = await dataOrFile(cluster['certificate-authority-data'], cluster['certificate-authority']);
     const certData = await dataOrFile(user['client-certificate-data'], user['client-certificate']);
     const keyData = await dataOrFile(user['client-key-data'], user['client-key']);
@@ -106,27 +129,35 @@ export class Credentials {
     const token = (plugin?.credential.token ?? ownToken)?.trim();
 
     const config = new KubeConfig();
-    config.loadFromClusterAndUser({
-      name: 'cluster',
-      server: this.server.href,
-      caData,
-      skipTLSVerify: cluster['insecure-skip-tls-verify'] === true || this.server.protocol === 'http:',
-      tlsServerName: cluster['tls-server-name'],
-      // With socks5h the proxy looks up the server's name, as it does for kubectl.
-      proxyUrl: this.proxy?.href.replace(/^socks5:/, 'socks5h:'),
-    }, {
-      name: 'user',
-      certData: toBase64(plugin?.credential.clientCertificateData) ?? certData,
-      keyData: toBase64(plugin?.credential.clientKeyData) ?? keyData,
-      token,
-      username,
-      password,
-    });
+    config.loadFromClusterAndUser(
+      {
+        name: 'cluster',
+        server: this.server.href,
+        caData,
+        skipTLSVerify: cluster['insecure-skip-tls-verify'] === true || this.server.protocol === 'http:',
+        tlsServerName: cluster['tls-server-name'],
+        // With socks5h the proxy looks up the server's name, as it does for kubectl.
+        proxyUrl: this.proxy?.href.replace(/^socks5:/, 'socks5h:'),
+      },
+      {
+        name: 'user',
+        certData: toBase64(plugin?.credential.clientCertificateData) ?? certData,
+        keyData: toBase64(plugin?.credential.clientKeyData) ?? keyData,
+        token,
+        username,
+        password,
+      },
+    );
     const options = { headers: impersonation(user) } as Pass['options'];
     await config.applyToHTTPSOptions(options);
     // KubeConfig has no setting for this, and every page of a list would pay for a handshake.
     Object.assign(options.agent as Agent, { keepAlive: true });
-    return { options, secrets: [token, password, toBase64(options.auth ?? undefined)], isRenewable: plugin?.isNew === false, fromPlugin: plugin?.credential };
+    return {
+      options,
+      secrets: [token, password, toBase64(options.auth ?? undefined)],
+      isRenewable: plugin?.isNew === false,
+      fromPlugin: plugin?.credential,
+    };
   }
 
   private async tokenFromFile(): Promise<string | undefined> {

@@ -28,10 +28,12 @@ const GROUPS = {
 
 function apiVersionsIn(answer: unknown): string[] {
   const { items = [], groups = [], versions: core = [] } = (project(answer, GROUPS) ?? {}) as Groups;
-  const aggregated = items.flatMap(({ metadata, versions = [] }) => versions.flatMap(({ version = '', resources = [] }) => {
-    const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
-    return [apiVersion, ...resources.flatMap(({ responseKind }) => (responseKind?.kind ? [`${apiVersion}/${responseKind.kind}`] : []))];
-  }));
+  const aggregated = items.flatMap(({ metadata, versions = [] }) =>
+    versions.flatMap(({ version = '', resources = [] }) => {
+      const apiVersion = metadata?.name ? `${metadata.name}/${version}` : version;
+      return [apiVersion, ...resources.flatMap(({ responseKind }) => (responseKind?.kind ? [`${apiVersion}/${responseKind.kind}`] : []))];
+    }),
+  );
   return [...aggregated, ...core, ...groups.flatMap(({ versions = [] }) => versions.flatMap(({ groupVersion }) => groupVersion ?? []))];
 }
 
@@ -44,7 +46,9 @@ function unlessRefused(error: unknown): undefined {
 export async function discover(api: Api): Promise<Discovery> {
   // Alone and with a short deadline, since this request tells whether the cluster can be reached at all.
   const version = await api.json({ path: '/version', patienceMs: deadline('SCHEDLINT_REQUEST_TIMEOUT', 15) }).catch(unlessRefused);
-  const [core = [], named = []] = await Promise.all(['/api', '/apis'].map((path) => api.json({ path, accept: ACCEPT }).catch(unlessRefused).then(apiVersionsIn)));
+  const [core = [], named = []] = await Promise.all(
+    ['/api', '/apis'].map((path) => api.json({ path, accept: ACCEPT }).catch(unlessRefused).then(apiVersionsIn)),
+  );
   return {
     kubeVersion: typeof version?.gitVersion === 'string' ? version.gitVersion : undefined,
     apiVersions: named.length > 0 ? [...new Set([...core, ...named])] : undefined,
@@ -58,6 +62,7 @@ export function servedVersion(kind: Kind, { apiVersions }: Discovery): string | 
   if (!apiVersions || apiVersion === 'v1') return apiVersion;
   const group = apiVersions.filter((name) => name.startsWith(apiVersion.replace(/\/.*/, '/')));
   const listed = group.filter((name) => name.split('/').length === 3);
-  const versions = listed.length > 0 ? listed.filter((name) => name.endsWith(`/${kind}`)).map((name) => name.slice(0, -kind.length - 1)) : group;
+  const versions =
+    listed.length > 0 ? listed.filter((name) => name.endsWith(`/${kind}`)).map((name) => name.slice(0, -kind.length - 1)) : group;
   return versions.includes(apiVersion) ? apiVersion : versions[0];
 }

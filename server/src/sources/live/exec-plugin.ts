@@ -65,7 +65,11 @@ function credentialIn(stdout: string): PluginCredential {
 }
 
 function start({ exec, cluster }: PluginRun, command: string): ChildProcess {
-  const info = { kind: 'ExecCredential', apiVersion: exec.apiVersion, spec: { ...(exec.provideClusterInfo && { cluster }), interactive: false } };
+  const info = {
+    kind: 'ExecCredential',
+    apiVersion: exec.apiVersion,
+    spec: { ...(exec.provideClusterInfo && { cluster }), interactive: false },
+  };
   const added = Object.fromEntries((exec.env ?? []).flatMap(({ name, value = '' }) => (name ? [[name, value] as const] : [])));
   const env = { ...process.env, ...added, KUBERNETES_EXEC_INFO: JSON.stringify(info) };
   try {
@@ -76,10 +80,14 @@ function start({ exec, cluster }: PluginRun, command: string): ChildProcess {
 }
 
 function runPlugin(run: PluginRun): Promise<PluginCredential> {
-  const { exec: { command, interactiveMode, installHint }, signal } = run;
+  const {
+    exec: { command, interactiveMode, installHint },
+    signal,
+  } = run;
   if (!command) throw new AuthError('The credential plugin in the kubeconfig has no command.');
   const plugin = `The credential plugin ${path.basename(command)}`;
-  if (interactiveMode === 'Always') throw new AuthError(`${plugin} needs a terminal (interactiveMode: Always), and Schedlint cannot give it input.`);
+  if (interactiveMode === 'Always')
+    throw new AuthError(`${plugin} needs a terminal (interactiveMode: Always), and Schedlint cannot give it input.`);
   run.onProgress?.(`Running the credential plugin ${path.basename(command)}`);
 
   return new Promise((resolve, reject) => {
@@ -109,7 +117,12 @@ function runPlugin(run: PluginRun): Promise<PluginCredential> {
       outcome();
     }
     function fail(what: string): void {
-      const said = safe(output.stderr).trim().slice(-400).split(/\s*\n\s*/).slice(-3).join(' ');
+      const said = safe(output.stderr)
+        .trim()
+        .slice(-400)
+        .split(/\s*\n\s*/)
+        .slice(-3)
+        .join(' ');
       finish(() => reject(new AuthError(`${plugin} ${what}${said ? ` It said: ${said}` : ''}`)));
     }
     function cancel(): void {
@@ -117,7 +130,8 @@ function runPlugin(run: PluginRun): Promise<PluginCredential> {
     }
     function conclude(): void {
       const credential = credentialIn(output.stdout);
-      if (child.exitCode !== 0) fail(`failed (${child.signalCode ?? `exit status ${child.exitCode}`}). It gets no input here, so log in from a terminal first.`);
+      if (child.exitCode !== 0)
+        fail(`failed (${child.signalCode ?? `exit status ${child.exitCode}`}). It gets no input here, so log in from a terminal first.`);
       else if (credential.token || (credential.clientCertificateData && credential.clientKeyData)) finish(() => resolve(credential));
       else fail('printed no ExecCredential with a token or a client certificate.');
     }
@@ -127,12 +141,17 @@ function runPlugin(run: PluginRun): Promise<PluginCredential> {
         // Gathered for a moment, so that a token is not split where it would escape being hidden.
         if (stream === 'stderr' && shown === output.stderr.length) after(GATHER_MS, showStderr);
         output[stream] += text;
-        if (output[stream].length > LONGEST_OUTPUT) fail('printed without end, and was stopped. It gets no input here, so log in from a terminal first.');
+        if (output[stream].length > LONGEST_OUTPUT)
+          fail('printed without end, and was stopped. It gets no input here, so log in from a terminal first.');
       });
     }
-    child.on('error', (error) => fail(errorCode(error) === 'ENOENT'
-      ? `was not found.${installHint ? ` ${installHint.trim().replace(/\s+/g, ' ')}` : ' Install it, or add its folder to PATH.'}`
-      : `could not be started (${errorCode(error) ?? 'unknown cause'}).`));
+    child.on('error', (error) =>
+      fail(
+        errorCode(error) === 'ENOENT'
+          ? `was not found.${installHint ? ` ${installHint.trim().replace(/\s+/g, ' ')}` : ' Install it, or add its folder to PATH.'}`
+          : `could not be started (${errorCode(error) ?? 'unknown cause'}).`,
+      ),
+    );
     child.on('close', conclude);
     // A browser that the plugin opened may hold its output open long after it has ended.
     child.on('exit', () => finished || after(1000, conclude));

@@ -5,14 +5,21 @@ export class AuthError extends SourceError {}
 
 /** The API server answered with an error. */
 export class HttpError extends SourceError {
-  constructor(message: string, readonly status: number, readonly retryAfterMs = 0) {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly retryAfterMs = 0,
+  ) {
     super(message);
   }
 }
 
 /** No whole answer came. */
 export class NetworkError extends SourceError {
-  constructor(message: string, readonly wasReset = false) {
+  constructor(
+    message: string,
+    readonly wasReset = false,
+  ) {
     super(message);
   }
 }
@@ -27,7 +34,10 @@ const CAUSES: readonly [code: RegExp, cause: string][] = [
   [/ALTNAME_INVALID/, 'its certificate is for another name. Check server and tls-server-name in the kubeconfig'],
   [/CERT_HAS_EXPIRED/, 'its certificate has expired'],
   [/ALERT/, 'it refused the TLS handshake. Check the client certificate in the kubeconfig'],
-  [/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_SIGNATURE/, 'its certificate is not signed by a trusted authority. Check certificate-authority'],
+  [
+    /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_SIGNATURE/,
+    'its certificate is not signed by a trusted authority. Check certificate-authority',
+  ],
   [/^ERR_INVALID_CHAR$/, 'the token in the kubeconfig, or a name to impersonate, has a character that HTTP does not allow'],
   [/^ERR_OSSL/, 'the client certificate or key in the kubeconfig is not valid'],
   [/^EPROTO$|WRONG_VERSION/, 'the TLS handshake failed'],
@@ -37,8 +47,9 @@ const CAUSES: readonly [code: RegExp, cause: string][] = [
 export function networkError(where: string, error: unknown): NetworkError {
   const code = errorCode(error);
   const proxyStatus = error instanceof Error ? /^Bad response: (\d+)$/.exec(error.message)?.[1] : undefined;
-  const cause = CAUSES.find(([pattern]) => pattern.test(code ?? ''))?.[1]
-    ?? (proxyStatus ? `the proxy answered ${proxyStatus}` : `the connection failed${code ? ` (${code})` : ''}`);
+  const cause =
+    CAUSES.find(([pattern]) => pattern.test(code ?? ''))?.[1] ??
+    (proxyStatus ? `the proxy answered ${proxyStatus}` : `the connection failed${code ? ` (${code})` : ''}`);
   return new NetworkError(`Cannot reach ${where}: ${cause}.`, cause.endsWith('reset'));
 }
 

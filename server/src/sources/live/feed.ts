@@ -29,7 +29,13 @@ export class Feed {
   private keys = new Set<string>();
   private readonly path: string;
 
-  constructor(private readonly api: Api, private cluster: Cluster, readonly kind: Kind, private readonly apiVersion: string, readonly namespace?: string) {
+  constructor(
+    private readonly api: Api,
+    private cluster: Cluster,
+    readonly kind: Kind,
+    private readonly apiVersion: string,
+    readonly namespace?: string,
+  ) {
     const scope = namespace === undefined ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
     this.path = `${apiVersion === 'v1' ? '/api' : '/apis'}/${apiVersion}${scope}/${KINDS[kind].plural}`;
   }
@@ -104,7 +110,11 @@ export class Feed {
   /** Objects are taken as they arrive, so that a large page neither blocks requests nor fills memory. */
   private async page(query: Record<string, string | undefined>, listed: Set<string>): Promise<unknown> {
     let list: unknown;
-    const sink = { beginList: () => undefined, item: (item: unknown) => void listed.add(this.upsert(item)), document: (value: unknown) => void (list = value) };
+    const sink = {
+      beginList: () => undefined,
+      item: (item: unknown) => void listed.add(this.upsert(item)),
+      document: (value: unknown) => void (list = value),
+    };
     const json = new JsonDocument(sink, new YamlParser(), 1);
     try {
       for await (const piece of await this.api.open({ path: this.path, query })) {

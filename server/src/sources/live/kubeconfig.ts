@@ -70,7 +70,7 @@ function shapes(folder: string): Record<'cluster' | 'user' | 'context', Shape> {
   // A bare command is looked up on PATH, and only one with a separator is relative to the kubeconfig.
   const command: Shape = (value) => project(value, typeof value === 'string' && path.basename(value) !== value ? file : text);
   const lists: Shape = (value) =>
-    (isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, project(list, ['string']) ?? []])) : undefined);
+    isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, list]) => [key, project(list, ['string']) ?? []])) : undefined;
   return {
     cluster: {
       ...texts('server', 'certificate-authority-data', 'tls-server-name', 'proxy-url'),
@@ -116,7 +116,12 @@ async function parse(file: string): Promise<Record<string, unknown>> {
 }
 
 /** The first file to define a name wins, with its whole entry. */
-function mergeEntries<T>(merged: Map<string, T>, file: string, document: Record<string, unknown>, field: 'cluster' | 'user' | 'context'): void {
+function mergeEntries<T>(
+  merged: Map<string, T>,
+  file: string,
+  document: Record<string, unknown>,
+  field: 'cluster' | 'user' | 'context',
+): void {
   const list = document[`${field}s`] ?? [];
   if (!Array.isArray(list)) throw new SourceError(`In the kubeconfig ${file}, "${field}s" is not a list.`);
   const shape = shapes(path.dirname(file))[field];
@@ -162,6 +167,12 @@ export function selectContext({ files, currentContext, clusters, users, contexts
     throw new SourceError(`The kubeconfig ${missing}. Choose one of: ${[...contexts.keys()].sort().join(', ')}.`);
   }
   const cluster = clusters.get(context.cluster ?? '');
-  if (!cluster?.server) throw new SourceError(`The context "${name}" names the cluster "${context.cluster ?? ''}", for which the kubeconfig has no server.`);
-  return { context: name, namespace: context.namespace, cluster: { ...cluster, server: cluster.server }, user: users.get(context.user ?? '') ?? {} };
+  if (!cluster?.server)
+    throw new SourceError(`The context "${name}" names the cluster "${context.cluster ?? ''}", for which the kubeconfig has no server.`);
+  return {
+    context: name,
+    namespace: context.namespace,
+    cluster: { ...cluster, server: cluster.server },
+    user: users.get(context.user ?? '') ?? {},
+  };
 }

@@ -37,7 +37,11 @@ export class LiveCluster {
   private discovery: Discovery = {};
   private readonly readAt = new Date().toISOString();
 
-  constructor(private cluster: Cluster, private readonly selection: Selection, private readonly options: LiveOptions) {
+  constructor(
+    private cluster: Cluster,
+    private readonly selection: Selection,
+    private readonly options: LiveOptions,
+  ) {
     const { signal, onProgress, onPluginOutput } = options;
     signal.throwIfAborted();
     signal.addEventListener('abort', () => this.stopping.abort(signal.reason));

@@ -27,8 +27,17 @@ export function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv = proce
   const variable = (name: string): string => env[name] || env[name.toLowerCase()] || '';
   const isSecure = server.protocol === 'https:';
   const proxy = variable(isSecure ? 'HTTPS_PROXY' : 'HTTP_PROXY');
-  const exemptions = ['127.0.0.0/8', '::1', ...variable('NO_PROXY').toLowerCase().split(',').map((entry) => entry.trim()).filter(Boolean)];
+  const exemptions = [
+    '127.0.0.0/8',
+    '::1',
+    ...variable('NO_PROXY')
+      .toLowerCase()
+      .split(',')
+      .map((entry) => entry.trim())
+      .filter(Boolean),
+  ];
   const port = server.port || (isSecure ? '443' : '80');
-  if (!proxy || server.hostname === 'localhost' || exemptions.some((entry) => exempts(entry, bare(server.hostname), port))) return undefined;
+  if (!proxy || server.hostname === 'localhost' || exemptions.some((entry) => exempts(entry, bare(server.hostname), port)))
+    return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }

@@ -49,7 +49,10 @@ class Discoverer {
   /** Why a file is skipped, unless something else leads to it. */
   readonly unused = new Map<string, string>();
 
-  constructor(private readonly project: Project, private readonly options: DiscoverOptions) {}
+  constructor(
+    private readonly project: Project,
+    private readonly options: DiscoverOptions,
+  ) {}
 
   async addPath(target: string): Promise<void> {
     const stats = statOf(target);
@@ -108,12 +111,17 @@ class Discoverer {
       const isBesideKustomization = this.project.files.find(path.dirname(file), KUSTOMIZATION_NAMES);
       for (const job of await this.project.jobsFor(file, text)) {
         const { type } = job.unit;
-        const isUnlisted = (type === 'plain' || type === 'fragment') && (isBesideKustomization || (type === 'fragment' && !looksLikeValues(file, text)));
-        if (isUnlisted && looksLikeKubernetes(text) && /\b(containers|nodeSelector)\b/.test(text)) this.unused.set(file, 'no kustomization lists it');
+        const isUnlisted =
+          (type === 'plain' || type === 'fragment') && (isBesideKustomization || (type === 'fragment' && !looksLikeValues(file, text)));
+        if (isUnlisted && looksLikeKubernetes(text) && /\b(containers|nodeSelector)\b/.test(text))
+          this.unused.set(file, 'no kustomization lists it');
         else if (!isUnlisted && (type !== 'plain' || looksLikeKubernetes(text))) this.add(job);
       }
     } catch (error) {
-      this.skipped.push({ file, reason: error instanceof SourceError ? error.message : ((error as NodeJS.ErrnoException).code ?? String(error)) });
+      this.skipped.push({
+        file,
+        reason: error instanceof SourceError ? error.message : ((error as NodeJS.ErrnoException).code ?? String(error)),
+      });
     }
   }
 
@@ -131,7 +139,10 @@ class Discoverer {
 
   private add(job: Job): void {
     const { values } = this.options;
-    const unit = job.unit.type === 'chart' ? { ...job.unit, values: [...job.unit.values.filter((file) => !values.includes(file)), ...values] } : job.unit;
+    const unit =
+      job.unit.type === 'chart'
+        ? { ...job.unit, values: [...job.unit.values.filter((file) => !values.includes(file)), ...values] }
+        : job.unit;
     this.jobs.set(`${unitKey(unit)}\0${job.target?.name ?? ''}`, { ...job, unit });
   }
 }

@@ -28,8 +28,12 @@ const LARGEST_NEIGHBOUR = 2 << 20;
  * With `ifNamespaced`, those that name their namespace stay.
  */
 export function withoutLimits(objects: Neighbour['objects'], ifNamespaced = false): Neighbour['objects'] {
-  return objects.filter(({ value }) => !isRecord(value) || (value.kind !== 'LimitRange' && value.kind !== 'ResourceQuota')
-    || (ifNamespaced && isRecord(value.metadata) && typeof value.metadata.namespace === 'string'));
+  return objects.filter(
+    ({ value }) =>
+      !isRecord(value) ||
+      (value.kind !== 'LimitRange' && value.kind !== 'ResourceQuota') ||
+      (ifNamespaced && isRecord(value.metadata) && typeof value.metadata.namespace === 'string'),
+  );
 }
 
 async function readNeighbour(project: Project, { config, target }: Job, file: string, options: NeighbourOptions): Promise<Neighbour[]> {
@@ -59,7 +63,8 @@ export async function folderNeighbours(project: Project, job: Job, options: Neig
 export async function targetNeighbours(project: Project, job: Job, options: NeighbourOptions): Promise<Neighbour[]> {
   const { config, target } = job;
   if (!config || !target) return [];
-  const enter = (folder: string) => folder === config.folder || !(isSkippedFolder(folder) || config.excludes(folder) || project.chartIn(folder));
+  const enter = (folder: string) =>
+    folder === config.folder || !(isSkippedFolder(folder) || config.excludes(folder) || project.chartIn(folder));
   const neighbours: Neighbour[] = [];
   for await (const file of project.files.walk(config.folder, { enter, signal: options.signal })) {
     if (!target.includes(file)) continue;
@@ -73,7 +78,13 @@ export async function targetNeighbours(project: Project, job: Job, options: Neig
 
 /** Nearest first, and without the job's own file: put that into the declarations before these. */
 export async function neighboursOf(project: Project, job: Job, options: NeighbourOptions): Promise<Neighbour[]> {
-  const near = await folderNeighbours(project, job, { ...options, skip: (file) => file === job.unit.file || (options.skip?.(file) ?? false) });
+  const near = await folderNeighbours(project, job, {
+    ...options,
+    skip: (file) => file === job.unit.file || (options.skip?.(file) ?? false),
+  });
   const taken = new Set([job.unit.file, ...near.map(({ file }) => file)]);
-  return [...near, ...(await targetNeighbours(project, job, { ...options, skip: (file) => taken.has(file) || (options.skip?.(file) ?? false) }))];
+  return [
+    ...near,
+    ...(await targetNeighbours(project, job, { ...options, skip: (file) => taken.has(file) || (options.skip?.(file) ?? false) })),
+  ];
 }

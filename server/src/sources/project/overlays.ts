@@ -48,7 +48,14 @@ export class OverlayIndex {
       if (users.length === 0 && this.canBuild(current)) roots.push(current);
     }
     // Kustomizations that use each other have no outermost one, and building any of them reports the cycle.
-    return (roots.length > 0 ? roots : [...reached].filter((each) => this.canBuild(each)).sort().slice(0, 1)).sort();
+    return (
+      roots.length > 0
+        ? roots
+        : [...reached]
+            .filter((each) => this.canBuild(each))
+            .sort()
+            .slice(0, 1)
+    ).sort();
   }
 
   private canBuild(file: string): boolean {
@@ -56,7 +63,8 @@ export class OverlayIndex {
   }
 
   private async addPluginFiles(settingsFile: string, folder: string, user: string): Promise<void> {
-    for (const settings of await this.valuesIn(settingsFile)) for (const { target } of pluginReferences(folder, settings)) this.use(target, user);
+    for (const settings of await this.valuesIn(settingsFile))
+      for (const { target } of pluginReferences(folder, settings)) this.use(target, user);
   }
 
   private use(file: string, user: string): void {

@@ -13,15 +13,19 @@ export function looksLikeValues(file: string, text: string): boolean {
 /** Without parsing: a JSON patch, or a workload that lacks its images or its selector. */
 export function mayBePatch(text: string): boolean {
   if (/^[ \t[{-]*"?op"?\s*:/m.test(text.slice(0, 4096))) return true;
-  return /\bspec"?\s*:/.test(text) && /\b(template|containers)"?\s*:/.test(text)
-    && (!/\bimage"?\s*:/.test(text) || (text.includes('apps/v1') && !text.includes('selector')));
+  return (
+    /\bspec"?\s*:/.test(text) &&
+    /\b(template|containers)"?\s*:/.test(text) &&
+    (!/\bimage"?\s*:/.test(text) || (text.includes('apps/v1') && !text.includes('selector')))
+  );
 }
 
 /** Every workload in it lacks a container with an image, or it has a patch directive. */
 export function looksLikePatch(file: string, text: string): boolean {
   if (/^[ \t-]*\$(patch|setElementOrder|retainKeys)\b/m.test(text)) return true;
   const workloads = parseManifest(file, text).objects.filter(({ value }) => readWorkloads(value).some(({ fragment }) => !fragment));
-  const isWhole = (value: unknown) => /"image":/.test(JSON.stringify(value))
-    && !(isRecord(value) && String(value.apiVersion).startsWith('apps/') && isRecord(value.spec) && !value.spec.selector);
+  const isWhole = (value: unknown) =>
+    /"image":/.test(JSON.stringify(value)) &&
+    !(isRecord(value) && String(value.apiVersion).startsWith('apps/') && isRecord(value.spec) && !value.spec.selector);
   return workloads.length > 0 && !workloads.some(({ value }) => isWhole(value));
 }

@@ -25,7 +25,10 @@ export class Project {
   private readonly indexes = new Map<string, Promise<OverlayIndex>>();
 
   /** `roots` are the workspace folders or the working directory: overlays are looked for in the one that holds a file. */
-  constructor(private readonly roots: readonly string[], readonly files = new Files()) {}
+  constructor(
+    private readonly roots: readonly string[],
+    readonly files = new Files(),
+  ) {}
 
   /** Call when a configuration, `Chart.yaml` or kustomization changes, and when files are made or deleted. */
   forget(): void {
@@ -50,7 +53,9 @@ export class Project {
     const config = await this.configIn(path.dirname(file));
     const asValues = this.releasesUsing(file, config);
     if (asValues.length > 0) return asValues;
-    return (await Promise.all((await this.unitsOf(file, text ?? (await this.files.tryRead(file)) ?? '')).map((unit) => this.jobsOf(unit)))).flat();
+    return (
+      await Promise.all((await this.unitsOf(file, text ?? (await this.files.tryRead(file)) ?? '')).map((unit) => this.jobsOf(unit)))
+    ).flat();
   }
 
   /** A unit once for each target that takes it. */
@@ -87,7 +92,8 @@ export class Project {
     let top: string | undefined;
     for (const folder of foldersUp(path.dirname(file))) {
       if (this.files.find(folder, KUSTOMIZATION_NAMES)) top = folder;
-      if (this.roots.includes(folder) || this.isRepository(folder)) return this.overlaysIn(top || farOff ? this.repositoryOf(folder) : undefined);
+      if (this.roots.includes(folder) || this.isRepository(folder))
+        return this.overlaysIn(top || farOff ? this.repositoryOf(folder) : undefined);
     }
     return this.overlaysIn(top);
   }
@@ -103,8 +109,13 @@ export class Project {
     }
     if (!chart) return [this.looseUnit(file, text)];
     const [first] = path.relative(chart.folder, file).split(path.sep);
-    if (!isManifestName(file) || /^(templates|charts|crds|Chart\.yaml|requirements\.yaml|values\.yaml|values\.schema\.json)$/.test(first ?? '')) return [chart];
-    if (first !== 'ci' && !looksLikeValues(file, text) && (looksLikeKubernetes(text) || path.dirname(file) !== chart.folder)) return [{ type: 'plain', file }];
+    if (
+      !isManifestName(file) ||
+      /^(templates|charts|crds|Chart\.yaml|requirements\.yaml|values\.yaml|values\.schema\.json)$/.test(first ?? '')
+    )
+      return [chart];
+    if (first !== 'ci' && !looksLikeValues(file, text) && (looksLikeKubernetes(text) || path.dirname(file) !== chart.folder))
+      return [{ type: 'plain', file }];
     return [{ ...chart, values: [file] }];
   }
 
@@ -119,8 +130,11 @@ export class Project {
   }
 
   private releasesUsing(file: string, config: Config | undefined): Job[] {
-    return (config?.targets ?? []).flatMap((target) => target.charts.filter(({ values }) => values.includes(file))
-      .map((release): Job => ({ unit: { type: 'chart', file: path.join(release.folder, 'Chart.yaml'), ...release }, config, target })));
+    return (config?.targets ?? []).flatMap((target) =>
+      target.charts
+        .filter(({ values }) => values.includes(file))
+        .map((release): Job => ({ unit: { type: 'chart', file: path.join(release.folder, 'Chart.yaml'), ...release }, config, target })),
+    );
   }
 
   private overlaysIn(root: string | undefined): Promise<OverlayIndex> {
@@ -149,8 +163,10 @@ export class Project {
   }
 
   private loadConfig(file: string): Promise<Config> {
-    const config = this.files.read(file).then((text) => parseConfig(file, text), (error: Error) => (
-      { ...parseConfig(file, ''), problems: [{ message: error.message, span: { file, start: 0, end: 0 } }] }));
+    const config = this.files.read(file).then(
+      (text) => parseConfig(file, text),
+      (error: Error) => ({ ...parseConfig(file, ''), problems: [{ message: error.message, span: { file, start: 0, end: 0 } }] }),
+    );
     this.configs.set(file, config);
     return config;
   }

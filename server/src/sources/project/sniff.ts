@@ -4,7 +4,11 @@ import { KINDS } from '../../cluster/kinds';
 const kindPattern = (kinds: string): RegExp => new RegExp(String.raw`\bkind["']?\s*:\s*["']?(${kinds})\b`);
 
 const NODE = kindPattern('Node|NodeList');
-const DECLARABLE = kindPattern(Object.keys(KINDS).filter((kind) => !['ConfigMap', 'Node', 'Pod'].includes(kind)).join('|'));
+const DECLARABLE = kindPattern(
+  Object.keys(KINDS)
+    .filter((kind) => !['ConfigMap', 'Node', 'Pod'].includes(kind))
+    .join('|'),
+);
 
 /** Whether the text has both fields that every Kubernetes object has. */
 export const looksLikeKubernetes = (text: string): boolean => /\bapiVersion\b/.test(text) && /\bkind\b/.test(text);

@@ -48,6 +48,7 @@ export function differences(before: unknown, after: unknown, wholeLists = false,
   if (after === undefined) return [{ op: 'remove', path }];
   const inside = (step: string | number) => differences(childOf(before, step), childOf(after, step), wholeLists, [...path, step]);
   if (isRecord(before) && isRecord(after)) return Object.keys({ ...before, ...after }).flatMap(inside);
-  if (wholeLists || !Array.isArray(before) || !Array.isArray(after) || after.length < before.length) return [{ op: 'set', path, value: after }];
+  if (wholeLists || !Array.isArray(before) || !Array.isArray(after) || after.length < before.length)
+    return [{ op: 'set', path, value: after }];
   return after.flatMap((value: unknown, index): Difference[] => (index < before.length ? inside(index) : [{ op: 'append', path, value }]));
 }

@@ -3,10 +3,22 @@ import type { FieldPath } from '../../cluster/workload';
 import { isCollection, sameValue, valueAt } from '../../manifest/values';
 
 /** These kinds are most of what charts render, and placement reads none of them. */
-const IRRELEVANT = new RegExp(`^kind: *["']?(${[
-  'CustomResourceDefinition', 'ConfigMap', 'Secret', 'Service', 'ServiceAccount', '(Cluster)?Role(Binding)?', 'Ingress', 'NetworkPolicy',
-  '(Mutating|Validating)WebhookConfiguration', 'PrometheusRule', 'ServiceMonitor',
-].join('|')})["']? *\\r?$`, 'm');
+const IRRELEVANT = new RegExp(
+  `^kind: *["']?(${[
+    'CustomResourceDefinition',
+    'ConfigMap',
+    'Secret',
+    'Service',
+    'ServiceAccount',
+    '(Cluster)?Role(Binding)?',
+    'Ingress',
+    'NetworkPolicy',
+    '(Mutating|Validating)WebhookConfiguration',
+    'PrometheusRule',
+    'ServiceMonitor',
+  ].join('|')})["']? *\\r?$`,
+  'm',
+);
 
 export const isIrrelevant = (document: string): boolean => IRRELEVANT.test(document);
 
@@ -16,7 +28,8 @@ export function textAt(value: unknown, ...path: FieldPath): string | undefined {
 }
 
 /** Equal, but for the quotes that a tool may add to a scalar or take from it. */
-export const sameText = (a: unknown, b: unknown): boolean => sameValue(a, b) || (!isCollection(a) && !isCollection(b) && String(a) === String(b));
+export const sameText = (a: unknown, b: unknown): boolean =>
+  sameValue(a, b) || (!isCollection(a) && !isCollection(b) && String(a) === String(b));
 
 /** Every scalar and empty collection in a value. */
 export function* leavesOf(value: unknown, path: FieldPath = []): Generator<[FieldPath, unknown]> {

@@ -14,7 +14,11 @@ export class Texts {
   private readonly indexes = new Map<string, LineIndex>();
   private readonly parsed = new Map<string, readonly SourcedObject[]>();
 
-  constructor(readonly files: Pick<Files, 'read' | 'find' | 'walk' | 'unsaved'>, private readonly edits: readonly TextEdit[] = [], private readonly base?: Texts) {}
+  constructor(
+    readonly files: Pick<Files, 'read' | 'find' | 'walk' | 'unsaved'>,
+    private readonly edits: readonly TextEdit[] = [],
+    private readonly base?: Texts,
+  ) {}
 
   withEdits(edits: readonly TextEdit[]): Texts {
     return new Texts(this.files, edits, this);
@@ -23,7 +27,13 @@ export class Texts {
   async load(file: string): Promise<string> {
     if (!this.texts.has(file)) {
       const text = await (this.base ? this.base.load(file) : this.files.read(file));
-      this.texts.set(file, applyEdits(text, this.edits.filter((edit) => edit.file === file)));
+      this.texts.set(
+        file,
+        applyEdits(
+          text,
+          this.edits.filter((edit) => edit.file === file),
+        ),
+      );
     }
     return this.of(file);
   }
@@ -92,7 +102,12 @@ export class Texts {
       if (!(tree instanceof Unreadable) || tree.reason === 'limit') continue;
       const before = text.slice(0, lineEnd(text, start + tree.start)).trimEnd().length;
       const span = this.lineSpan(file, this.lines(file).positionAt(before).line);
-      return { rule: 'yaml-syntax', severity: 'error', message: `This document is not valid YAML. ${tree.message.replace(/^./, (first) => first.toUpperCase())}.`, span };
+      return {
+        rule: 'yaml-syntax',
+        severity: 'error',
+        message: `This document is not valid YAML. ${tree.message.replace(/^./, (first) => first.toUpperCase())}.`,
+        span,
+      };
     }
     return undefined;
   }

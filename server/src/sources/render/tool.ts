@@ -11,7 +11,10 @@ const MOST_ERROR_OUTPUT = 2 ** 16;
 
 export class ToolError extends Error {
   /** `refused` means that the tool ran, and the message is its own. */
-  constructor(readonly reason: 'missing' | 'limit' | 'refused', message: string) {
+  constructor(
+    readonly reason: 'missing' | 'limit' | 'refused',
+    message: string,
+  ) {
     super(message);
   }
 }
@@ -24,7 +27,11 @@ export interface ToolOptions {
 }
 
 /** Resolves to its standard output. */
-export function runTool(command: string, args: readonly string[], { cwd, env, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: ToolOptions): Promise<string> {
+export function runTool(
+  command: string,
+  args: readonly string[],
+  { cwd, env, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: ToolOptions,
+): Promise<string> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     // A group of its own, because a version manager's shim starts the real tool as its child.
@@ -54,10 +61,16 @@ export function runTool(command: string, args: readonly string[], { cwd, env, si
       else stdout += text;
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-MOST_ERROR_OUTPUT)));
-    child.on('error', (error) => settle(errorCode(error) === 'ENOENT'
-      ? new ToolError('missing', `${command} is not on PATH`)
-      : new ToolError('limit', `${command} could not be started (${errorCode(error)})`)));
-    child.on('close', (status) => settle(status === 0 ? undefined : new ToolError('refused', stderr.trim() || `${command} ended with status ${status}`)));
+    child.on('error', (error) =>
+      settle(
+        errorCode(error) === 'ENOENT'
+          ? new ToolError('missing', `${command} is not on PATH`)
+          : new ToolError('limit', `${command} could not be started (${errorCode(error)})`),
+      ),
+    );
+    child.on('close', (status) =>
+      settle(status === 0 ? undefined : new ToolError('refused', stderr.trim() || `${command} ended with status ${status}`)),
+    );
   });
 }
 
@@ -92,9 +105,14 @@ export async function stage(folder: string, files: Iterable<readonly [string, St
   const all = [...new Map(files)].map(([name, content]) => [path.join(folder, name), content] as const);
   for (const parent of new Set(all.map(([file]) => path.dirname(file)))) await fs.promises.mkdir(parent, { recursive: true });
   for (let start = 0; start < all.length; start += FILES_AT_ONCE) {
-    await Promise.all(all.slice(start, start + FILES_AT_ONCE).map(([file, content]) => (
-      // The tool itself says so if it needs a file that could not be copied.
-      typeof content === 'string' ? fs.promises.writeFile(file, content) : fs.promises.copyFile(content.copy, file).catch(() => undefined))));
+    await Promise.all(
+      all.slice(start, start + FILES_AT_ONCE).map(([file, content]) =>
+        // The tool itself says so if it needs a file that could not be copied.
+        typeof content === 'string'
+          ? fs.promises.writeFile(file, content)
+          : fs.promises.copyFile(content.copy, file).catch(() => undefined),
+      ),
+    );
   }
 }
 
@@ -108,7 +126,13 @@ const LONGEST_MESSAGE = 600;
 
 /** A tool's complaint as one sentence, without its warnings and the scratch folder's name. */
 export function complaint(error: ToolError, scratch: string): string {
-  const text = error.message.slice(Math.max(0, error.message.search(/^error:/im))).replace(/^error:\s*/i, '')
-    .replaceAll(scratch + path.sep, '').replace(/Use --debug flag.*/s, '').replaceAll(/\s+/g, ' ').trim().replace(/\.$/, '');
+  const text = error.message
+    .slice(Math.max(0, error.message.search(/^error:/im)))
+    .replace(/^error:\s*/i, '')
+    .replaceAll(scratch + path.sep, '')
+    .replace(/Use --debug flag.*/s, '')
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
   return text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE / 3)} ... ${text.slice((-LONGEST_MESSAGE * 2) / 3)}` : text;
 }

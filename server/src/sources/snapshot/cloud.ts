@@ -6,7 +6,11 @@ import { isRecord, projectStrings } from '../../cluster/projection';
 type Fields = Record<string, unknown>;
 type CloudObject = FargateProfile | NodeGroup;
 
-const EFFECTS = new Map([['NO_SCHEDULE', 'NoSchedule'], ['NO_EXECUTE', 'NoExecute'], ['PREFER_NO_SCHEDULE', 'PreferNoSchedule']]);
+const EFFECTS = new Map([
+  ['NO_SCHEDULE', 'NoSchedule'],
+  ['NO_EXECUTE', 'NoExecute'],
+  ['PREFER_NO_SCHEDULE', 'PreferNoSchedule'],
+]);
 /** In these states a profile claims no pod, and a group supplies no node. */
 const GONE = new Set<unknown>(['DELETING', 'CREATE_FAILED', 'DELETE_FAILED']);
 
@@ -14,7 +18,7 @@ const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const recordsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []);
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 const numberOf = (value: unknown): number | undefined =>
-  ((typeof value === 'number' || typeof value === 'string') && /^\d+$/.test(String(value)) ? Number(value) : undefined);
+  (typeof value === 'number' || typeof value === 'string') && /^\d+$/.test(String(value)) ? Number(value) : undefined;
 
 function textsOf(value: unknown): string[] | undefined {
   const texts = (Array.isArray(value) ? value : [value]).flatMap((item) => textOf(item) ?? []);
@@ -37,24 +41,36 @@ function taintsOf(taints: unknown): Taint[] {
 
 function profile(name: string, selectors: unknown): FargateProfile {
   // Terraform leaves out a value that it cannot know before applying. Such a namespace may be any.
-  const spec = { selectors: recordsOf(selectors).map(({ namespace, labels }) => ({ namespace: textOf(namespace) ?? '*', labels: projectStrings(labels) })) };
+  const spec = {
+    selectors: recordsOf(selectors).map(({ namespace, labels }) => ({
+      namespace: textOf(namespace) ?? '*',
+      labels: projectStrings(labels),
+    })),
+  };
   return { apiVersion: CLOUD_API_VERSION, kind: 'FargateProfile', metadata: { name }, spec };
 }
 
-const group = (name: string, spec: NodeGroup['spec']): NodeGroup => ({ apiVersion: CLOUD_API_VERSION, kind: 'NodeGroup', metadata: { name }, spec });
+const group = (name: string, spec: NodeGroup['spec']): NodeGroup => ({
+  apiVersion: CLOUD_API_VERSION,
+  kind: 'NodeGroup',
+  metadata: { name },
+  spec,
+});
 
 function fromAwsCli(fields: Fields, name: string): CloudObject[] {
   if (GONE.has(fields.status)) return [];
   if (fields.fargateProfileName) return [profile(name, fields.selectors)];
-  return [group(name, {
-    managed: true,
-    labels: projectStrings(fields.labels),
-    taints: taintsOf(fields.taints),
-    instanceTypes: textsOf(fields.instanceTypes),
-    image: textOf(fields.amiType),
-    spot: fields.capacityType === 'SPOT',
-    maxSize: numberOf(fieldsOf(fields.scalingConfig).maxSize),
-  })];
+  return [
+    group(name, {
+      managed: true,
+      labels: projectStrings(fields.labels),
+      taints: taintsOf(fields.taints),
+      instanceTypes: textsOf(fields.instanceTypes),
+      image: textOf(fields.amiType),
+      spot: fields.capacityType === 'SPOT',
+      maxSize: numberOf(fieldsOf(fields.scalingConfig).maxSize),
+    }),
+  ];
 }
 
 function eksctlGroup(fields: Fields, name: string, managed: boolean, config: Fields): NodeGroup {
@@ -70,7 +86,9 @@ function eksctlGroup(fields: Fields, name: string, managed: boolean, config: Fie
     managed,
     labels,
     taints: taintsOf(fields.taints),
-    instanceTypes: textsOf(fields.instanceTypes ?? distribution.instanceTypes ?? fields.instanceType) ?? (isTypeChosenElsewhere ? undefined : ['m5.large']),
+    instanceTypes:
+      textsOf(fields.instanceTypes ?? distribution.instanceTypes ?? fields.instanceType) ??
+      (isTypeChosenElsewhere ? undefined : ['m5.large']),
     zones: textsOf(fields.availabilityZones ?? config.availabilityZones),
     image: textOf(fields.amiFamily),
     spot: fields.spot === true || numberOf(distribution.onDemandPercentageAboveBaseCapacity) === 0,
@@ -92,18 +110,21 @@ function fromTerraformResource({ address, mode, type, values }: Fields): CloudOb
   const fields = fieldsOf(values);
   if (GONE.has(fields.status)) return [];
   // A plan has no name yet for what is named by a prefix.
-  const name = textOf(fields.fargate_profile_name ?? fields.node_group_name) ?? textOf(fields.node_group_name_prefix) ?? textOf(address) ?? 'unnamed';
+  const name =
+    textOf(fields.fargate_profile_name ?? fields.node_group_name) ?? textOf(fields.node_group_name_prefix) ?? textOf(address) ?? 'unnamed';
   if (type === 'aws_eks_fargate_profile') return [profile(name, fields.selector)];
   if (type !== 'aws_eks_node_group') return [];
-  return [group(name, {
-    managed: true,
-    labels: projectStrings(fields.labels),
-    taints: taintsOf(mode === 'data' ? fields.taints : fields.taint),
-    instanceTypes: textsOf(fields.instance_types) ?? (recordsOf(fields.launch_template).length > 0 ? undefined : ['t3.medium']),
-    image: textOf(fields.ami_type),
-    spot: fields.capacity_type === 'SPOT',
-    maxSize: numberOf(recordsOf(fields.scaling_config)[0]?.max_size),
-  })];
+  return [
+    group(name, {
+      managed: true,
+      labels: projectStrings(fields.labels),
+      taints: taintsOf(mode === 'data' ? fields.taints : fields.taint),
+      instanceTypes: textsOf(fields.instance_types) ?? (recordsOf(fields.launch_template).length > 0 ? undefined : ['t3.medium']),
+      image: textOf(fields.ami_type),
+      spot: fields.capacity_type === 'SPOT',
+      maxSize: numberOf(recordsOf(fields.scaling_config)[0]?.max_size),
+    }),
+  ];
 }
 
 function fromTerraformModule({ resources, child_modules: children }: Fields): CloudObject[] {

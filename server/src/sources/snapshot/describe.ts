@@ -24,10 +24,12 @@ function sectionsOf(text: string): Sections {
 }
 
 function pairs(lines: string[] | undefined, separator: string): Record<string, string> {
-  return Object.fromEntries((lines ?? []).map((line) => {
-    const [key = '', ...value] = line.split(separator);
-    return [key.trim(), value.join(separator).trim()];
-  }));
+  return Object.fromEntries(
+    (lines ?? []).map((line) => {
+      const [key = '', ...value] = line.split(separator);
+      return [key.trim(), value.join(separator).trim()];
+    }),
+  );
 }
 
 function taintOf(text: string, line: number): Taint {
@@ -43,7 +45,8 @@ const isAmount = (cell: string | undefined): cell is string => cell !== undefine
 function podsOf(sections: Sections, nodeName: string): Pod[] {
   const rows = (sections.get('Non-terminated Pods') ?? []).map(cellsOf).filter(([, , cpu, , memory]) => isAmount(cpu) && isAmount(memory));
   // GPUs and the like are shown only as the node's totals, so the first pod stands for whichever hold them.
-  const others = (sections.get('Allocated resources') ?? []).map(cellsOf)
+  const others = (sections.get('Allocated resources') ?? [])
+    .map(cellsOf)
     .filter(([name = '', amount]) => /^[a-z]/.test(name) && !IN_POD_TABLE.has(name) && isAmount(amount) && amount !== '0')
     .map(([name = '', amount = '']) => [name, amount] as const);
   return rows.map(([namespace, name = '', cpu = '0', , memory = '0'], index) => ({
@@ -78,7 +81,10 @@ export const startsDescription = (line: string): boolean => /^Name:(\s|$)/.test(
 export class Description {
   private readonly text = new TextBuffer();
 
-  constructor(private readonly sink: Sink, private readonly firstLine: number) {}
+  constructor(
+    private readonly sink: Sink,
+    private readonly firstLine: number,
+  ) {}
 
   continuesWith(line: string): boolean {
     return HEADING.test(line);
@@ -95,7 +101,8 @@ export class Description {
     const name = sections.get('Name')?.[0];
     // `Pods: not authorized` stands in for the pods and their totals, and `--show-events=false` leaves out the events.
     const hasTotals = sections.get('Allocated resources')?.some((row) => /^memory\s.*\)$/.test(row));
-    if (!name || !(has('Events', 'Pods') || hasTotals)) throw cutShort(`the node described from line ${this.firstLine} stops before its end`);
+    if (!name || !(has('Events', 'Pods') || hasTotals))
+      throw cutShort(`the node described from line ${this.firstLine} stops before its end`);
     this.sink.described(detached(nodeOf(sections, name, this.firstLine)), detached(podsOf(sections, name)));
   }
 }

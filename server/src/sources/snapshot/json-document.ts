@@ -3,7 +3,9 @@ import { LIMITS, Refusal, TextBuffer, tooDeep } from './refusal';
 import type { Sink } from './sink';
 import type { YamlParser } from './yaml-parser';
 
-const [NEWLINE, SPACE, QUOTE, COMMA, OPEN_BRACKET, BACKSLASH, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [10, 32, 34, 44, 91, 92, 93, 123, 125];
+const [NEWLINE, SPACE, QUOTE, COMMA, OPEN_BRACKET, BACKSLASH, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [
+  10, 32, 34, 44, 91, 92, 93, 123, 125,
+];
 
 /** Flow-style YAML, such as `kubectl -o kyaml` prints, has JSON's brackets but leaves its keys unquoted. */
 const FLOW_YAML = /^\s*\{\s*[^\s"}]/;
@@ -25,7 +27,11 @@ export class JsonDocument {
   private inString = false;
   private escaped = false;
 
-  constructor(private readonly sink: Omit<Sink, 'described'>, private readonly yaml: YamlParser, public line: number) {
+  constructor(
+    private readonly sink: Omit<Sink, 'described'>,
+    private readonly yaml: YamlParser,
+    public line: number,
+  ) {
     this.firstLine = line;
   }
 
@@ -76,7 +82,14 @@ export class JsonDocument {
       if (code === QUOTE) inString = !inString;
       else if (code === NEWLINE) line += 1;
       else if (inString) at += code === BACKSLASH ? 1 : 0;
-      else if (code === OPEN_BRACE || code === CLOSE_BRACE || code === OPEN_BRACKET || code === CLOSE_BRACKET || (atItems && code === COMMA)) break;
+      else if (
+        code === OPEN_BRACE ||
+        code === CLOSE_BRACE ||
+        code === OPEN_BRACKET ||
+        code === CLOSE_BRACKET ||
+        (atItems && code === COMMA)
+      )
+        break;
     }
     this.escaped = at > text.length;
     this.inString = inString;
@@ -103,7 +116,9 @@ export class JsonDocument {
     try {
       return JSON.parse(text);
     } catch {
-      throw new Refusal(`is not valid JSON ${line === this.line ? `on line ${line}` : `between lines ${line} and ${this.line}`}, so it may be cut short`);
+      throw new Refusal(
+        `is not valid JSON ${line === this.line ? `on line ${line}` : `between lines ${line} and ${this.line}`}, so it may be cut short`,
+      );
     }
   }
 }

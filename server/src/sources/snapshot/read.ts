@@ -30,12 +30,15 @@ async function readFile(cluster: Cluster, file: string, { signal, onProgress }: 
       splitter.push(text);
       if (Date.now() - reportedAt < PROGRESS_MS) continue;
       reportedAt = Date.now();
-      onProgress?.(`Reading ${path.basename(file)}: ${bytesRead <= size ? `${Math.floor((100 * bytesRead) / size)}%` : `${bytesRead >> 20} MB`}`);
+      onProgress?.(
+        `Reading ${path.basename(file)}: ${bytesRead <= size ? `${Math.floor((100 * bytesRead) / size)}%` : `${bytesRead >> 20} MB`}`,
+      );
     }
     splitter.end();
     loader.end();
     if (!splitter.sawText) throw new Refusal('is blank');
-    if (splitter.sawTable && !loader.sawNode) throw new Refusal('is the table that kubectl get prints, which does not show taints or resources');
+    if (splitter.sawTable && !loader.sawNode)
+      throw new Refusal('is the table that kubectl get prints, which does not show taints or resources');
     if (!loader.sawKubernetes) throw new Refusal('holds no Kubernetes objects, Fargate profiles or node groups');
   } catch (error) {
     throw error instanceof Refusal ? new SourceError(`The snapshot ${file} ${error.message}. ${error.advice}`) : error;
@@ -51,17 +54,25 @@ function combine(origins: Origin[]): Origin {
 }
 
 /** Adds the files to the cluster, later ones winning. After a failure the cluster is partly filled and must be dropped. */
-export async function readSnapshots(cluster: Cluster, files: readonly string[], options: ReadOptions & { withLive?: boolean } = {}): Promise<Origin> {
+export async function readSnapshots(
+  cluster: Cluster,
+  files: readonly string[],
+  options: ReadOptions & { withLive?: boolean } = {},
+): Promise<Origin> {
   const results = [];
   for (const file of files) results.push(await readFile(cluster, file, options));
   if (options.withLive) return combine(results.map(({ origin }) => origin));
   if (!results.some(({ loader }) => loader.isUseful)) {
-    throw new SourceError(`The snapshot ${files.join(', ')} holds no nodes, nor anything else that decides placement. Make a usable one with: ${DUMP_COMMAND}`);
+    throw new SourceError(
+      `The snapshot ${files.join(', ')} holds no nodes, nor anything else that decides placement. Make a usable one with: ${DUMP_COMMAND}`,
+    );
   }
   cluster.coverage.markRead('Node');
 
   // Described pods take up room, but without labels they cannot count as read, nor replace pods that were.
-  const described = results.flatMap(({ loader }) => loader.describedPods).filter(({ metadata }) => !cluster.coverage.covers('Pod', metadata.namespace));
+  const described = results
+    .flatMap(({ loader }) => loader.describedPods)
+    .filter(({ metadata }) => !cluster.coverage.covers('Pod', metadata.namespace));
   if (described.length > 0) cluster.coverage.markUnread('Pod', 'kubectl describe shows only their requests');
   for (const [index, pod] of described.entries()) {
     cluster.upsert(pod);

@@ -16,14 +16,18 @@ export const DUMP_COMMAND = 'kubectl get nodes,pods -A -o json > cluster.json';
 
 /** Its message completes "The snapshot FILE ...", and quotes none of the file, which may hold secrets. */
 export class Refusal extends Error {
-  constructor(problem: string, readonly advice = `Make a usable one with: ${DUMP_COMMAND}`) {
+  constructor(
+    problem: string,
+    readonly advice = `Make a usable one with: ${DUMP_COMMAND}`,
+  ) {
     super(problem);
   }
 }
 
 export const cutShort = (sign: string): Refusal => new Refusal(`is cut short: ${sign}`);
 
-export const tooDeep = (line: number): Refusal => new Refusal(`is nested deeper than the limit of ${LIMITS.nesting} levels, near line ${line}`);
+export const tooDeep = (line: number): Refusal =>
+  new Refusal(`is nested deeper than the limit of ${LIMITS.nesting} levels, near line ${line}`);
 
 const PARTS_A_BLOCK = 1024;
 

@@ -22,7 +22,14 @@ export interface Origin {
   kubeVersion?: string;
   apiVersions?: string[];
 }
-const ORIGIN = { takenAt: 'string', context: 'string', files: ['string'], namespace: 'string', kubeVersion: 'string', apiVersions: ['string'] } as const;
+const ORIGIN = {
+  takenAt: 'string',
+  context: 'string',
+  files: ['string'],
+  namespace: 'string',
+  kubeVersion: 'string',
+  apiVersions: ['string'],
+} as const;
 
 export const ALL_KINDS = Object.keys(KINDS) as Kind[];
 const isKind = (name: unknown): name is Kind => typeof name === 'string' && Object.hasOwn(KINDS, name);
@@ -39,19 +46,23 @@ export function isSaved({ format, formatVersion }: Record<string, unknown>): boo
 export const isPodGroup = (item: Record<string, unknown>): boolean => item.kind === POD_GROUP && item.apiVersion === undefined;
 
 export function loadPodGroup(cluster: Cluster, { metadata, spec, pods }: Record<string, unknown>): void {
-  const isPlacement = (pod: unknown): pod is [string, string] => Array.isArray(pod) && typeof pod[0] === 'string' && typeof pod[1] === 'string';
-  if (!isRecord(metadata) || !isRecord(spec) || !Array.isArray(pods) || !pods.every(isPlacement)) throw new Refusal('has a damaged group of pods', SAVE_AGAIN);
+  const isPlacement = (pod: unknown): pod is [string, string] =>
+    Array.isArray(pod) && typeof pod[0] === 'string' && typeof pod[1] === 'string';
+  if (!isRecord(metadata) || !isRecord(spec) || !Array.isArray(pods) || !pods.every(isPlacement))
+    throw new Refusal('has a damaged group of pods', SAVE_AGAIN);
   // A pod keeps other fields once it has a node, so each sort needs a sample of its own.
   for (const placements of [pods.filter(([, node]) => node), pods.filter(([, node]) => !node)]) {
     const [first] = placements;
-    if (first) cluster.upsertPods({ metadata: { ...metadata, name: first[0] }, spec: { ...spec, nodeName: first[1] || undefined } }, placements);
+    if (first)
+      cluster.upsertPods({ metadata: { ...metadata, name: first[0] }, spec: { ...spec, nodeName: first[1] || undefined } }, placements);
   }
 }
 
 /** Marks what the snapshot says was read, and returns where it came from. */
 export function loadHeader(cluster: Cluster, header: Record<string, unknown>): Origin {
   const { formatVersion, read, readInNamespaces, unread } = header;
-  if (formatVersion === undefined || !Array.isArray(read) || !('items' in header)) throw new Refusal('lacks its formatVersion, read or items', SAVE_AGAIN);
+  if (formatVersion === undefined || !Array.isArray(read) || !('items' in header))
+    throw new Refusal('lacks its formatVersion, read or items', SAVE_AGAIN);
   for (const kind of read.filter(isKind)) cluster.coverage.markRead(kind);
   for (const kind of ALL_KINDS) {
     const namespaces = project(isRecord(readInNamespaces) ? readInNamespaces[kind] : undefined, ['string']) as string[] | undefined;
@@ -78,7 +89,10 @@ function headerOf({ coverage }: Cluster, origin: Origin, kinds: Kind[]): object 
 }
 
 function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
-  return [...items].map((item) => ({ item, key: keyOf(item) })).sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ item }) => item);
+  return [...items]
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ item }) => item);
 }
 
 const indented = (value: object): string => `    ${JSON.stringify(value, undefined, 2).replaceAll('\n', '\n    ')}`;
@@ -92,9 +106,14 @@ function podGroupText({ pattern }: PodGroup, pods: [string, string][]): string {
 export function* savedText(cluster: Cluster, origin: Origin, withPods: boolean): Generator<string> {
   const kinds = ALL_KINDS.filter((kind) => withPods || kind !== 'Pod');
   const header = JSON.stringify(headerOf(cluster, origin, kinds), undefined, 2);
-  const objects = kinds.filter((kind) => kind !== 'Pod').sort()
+  const objects = kinds
+    .filter((kind) => kind !== 'Pod')
+    .sort()
     .flatMap((kind) => sortedBy(cluster.list(kind), ({ metadata }) => `${metadata.namespace ?? ''} ${metadata.name}`));
-  const groups = sortedBy(withPods ? cluster.podGroups : [], ({ namespace, key }) => `${namespace} ${key}`).map((group) => ({ group, pods: [...group.pods] }));
+  const groups = sortedBy(withPods ? cluster.podGroups : [], ({ namespace, key }) => `${namespace} ${key}`).map((group) => ({
+    group,
+    pods: [...group.pods],
+  }));
 
   yield `${header.slice(0, -2)},\n  "items": [`;
   let count = 0;

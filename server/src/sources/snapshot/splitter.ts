@@ -43,7 +43,8 @@ export class Splitter {
     this.push('\n');
     if (this.json) throw cutShort('it ends in the middle of its JSON');
     this.endBlock();
-    if (lastWord !== '' && ['apiVersion', 'Name'].some((key) => key.startsWith(lastWord))) throw cutShort('it ends in the middle of a word');
+    if (lastWord !== '' && ['apiVersion', 'Name'].some((key) => key.startsWith(lastWord)))
+      throw cutShort('it ends in the middle of a word');
   }
 
   /** Turns CRLF and CR into LF, also where a piece ends between the two. */
@@ -79,7 +80,8 @@ export class Splitter {
         return first + (marker?.length ?? 0);
       }
     }
-    if (end - start > LIMITS.lineLength) throw new Refusal(`has a line longer than the limit of ${LIMITS.lineLength / 2 ** 20} MB (line ${this.line})`);
+    if (end - start > LIMITS.lineLength)
+      throw new Refusal(`has a line longer than the limit of ${LIMITS.lineLength / 2 ** 20} MB (line ${this.line})`);
     if (newline < 0) {
       this.unfinishedLine = text.slice(start);
       return undefined;

@@ -21,7 +21,11 @@ export class YamlDocument {
   private itemIndent = 0;
   private itemLine = 0;
 
-  constructor(private readonly sink: Sink, private readonly yaml: YamlParser, private readonly firstLine: number) {
+  constructor(
+    private readonly sink: Sink,
+    private readonly yaml: YamlParser,
+    private readonly firstLine: number,
+  ) {
     yaml.forgetAnchors();
   }
 

@@ -26,7 +26,9 @@ export class YamlParser {
       if (!(error instanceof yaml.YAMLException) || /maxDepth/.test(error.reason)) throw tooDeep(line);
       // The reason's tail may quote the text.
       const reason = error.reason.replace(/ ?(["!]|: ).*$/s, '');
-      throw new Refusal(`is not valid YAML near line ${line + ((error.mark as yaml.Mark | undefined)?.line ?? 0)} (${reason}), so it may be cut short`);
+      throw new Refusal(
+        `is not valid YAML near line ${line + ((error.mark as yaml.Mark | undefined)?.line ?? 0)} (${reason}), so it may be cut short`,
+      );
     }
     this.valuesLeft += 10 * text.length;
     if (mayAlias) this.measure(value, 0, line);
@@ -36,7 +38,8 @@ export class YamlParser {
   /** Aliases cost nothing until they are followed, so they are followed here first, on a budget. */
   private measure(value: unknown, depth: number, line: number): void {
     this.valuesLeft -= typeof value === 'string' ? 1 + (value.length >> 4) : 1;
-    if (this.valuesLeft < 0) throw new Refusal(`has YAML aliases that expand past the limit of ${LIMITS.aliasValues} values, near line ${line}`);
+    if (this.valuesLeft < 0)
+      throw new Refusal(`has YAML aliases that expand past the limit of ${LIMITS.aliasValues} values, near line ${line}`);
     if (depth > LIMITS.nesting) throw tooDeep(line);
     if (typeof value !== 'object' || value === null) return;
     for (const [key, child] of Object.entries(value)) {

@@ -10,7 +10,8 @@ import type { Offer } from './offers';
 
 /** What has to be written around an offer. */
 export type Form =
-  | 'key' | 'value'
+  | 'key'
+  | 'value'
   /** A value, in a list that has not been opened yet. */
   | 'list-of-value'
   /** A toleration's fields, in an item that has been opened. */
@@ -39,7 +40,9 @@ function labelSource({ root }: TypedField, owner: FieldPath, view: ClusterView):
   if (['nodeSelector', 'nodeSelectorTerms #', 'preference'].some((pattern) => endsLike(owner, pattern))) {
     return (key) => (key === undefined ? offers.nodeLabelKeys(view) : offers.nodeLabelValues(view, key));
   }
-  const block = owner.findIndex((step) => ['affinity', 'podAffinity', 'podAntiAffinity', 'topologySpreadConstraints'].includes(String(step)));
+  const block = owner.findIndex((step) =>
+    ['affinity', 'podAffinity', 'podAntiAffinity', 'topologySpreadConstraints'].includes(String(step)),
+  );
   if (block < 0 || !endsLike(owner, 'labelSelector')) return undefined;
   const own = projectStrings(valueAt(root, [...owner.slice(0, Math.max(0, block - 1)), 'metadata', 'labels'])) ?? {};
   return (key) => offers.podLabels(view, own, key);
@@ -50,28 +53,40 @@ function labelSite(field: TypedField, isKey: boolean, view: ClusterView): Site |
   const map = path.slice(0, -1);
   if (endsLike(path, 'nodeSelector|matchLabels *')) {
     const source = labelSource(field, endsLike(map, 'matchLabels') ? map.slice(0, -1) : map, view);
-    return source && (isKey ? { form: 'key', offers: without(source(), valueAt(root, map)) } : { form: 'value', offers: source(String(path.at(-1))) });
+    return (
+      source &&
+      (isKey ? { form: 'key', offers: without(source(), valueAt(root, map)) } : { form: 'value', offers: source(String(path.at(-1))) })
+    );
   }
   const inList = endsLike(path, 'matchExpressions|matchFields # values #');
   if (isKey || !(inList || endsLike(path, 'matchExpressions|matchFields # key|values'))) return undefined;
   const requirement = inList ? map.slice(0, -1) : map;
   const labels = labelSource(field, requirement.slice(0, -2), view);
-  const fields = (key?: string): Offer[] => (key === undefined ? [{ text: 'metadata.name', detail: () => "the node's name" }] : offers.nodeNames(view));
+  const fields = (key?: string): Offer[] =>
+    key === undefined ? [{ text: 'metadata.name', detail: () => "the node's name" }] : offers.nodeNames(view);
   const source = labels && (endsLike(requirement, 'matchFields #') ? fields : labels);
   if (!source || path.at(-1) === 'key') return source && { form: 'value', offers: source() };
   const key = textAt(root, [...requirement, 'key']);
-  return key === undefined ? undefined : { form: inList ? 'value' : 'list-of-value', offers: without(source(key), inList ? valueAt(root, map) : []) };
+  return key === undefined
+    ? undefined
+    : { form: inList ? 'value' : 'list-of-value', offers: without(source(key), inList ? valueAt(root, map) : []) };
 }
 
 function tolerationSite({ root, path }: TypedField, isKey: boolean, view: ClusterView): Site | undefined {
   const whole = (form: Form, list: FieldPath): Site => {
-    const written = [valueAt(root, list)].flat().filter((item) => isRecord(item) && (item.key || item.operator === 'Exists')) as Toleration[];
+    const written = [valueAt(root, list)]
+      .flat()
+      .filter((item) => isRecord(item) && (item.key || item.operator === 'Exists')) as Toleration[];
     return { form, offers: offers.wholeTolerations(view, written) };
   };
   const parent = path.slice(0, -1);
   if (isKey) {
     if (sizeOf(valueAt(root, parent)) > 0) return undefined;
-    return endsLike(parent, 'tolerations #') ? whole('fields', parent.slice(0, -1)) : endsLike(parent, 'tolerations') ? whole('line', parent) : undefined;
+    return endsLike(parent, 'tolerations #')
+      ? whole('fields', parent.slice(0, -1))
+      : endsLike(parent, 'tolerations')
+        ? whole('line', parent)
+        : undefined;
   }
   if (endsLike(path, 'tolerations')) return whole('list', path);
   if (endsLike(path, 'tolerations #')) return whole('item', parent);

@@ -35,7 +35,8 @@ function describeAffinity([kind, ...rest]: FieldPath, context: ClusterContext): 
   if (kind === 'nodeAffinity') return describeNodeAffinity(rest, context);
   if (kind === 'podAffinity' || kind === 'podAntiAffinity') return describePodAffinity(kind, rest, context);
   const ofNodes = describeNodeAffinity([], context);
-  const ofPods = (isBrief: boolean): Blocks => (['podAffinity', 'podAntiAffinity'] as const).flatMap((direction) => describePodAffinity(direction, [], context, isBrief));
+  const ofPods = (isBrief: boolean): Blocks =>
+    (['podAffinity', 'podAntiAffinity'] as const).flatMap((direction) => describePodAffinity(direction, [], context, isBrief));
   const { podAffinity, podAntiAffinity } = context.workload.template.spec.affinity ?? {};
   return [...ofNodes, ...ofPods(ofNodes.length > 0 || Boolean(podAffinity && podAntiAffinity))];
 }
@@ -50,10 +51,13 @@ function containerBlocks({ resources }: Pick<Container, 'resources'>, path: Fiel
 
 function podBlocks(overview: () => Blocks, context: ClusterContext): Block[] {
   const { spec } = context.workload.template;
-  const named = (path: FieldPath, describe: (name: string, context: ClusterContext) => Blocks): Block => [path, () => {
-    const name = valueAt(context.workload.template, path.at(-1) === 'os' ? [...path, 'name'] : path);
-    return typeof name === 'string' && name !== '' ? describe(name, context) : [];
-  }];
+  const named = (path: FieldPath, describe: (name: string, context: ClusterContext) => Blocks): Block => [
+    path,
+    () => {
+      const name = valueAt(context.workload.template, path.at(-1) === 'os' ? [...path, 'name'] : path);
+      return typeof name === 'string' && name !== '' ? describe(name, context) : [];
+    },
+  ];
   return [
     [['spec', 'nodeSelector'], (rest) => describeNodeSelector(rest, context)],
     [['spec', 'affinity'], (rest) => describeAffinity(rest, context)],
@@ -68,10 +72,18 @@ function podBlocks(overview: () => Blocks, context: ClusterContext): Block[] {
     named(['spec', 'os'], describeOs),
     named(['spec', 'runtimeClassName'], describeRuntimeClass),
     named(['spec', 'priorityClassName'], describePriorityClass),
-    ...[{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container, path }) => containerBlocks(container, path, context)),
+    ...[{ container: spec, path: ['spec'] }, ...containersOf(spec)].flatMap(({ container, path }) =>
+      containerBlocks(container, path, context),
+    ),
     ...(spec.volumes ?? []).flatMap(({ name, persistentVolumeClaim: claim, ephemeral }, index): Block[] => [
-      [['spec', 'volumes', index, 'persistentVolumeClaim'], () => (claim?.claimName ? describeClaim(claim.claimName, undefined, context) : [])],
-      [['spec', 'volumes', index, 'ephemeral'], () => describeClaim(`${firstPodOf(context.workload)}-${name}`, ephemeral?.volumeClaimTemplate?.spec ?? {}, context)],
+      [
+        ['spec', 'volumes', index, 'persistentVolumeClaim'],
+        () => (claim?.claimName ? describeClaim(claim.claimName, undefined, context) : []),
+      ],
+      [
+        ['spec', 'volumes', index, 'ephemeral'],
+        () => describeClaim(`${firstPodOf(context.workload)}-${name}`, ephemeral?.volumeClaimTemplate?.spec ?? {}, context),
+      ],
     ]),
   ];
 }
@@ -80,30 +92,42 @@ function podBlocks(overview: () => Blocks, context: ClusterContext): Block[] {
 function guarded(path: FieldPath, { reading: { templated, refusals } }: ClusterContext, describe: () => Blocks): Blocks {
   const item = itemAround(path);
   const scope = item ?? path;
-  if (templated.some((other) => startsWith(scope, other) || (item && startsWith(other, item)))) return ['This is templated, so it is not checked.'];
+  if (templated.some((other) => startsWith(scope, other) || (item && startsWith(other, item))))
+    return ['This is templated, so it is not checked.'];
   const blocks = describe();
   const touches = (other: FieldPath): boolean => startsWith(other, scope) || startsWith(scope, other);
-  return !blocks.some(Boolean) ? [] : [
-    ...blocks,
-    templated.some(touches) && 'The templated part of this is not counted.',
-    refusals.some((refusal) => refusal.path.length > 0 && touches(refusal.path))
-      && 'The API server refuses this as it is written. What is shown is how it was probably meant.',
-  ];
+  return !blocks.some(Boolean)
+    ? []
+    : [
+        ...blocks,
+        templated.some(touches) && 'The templated part of this is not counted.',
+        refusals.some((refusal) => refusal.path.length > 0 && touches(refusal.path)) &&
+          'The API server refuses this as it is written. What is shown is how it was probably meant.',
+      ];
 }
 
 /** Every written placement field and every field inside one. Parents come before their children. */
 export function topicsOf(assessment: Assessment, context: ClusterContext, object: unknown, findings: () => string[] = () => []): Topic[] {
-  const { workload, reading: { replicasPath, fragment }, inPod } = context;
+  const {
+    workload,
+    reading: { replicasPath, fragment },
+    inPod,
+  } = context;
   const overview = (): Blocks => describeWorkload(assessment, findings(), context);
   const topic = (path: FieldPath, describe: () => Blocks): Topic => ({ path, describe: () => guarded(path, context, describe) });
   return [
     ...(fragment ? [] : [{ path: ['kind'], describe: overview }]),
-    ...(replicasPath && valueAt(object, replicasPath) !== undefined ? [topic(replicasPath, () => describeReplicas(assessment, context))] : []),
+    ...(replicasPath && valueAt(object, replicasPath) !== undefined
+      ? [topic(replicasPath, () => describeReplicas(assessment, context))]
+      : []),
     ...podBlocks(overview, context).flatMap(([path, describe]) =>
-      pathsIn(valueAt(workload.template, path)).map((rest) => topic(inPod(...path, ...rest), () => describe(rest)))),
+      pathsIn(valueAt(workload.template, path)).map((rest) => topic(inPod(...path, ...rest), () => describe(rest))),
+    ),
     ...(workload.claimTemplates ?? []).flatMap((template, index) => {
       const path = ['spec', 'volumeClaimTemplates', index];
-      return pathsIn(valueAt(object, path), path).map((each) => topic(each, () => describeClaim(firstClaimOf(template, workload), template.spec ?? {}, context)));
+      return pathsIn(valueAt(object, path), path).map((each) =>
+        topic(each, () => describeClaim(firstClaimOf(template, workload), template.spec ?? {}, context)),
+      );
     }),
   ];
 }

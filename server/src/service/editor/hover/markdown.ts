@@ -22,8 +22,10 @@ function word(text: string, literals: readonly string[]): string {
 }
 
 /** A plain sentence as Markdown. What it quotes in backticks, the `literals`, and every word that is more than a word become code spans. */
-export const prose = (text: string, literals: readonly string[] = []): string => [...printable(text).matchAll(/`([^`]+)`([,.;:)]*)(?= |$)|[^ ]+/g)]
-  .map(([all, quoted, tail]) => (quoted ? `${code(quoted)}${tail}` : word(all, literals))).join(' ');
+export const prose = (text: string, literals: readonly string[] = []): string =>
+  [...printable(text).matchAll(/`([^`]+)`([,.;:)]*)(?= |$)|[^ ]+/g)]
+    .map(([all, quoted, tail]) => (quoted ? `${code(quoted)}${tail}` : word(all, literals)))
+    .join(' ');
 
 /** A last line counts those of `total` that have no line. */
 export const bullets = (lines: readonly string[], total = lines.length, noun = 'item'): string =>

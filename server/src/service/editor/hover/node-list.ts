@@ -7,7 +7,17 @@ import type { ClusterContext } from '../../../rules/rule';
 import { listOf, mostOf, plural, roomOn, valuesOn } from '../../../rules/wording';
 import type { Candidate } from '../../../scheduler/failure';
 import { seesLoad } from '../shared/fields';
-import { byPool, countNodes, distinctTaints, fits, meets, reasonsOf, standingsOf, type NodePool, type Standings } from '../shared/standings';
+import {
+  byPool,
+  countNodes,
+  distinctTaints,
+  fits,
+  meets,
+  reasonsOf,
+  standingsOf,
+  type NodePool,
+  type Standings,
+} from '../shared/standings';
 import { bullets, code, prose, type Blocks } from './markdown';
 
 const MOST_NAMED = 12;
@@ -17,7 +27,11 @@ const MOST_LINES_IN_POOL = 3;
 const MOST_REASONS = 3;
 
 export const codes = (texts: readonly string[], most = 3, conjunction = 'and'): string =>
-  listOf(texts.map((text, index) => (index <= most ? code(text) : '')), most, conjunction);
+  listOf(
+    texts.map((text, index) => (index <= most ? code(text) : '')),
+    most,
+    conjunction,
+  );
 
 /** "3 of 12 nodes". */
 export const share = (candidates: readonly Candidate[], context: ClusterContext): string =>
@@ -27,13 +41,22 @@ function standing(candidate: Candidate, context: ClusterContext, extent = ''): s
   const reasons = reasonsOf(candidate, context);
   const more = reasons.length > MOST_REASONS ? `; and ${reasons.length - MOST_REASONS} more` : '';
   const labels = candidate.failures.flatMap((failure) =>
-    (failure.kind === 'label' ? [failure.requirement.key, ...valuesOn(candidate, failure.requirement.key).slice(0, 3)] : []));
-  if (reasons.length > 0) return `**kept off${extent}:** ${reasons.slice(0, MOST_REASONS).map((reason) => prose(reason, labels)).join('; ')}${more}`;
+    failure.kind === 'label' ? [failure.requirement.key, ...valuesOn(candidate, failure.requirement.key).slice(0, 3)] : [],
+  );
+  if (reasons.length > 0)
+    return `**kept off${extent}:** ${reasons
+      .slice(0, MOST_REASONS)
+      .map((reason) => prose(reason, labels))
+      .join('; ')}${more}`;
   return context.reading.fragment ? '' : '**fits**';
 }
 
 function room(nodes: readonly NodeInfo[], context: ClusterContext): string {
-  const most = (resource: string): string => formatAmount(resource, mostOf(nodes, (node) => roomOn(node, resource, context)));
+  const most = (resource: string): string =>
+    formatAmount(
+      resource,
+      mostOf(nodes, (node) => roomOn(node, resource, context)),
+    );
   return `${nodes.length > 1 ? 'up to ' : ''}${most('cpu')} CPU and ${most('memory')} memory ${seesLoad(context.view.cluster) ? 'free' : 'allocatable'}`;
 }
 
@@ -42,12 +65,15 @@ const line = (subject: string, facts: readonly (string | false | undefined)[], v
 
 const zonesOf = (nodes: readonly NodeInfo[]): string[] =>
   [...new Set(nodes.map(({ labels }) => labelOf(labels, ZONE_LABEL)))].filter((zone) => zone !== undefined).sort();
-const zones = (names: readonly string[], most = 3): string => (names.length > most ? plural(names.length, 'zone') : names.map(code).join(', '));
+const zones = (names: readonly string[], most = 3): string =>
+  names.length > most ? plural(names.length, 'zone') : names.map(code).join(', ');
 
 function nodesLine(candidate: Candidate, shared: ReadonlySet<string>, context: ClusterContext): string {
   const { nodes } = candidate;
   const blamed = new Set(candidate.failures.map((failure) => failure.kind === 'taint' && formatTaint(failure.taint)));
-  const own = distinctTaints(nodes.map(({ taints }) => taints)).map(formatTaint).filter((taint) => !shared.has(taint) && !blamed.has(taint));
+  const own = distinctTaints(nodes.map(({ taints }) => taints))
+    .map(formatTaint)
+    .filter((taint) => !shared.has(taint) && !blamed.has(taint));
   const tainted = own.length > 0 && `${nodes.length > 1 ? 'some ' : ''}tainted ${codes(own, 2)}`;
   const names = nodes.length > 2 ? `${code(nodes[0]?.name ?? '')} and ${nodes.length - 1} more` : codes(nodes.map(({ name }) => name));
   return line(names, [zones(zonesOf(nodes)), room(nodes, context), tainted], standing(candidate, context));
@@ -63,7 +89,8 @@ function poolLine({ name, label, candidates, nodes, fitCount }: NodePool, contex
   const shared = sharedTaints(nodes);
   const [commonest, other] = candidates.filter((candidate) => !fits(candidate)).sort((a, b) => b.nodes.length - a.nodes.length);
   const fitting = context.reading.fragment || fitCount === 0 ? '' : `**fits ${commonest ? fitCount : 'all'}**`;
-  const keptOff = commonest && standing(commonest, context, `${fitCount > 0 ? ` ${nodes.length - fitCount}` : ''}${other ? ', most often' : ''}`);
+  const keptOff =
+    commonest && standing(commonest, context, `${fitCount > 0 ? ` ${nodes.length - fitCount}` : ''}${other ? ', most often' : ''}`);
   const size = nodes.length > 1 ? plural(nodes.length, 'node') : code(nodes[0]?.name ?? '');
   const facts = [size, zones(zonesOf(nodes), 1), room(nodes, context), shared.length > 0 && `tainted ${codes(shared, 1)}`];
   return line(label ? `Pool ${code(name)}` : 'In no pool', facts, [fitting, keptOff].filter(Boolean).join('; '));
@@ -76,8 +103,13 @@ function poolBlock({ name, label, candidates, nodes }: NodePool, isAlone: boolea
     : candidates.slice(0, MOST_LINES_IN_POOL);
   const rest = nodes.length - countNodes(parts);
   const title = label ? `Pool ${code(name)}` : isAlone ? '' : 'In no pool';
-  const heading = [title && `**${title}**`, plural(nodes.length, 'node'), shared.length > 0 && `tainted ${codes(shared)}`].filter(Boolean).join(', ');
-  const lines = [...parts.map((part) => nodesLine(part, new Set(shared), context)), ...(rest > 0 ? [`${plural(rest, 'more node')}, kept off in other ways`] : [])];
+  const heading = [title && `**${title}**`, plural(nodes.length, 'node'), shared.length > 0 && `tainted ${codes(shared)}`]
+    .filter(Boolean)
+    .join(', ');
+  const lines = [
+    ...parts.map((part) => nodesLine(part, new Set(shared), context)),
+    ...(rest > 0 ? [`${plural(rest, 'more node')}, kept off in other ways`] : []),
+  ];
   return `${title || shared.length > 0 ? `${heading}\n` : ''}${bullets(lines)}`;
 }
 
@@ -92,7 +124,11 @@ export function nodeList(candidates: readonly Candidate[], context: ClusterConte
     ...(namesAll || pools.length <= MOST_POOLS_IN_DETAIL
       ? shown.map((pool) => poolBlock(pool, pools.length === 1, namesAll, context))
       : [bullets(shown.map((pool) => poolLine(pool, context)))]),
-    rest.length > 0 && `And ${plural(rest.length, 'more pool')} with ${plural(sum(({ nodes }) => nodes.length), 'node')}${fitting}.`,
+    rest.length > 0 &&
+      `And ${plural(rest.length, 'more pool')} with ${plural(
+        sum(({ nodes }) => nodes.length),
+        'node',
+      )}${fitting}.`,
   ];
 }
 
@@ -110,5 +146,14 @@ export function onDemandList(candidates: Standings['pools'], context: ClusterCon
 export function meeting(id: string, context: ClusterContext): { nodes: Candidate[]; lists: Blocks } {
   const { nodes: all, pools } = standingsOf(context);
   const nodes = all.filter((candidate) => meets(candidate, id));
-  return { nodes, lists: [...nodeList(nodes, context), ...onDemandList(pools.filter((candidate) => meets(candidate, id)), context)] };
+  return {
+    nodes,
+    lists: [
+      ...nodeList(nodes, context),
+      ...onDemandList(
+        pools.filter((candidate) => meets(candidate, id)),
+        context,
+      ),
+    ],
+  };
 }

@@ -9,7 +9,11 @@ import { nodeList, onDemandList } from './node-list';
 const MOST_MESSAGES = 2;
 
 /** `findings` are the messages of its errors and warnings, which may be on lines far away. */
-export function describeWorkload({ kind, name, headline, verdict, schedulerMessage }: Assessment, findings: readonly string[], context: ClusterContext): Blocks {
+export function describeWorkload(
+  { kind, name, headline, verdict, schedulerMessage }: Assessment,
+  findings: readonly string[],
+  context: ClusterContext,
+): Blocks {
   const { nodes, pools } = standingsOf(context);
   const { doubts, skipped } = context.judgement;
   const unread = [...new Set(skipped.map((each) => each.kind))];
@@ -26,14 +30,22 @@ export function describeWorkload({ kind, name, headline, verdict, schedulerMessa
 }
 
 export function describeReplicas({ verdict }: Assessment, context: ClusterContext): Blocks {
-  const { replicas: { wanted, placed }, leftOver, supplier, quotaLimit, rollout } = context.judgement;
+  const {
+    replicas: { wanted, placed },
+    leftOver,
+    supplier,
+    quotaLimit,
+    rollout,
+  } = context.judgement;
   const { nodes, pools } = standingsOf(context);
   const isShort = placed < wanted;
   return [
     sentences(
       verdict === 'rejected' && 'Once it is accepted,',
       `**${placed} of ${plural(wanted, 'replica')}** ${placed === 1 || wanted === 1 ? 'gets' : 'get'} an existing node.`,
-      isShort && supplier && `${prose(poolName(supplier.pool))} would supply nodes for ${placed > 0 ? 'the rest' : wanted > 1 ? 'them' : 'it'}.`,
+      isShort &&
+        supplier &&
+        `${prose(poolName(supplier.pool))} would supply nodes for ${placed > 0 ? 'the rest' : wanted > 1 ? 'them' : 'it'}.`,
       quotaLimit && `A ResourceQuota lets only ${quotaLimit.room} be created.`,
       rollout && `An update from the running pods ${rollout.outcome}.`,
     ),

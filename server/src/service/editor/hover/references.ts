@@ -12,7 +12,11 @@ import { codes, meeting, nodeList, share } from './node-list';
 
 const MOST_NAMES = 5;
 
-function absent(kind: 'RuntimeClass' | 'PriorityClass' | 'StorageClass' | 'PersistentVolumeClaim', name: string, context: ClusterContext): string {
+function absent(
+  kind: 'RuntimeClass' | 'PriorityClass' | 'StorageClass' | 'PersistentVolumeClaim',
+  name: string,
+  context: ClusterContext,
+): string {
   const { view } = context;
   if (!view.knows(kind)) return `No ${kind} was read from the cluster, so ${code(name)} is not checked.`;
   const others = view.list(kind).map(({ metadata }) => metadata.name);
@@ -38,7 +42,9 @@ export function describeRuntimeClass(name: string, context: ClusterContext): Blo
   const { nodeSelector = {}, tolerations = [] } = found.scheduling ?? {};
   const selects = requirementsOf({ matchLabels: nodeSelector }).map(formatRequirement);
   const overhead = Object.entries(found.overhead?.podFixed ?? {}).map((entry) => entry.join(' '));
-  const nodes = standingsOf(context).nodes.filter((candidate) => Object.keys(nodeSelector).every((key) => meets(candidate, `selector:${key}`)));
+  const nodes = standingsOf(context).nodes.filter((candidate) =>
+    Object.keys(nodeSelector).every((key) => meets(candidate, `selector:${key}`)),
+  );
   return [
     sentences(
       `RuntimeClass ${code(name)} ${selects.length > 0 ? `selects ${codes(selects)}, which matches **${share(nodes, context)}**` : 'allows every node'}.`,
@@ -52,14 +58,19 @@ export function describeRuntimeClass(name: string, context: ClusterContext): Blo
 export function describePriorityClass(name: string, context: ClusterContext): Blocks {
   const found = context.view.get('PriorityClass', name) ?? SYSTEM_PRIORITY_CLASSES.find(({ metadata }) => metadata.name === name);
   if (!found) return [absent('PriorityClass', name, context)];
-  const evicts = found.preemptionPolicy === 'Never' ? 'The pod never evicts others.' : 'When no node has room, the pod may evict pods of lower priority.';
+  const evicts =
+    found.preemptionPolicy === 'Never'
+      ? 'The pod never evicts others.'
+      : 'When no node has room, the pod may evict pods of lower priority.';
   return [`PriorityClass ${code(name)} gives the priority **${found.value ?? 0}**. ${evicts}`];
 }
 
 function describeStorageClass(name: string, context: ClusterContext): string {
   const found = context.view.get('StorageClass', name);
   if (!found) return absent('StorageClass', name, context);
-  const zones = (found.allowedTopologies ?? []).flatMap(({ matchLabelExpressions = [] }) => matchLabelExpressions.flatMap(({ values = [] }) => values));
+  const zones = (found.allowedTopologies ?? []).flatMap(({ matchLabelExpressions = [] }) =>
+    matchLabelExpressions.flatMap(({ values = [] }) => values),
+  );
   const when = found.volumeBindingMode === 'WaitForFirstConsumer' ? 'once the pod has a node' : 'before the pod has a node';
   return `StorageClass ${code(name)} binds a volume ${when}${zones.length > 0 ? `, in ${codes(zones, MOST_NAMES, 'or')}` : ''}.`;
 }
@@ -71,9 +82,13 @@ export function describeClaim(name: string, blueprint: ClaimSpec | undefined, co
   const spec = found ? (found.spec ?? {}) : blueprint;
   if (!spec) return [absent('PersistentVolumeClaim', name, context)];
   const id = `volume:${name}`;
-  const met = !reading.fragment && standingsOf(context).constraints.some((constraint) => constraint.id === id) ? meeting(id, context) : undefined;
-  const state = spec.volumeName ? `is bound to the volume ${code(spec.volumeName)}`
-    : view.isNew('PersistentVolumeClaim', name) ? 'is still to be made' : 'is not bound yet';
+  const met =
+    !reading.fragment && standingsOf(context).constraints.some((constraint) => constraint.id === id) ? meeting(id, context) : undefined;
+  const state = spec.volumeName
+    ? `is bound to the volume ${code(spec.volumeName)}`
+    : view.isNew('PersistentVolumeClaim', name)
+      ? 'is still to be made'
+      : 'is not bound yet';
   const { volumeName, storageClassName: className } = spec;
   const problem = context.judgement.claimProblems.find((each) => each.name === name)?.problem;
   return [

@@ -24,10 +24,14 @@ function amount(resource: string, value: number): string {
 function compared(all: readonly Candidate[]): { nodes: NodeInfo[]; among: string } {
   const nodesWhere = (test: (candidate: Candidate) => boolean): NodeInfo[] => all.filter(test).flatMap(({ nodes }) => nodes);
   const eligible = nodesWhere(isEligible);
-  if (eligible.length > 0) return { nodes: eligible, among: `the ${plural(eligible.length, 'node')} that the pod's other constraints allow` };
+  if (eligible.length > 0)
+    return { nodes: eligible, among: `the ${plural(eligible.length, 'node')} that the pod's other constraints allow` };
   const selected = nodesWhere(({ failures }) => failures.every(({ constraint: id }) => !picksNodes({ id })));
   const nodes = selected.length > 0 ? selected : nodesWhere(() => true);
-  return { nodes, among: `${selected.length > 0 ? `the ${plural(nodes.length, 'node')} that the pod selects` : 'all nodes'}, though other constraints keep it off` };
+  return {
+    nodes,
+    among: `${selected.length > 0 ? `the ${plural(nodes.length, 'node')} that the pod selects` : 'all nodes'}, though other constraints keep it off`,
+  };
 }
 
 function mostRoom(resource: string, nodes: readonly NodeInfo[], context: ClusterContext): string {
@@ -49,7 +53,9 @@ function mostRoom(resource: string, nodes: readonly NodeInfo[], context: Cluster
 /** `path` starts in `resources`. */
 export function describeResources(written: ResourceRequirements, [side, one]: FieldPath, context: ClusterContext): Blocks {
   if (side !== undefined && side !== 'requests' && side !== 'limits') return [];
-  const names = Object.keys(side ? (written[side] ?? {}) : { ...written.requests, ...written.limits }).filter((name) => one === undefined || name === one);
+  const names = Object.keys(side ? (written[side] ?? {}) : { ...written.requests, ...written.limits }).filter(
+    (name) => one === undefined || name === one,
+  );
   const [first] = names;
   if (first === undefined) return [];
   const { nodes: all, pools } = standingsOf(context);

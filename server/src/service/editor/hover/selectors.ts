@@ -17,13 +17,16 @@ const allOf = ({ matchExpressions = [], matchFields = [] }: NodeSelectorTerm): R
 
 /** A pool's verdict on a requirement is known only when the pod must meet it. Otherwise the labels that the pool lists decide. */
 function poolMeets({ pool, failures }: Standings['pools'][number], term: NodeSelectorTerm, isRequired: boolean): boolean {
-  const fails = ({ key }: Requirement): boolean => failures.some((failure) =>
-    (failure.kind === 'label' ? failure.requirement.key === key : failure.constraint === `selector:${key}`));
-  return allOf(term).length > 0 && allOf(term).every((requirement) => {
-    const values = pool.labels.get(requirement.key);
-    if (values) return values.some((value) => acceptsValue(requirement, value));
-    return isRequired ? !fails(requirement) : acceptsValue(requirement, undefined);
-  });
+  const fails = ({ key }: Requirement): boolean =>
+    failures.some((failure) => (failure.kind === 'label' ? failure.requirement.key === key : failure.constraint === `selector:${key}`));
+  return (
+    allOf(term).length > 0 &&
+    allOf(term).every((requirement) => {
+      const values = pool.labels.get(requirement.key);
+      if (values) return values.some((value) => acceptsValue(requirement, value));
+      return isRequired ? !fails(requirement) : acceptsValue(requirement, undefined);
+    })
+  );
 }
 
 /** What there is instead, for a requirement that nothing meets. */
@@ -37,24 +40,41 @@ function whatExists(requirement: Requirement, context: ClusterContext): string |
     return sentences(`${subject} has the label ${code(key)}.`, correction && prose(correction.hint, [correction.key]));
   }
   const onNodes = context.view.cluster.memo(nodesByLabel).get(key);
-  const counted = values.map((value) => ({ value, count: onNodes?.get(value)?.length ?? 0 })).sort((a, b) => b.count - a.count)
+  const counted = values
+    .map((value) => ({ value, count: onNodes?.get(value)?.length ?? 0 }))
+    .sort((a, b) => b.count - a.count)
     .map(({ value, count }, index) => (index > MOST_VALUES ? '' : `${code(value)} (${count > 0 ? plural(count, 'node') : 'on demand'})`));
   return `The label ${code(key)} has the ${values.length > 1 ? 'values' : 'value'} ${listOf(counted, MOST_VALUES)}.`;
 }
 
 /** Any of the terms will do. */
-function matching(subject: string, terms: readonly NodeSelectorTerm[], isRequired: boolean, context: ClusterContext, remark?: string): Blocks {
+function matching(
+  subject: string,
+  terms: readonly NodeSelectorTerm[],
+  isRequired: boolean,
+  context: ClusterContext,
+  remark?: string,
+): Blocks {
   const { nodes: all, pools: allPools } = standingsOf(context);
   const nodes = narrowed(all, (node) => terms.some((term) => matchesNodeTerm(term, node)));
   const pools = allPools.filter((candidate) => terms.some((term) => poolMeets(candidate, term, isRequired)));
   const fitting = countNodes(nodes.filter(fits));
   const total = countNodes(nodes);
-  const outcome = total === 0 || context.reading.fragment ? ''
-    : total === 1 ? ` The pod ${fitting === 1 ? 'fits' : 'is kept off'} it.` : ` The pod fits ${fitting === total ? 'all' : fitting || 'none'} of them.`;
+  const outcome =
+    total === 0 || context.reading.fragment
+      ? ''
+      : total === 1
+        ? ` The pod ${fitting === 1 ? 'fits' : 'is kept off'} it.`
+        : ` The pod fits ${fitting === total ? 'all' : fitting || 'none'} of them.`;
   return [
     `${subject} matches **${share(nodes, context)}**${pools.length > 0 ? ` and ${plural(pools.length, 'pool')} on demand` : ''}.${outcome}`,
     remark,
-    ...(total + pools.length === 0 ? terms.flatMap(({ matchExpressions = [] }) => matchExpressions).slice(0, 3).map((each) => whatExists(each, context)) : []),
+    ...(total + pools.length === 0
+      ? terms
+          .flatMap(({ matchExpressions = [] }) => matchExpressions)
+          .slice(0, 3)
+          .map((each) => whatExists(each, context))
+      : []),
     ...nodeList(nodes, context),
     // Fargate takes the pod whatever it selects.
     ...onDemandList(context.judgement.supply.claimed ? allPools : pools, context),
@@ -62,16 +82,27 @@ function matching(subject: string, terms: readonly NodeSelectorTerm[], isRequire
 }
 
 export function describeNodeSelector([key]: FieldPath, context: ClusterContext): Blocks {
-  const requirements = requirementsOf({ matchLabels: context.workload.template.spec.nodeSelector }).filter((each) => key === undefined || each.key === key);
-  if (requirements.length === 0) return key === undefined ? ['An empty node selector matches every node.', ...nodeList(standingsOf(context).nodes, context)] : [];
+  const requirements = requirementsOf({ matchLabels: context.workload.template.spec.nodeSelector }).filter(
+    (each) => key === undefined || each.key === key,
+  );
+  if (requirements.length === 0)
+    return key === undefined ? ['An empty node selector matches every node.', ...nodeList(standingsOf(context).nodes, context)] : [];
   const injected = key === undefined ? [...context.judgement.pod.injectedSelectors] : [];
-  const remark = injected.slice(0, 3)
-    .map(([added, { by }]) => `${prose(capitalise(by))} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`).join(' ');
+  const remark = injected
+    .slice(0, 3)
+    .map(([added, { by }]) => `${prose(capitalise(by))} adds ${code(`${added}=${context.judgement.pod.spec.nodeSelector?.[added]}`)}.`)
+    .join(' ');
   return matching(codes(requirements.map(formatRequirement)), [{ matchExpressions: requirements }], true, context, remark);
 }
 
 /** `path` starts in the term, and may single out one of its requirements. */
-function describeTerm(term: NodeSelectorTerm, [from, index]: FieldPath, isRequired: boolean, context: ClusterContext, remark?: string): Blocks {
+function describeTerm(
+  term: NodeSelectorTerm,
+  [from, index]: FieldPath,
+  isRequired: boolean,
+  context: ClusterContext,
+  remark?: string,
+): Blocks {
   const one = (from === 'matchExpressions' || from === 'matchFields') && typeof index === 'number' ? term[from]?.[index] : undefined;
   const part = one && from ? { [from]: [one] } : term;
   return matching(codes(allOf(part).map(formatRequirement)) || 'An empty term', [part], isRequired, context, remark);
@@ -86,7 +117,15 @@ export function describeNodeAffinity([strength, ...path]: FieldPath, context: Cl
     const one = typeof path[0] === 'number' ? preferred[path[0]] : undefined;
     const remark = `A preference${one?.weight ? ` of weight ${one.weight}` : ''} ranks nodes, and rules none out.`;
     if (one) return describeTerm(one.preference ?? {}, path.slice(2), false, context, remark);
-    return preferred.length === 0 ? [] : matching('The preferred node affinity', preferred.map(({ preference }) => preference ?? {}), false, context, remark);
+    return preferred.length === 0
+      ? []
+      : matching(
+          'The preferred node affinity',
+          preferred.map(({ preference }) => preference ?? {}),
+          false,
+          context,
+          remark,
+        );
   }
   const [, position, ...inTerm] = path;
   const term = typeof position === 'number' ? required[position] : undefined;

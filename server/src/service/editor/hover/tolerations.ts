@@ -13,7 +13,10 @@ const MOST_TAINTS = 6;
 
 function taintList(title: string, uses: readonly TaintUse[]): string | false {
   const lines = uses.slice(0, MOST_TAINTS).map(({ taint, nodeCount, pools }) => {
-    const holders = [...(nodeCount > 0 ? [plural(nodeCount, 'node')] : []), ...pools.map(({ kind, name }) => `${prose(kind)} ${code(name)}`)];
+    const holders = [
+      ...(nodeCount > 0 ? [plural(nodeCount, 'node')] : []),
+      ...pools.map(({ kind, name }) => `${prose(kind)} ${code(name)}`),
+    ];
     return `${code(formatTaint(taint))} on ${listOf(holders)}`;
   });
   return uses.length > 0 && `${title}\n${bullets(lines, uses.length, 'taint')}`;
@@ -26,9 +29,14 @@ export function describeTolerations([index]: FieldPath, context: ClusterContext)
   if (index !== undefined && !one) return [];
   const covers = (taint: Taint): boolean => (one ? [one] : written).some((toleration) => tolerates(toleration, taint));
   const { nodes, pools } = standingsOf(context);
-  const uses = taintUses(context.view.cluster, pools.map(({ pool }) => pool));
+  const uses = taintUses(
+    context.view.cluster,
+    pools.map(({ pool }) => pool),
+  );
   const covered = uses.filter(({ taint }) => covers(taint));
-  const left = uses.filter(({ taint }) => !isFargateTaint(taint) && untolerated([taint], context.judgement.pod.spec.tolerations).length > 0);
+  const left = uses.filter(
+    ({ taint }) => !isFargateTaint(taint) && untolerated([taint], context.judgement.pod.spec.tolerations).length > 0,
+  );
   const sameKey = uses.filter(({ taint }) => taint.key === one?.key);
   const subject = one ? 'This toleration covers' : 'These tolerations cover';
   if (covered.length === 0) {
@@ -42,7 +50,13 @@ export function describeTolerations([index]: FieldPath, context: ClusterContext)
     taintList(`${subject} **${plural(covered.length, 'taint')}**:`, covered),
     covered.every(({ taint }) => !blocksScheduling(taint)) && 'Such a taint only makes the scheduler prefer other nodes.',
     !one && taintList('Not tolerated:', left),
-    ...nodeList(narrowed(nodes, ({ taints }) => hasCovered(taints)), context),
-    ...onDemandList(pools.filter(({ pool }) => hasCovered(pool.taints)), context),
+    ...nodeList(
+      narrowed(nodes, ({ taints }) => hasCovered(taints)),
+      context,
+    ),
+    ...onDemandList(
+      pools.filter(({ pool }) => hasCovered(pool.taints)),
+      context,
+    ),
   ];
 }

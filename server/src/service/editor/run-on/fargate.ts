@@ -4,7 +4,15 @@ import type { FieldPath } from '../../../cluster/workload';
 import type { FieldEdit } from '../../../manifest/source';
 import { valueAt } from '../../../manifest/values';
 import {
-  claimingProfile, COMPUTE_TYPE, FARGATE_POOL_KIND, foreignSelections, identityOf, isPinnedToEc2, matchSelectors, PROFILE_LABEL, type SelectorMatch,
+  claimingProfile,
+  COMPUTE_TYPE,
+  FARGATE_POOL_KIND,
+  foreignSelections,
+  identityOf,
+  isPinnedToEc2,
+  matchSelectors,
+  PROFILE_LABEL,
+  type SelectorMatch,
 } from '../../../platforms/fargate';
 import { exampleOf } from '../../../rules/fargate-profile';
 import type { ClusterContext } from '../../../rules/rule';
@@ -17,10 +25,18 @@ const labelsFor = ({ missing }: SelectorMatch): [string, string][] => missing.ma
 const isWithinReach = ({ inNamespace, namespace }: SelectorMatch): boolean => inNamespace || !/[*?]|^kube-/.test(namespace);
 
 function planFor(match: SelectorMatch, context: ClusterContext): Plan {
-  const { workload: { template, selector }, view, inPod, judgement } = context;
+  const {
+    workload: { template, selector },
+    view,
+    inPod,
+    judgement,
+  } = context;
   const pod = identityOf(judgement.pod);
   const labels = labelsFor(match);
-  const meant = { namespace: match.inNamespace ? pod.namespace : match.namespace, labels: { ...pod.labels, ...Object.fromEntries(labels) } };
+  const meant = {
+    namespace: match.inNamespace ? pod.namespace : match.namespace,
+    labels: { ...pod.labels, ...Object.fromEntries(labels) },
+  };
   if (claimingProfile(view, meant)?.metadata.name !== match.profile) labels.push([PROFILE_LABEL, match.profile]);
   // A label that the workload's selector names must change in both places.
   const selected = labels.filter(([key]) => labelOf(selector?.matchLabels, key) !== undefined);
@@ -46,11 +62,16 @@ export function fargateDestinations(context: ClusterContext): Destination[] {
   const { view, workload, reading, judgement } = context;
   if (workload.controller === 'DaemonSet' || reading.fragment) return [];
   return view.list('FargateProfile').flatMap((profile) => {
-    const [match] = matchSelectors(profile, identityOf(judgement.pod)).filter(isWithinReach)
+    const [match] = matchSelectors(profile, identityOf(judgement.pod))
+      .filter(isWithinReach)
       .sort((a, b) => Number(b.inNamespace) - Number(a.inNamespace) || a.missing.length - b.missing.length);
     if (!match) return [];
     const labels = labelsFor(match).map((pair) => pair.join('='));
-    const detail = ['On demand', !match.inNamespace && `moves it to namespace ${match.namespace}`, labels.length > 0 && `labels the pod ${listOf(labels)}`];
+    const detail = [
+      'On demand',
+      !match.inNamespace && `moves it to namespace ${match.namespace}`,
+      labels.length > 0 && `labels the pod ${listOf(labels)}`,
+    ];
     const label = `${FARGATE_POOL_KIND} ${match.profile}`;
     return [{ id: `fargate:${match.profile}`, label, detail: detail.filter(Boolean).join('; '), plan: () => planFor(match, context) }];
   });

@@ -28,11 +28,17 @@ type NodeTest = [path: FieldPath, meets: (node: NodeInfo) => boolean];
 const MOST_SINGLE_NODES = 50;
 const MOST_TOLERATIONS = 10;
 
-const idOf = (selector: Labels): string => Object.entries(selector).map(([key, value]) => `${key}=${showValue(value)}`).join(',');
+const idOf = (selector: Labels): string =>
+  Object.entries(selector)
+    .map(([key, value]) => `${key}=${showValue(value)}`)
+    .join(',');
 
 /** A node outside every pool is picked by the label that goes with its taint, by its OS if that is not Linux, or else by its hostname. */
 function tellingLabel({ labels, taints }: NodeInfo): string {
-  return taints.map(({ key }) => key).find((key) => labelOf(labels, key) !== undefined) ?? (labels[OS_LABEL] === 'windows' ? OS_LABEL : HOSTNAME_LABEL);
+  return (
+    taints.map(({ key }) => key).find((key) => labelOf(labels, key) !== undefined) ??
+    (labels[OS_LABEL] === 'windows' ? OS_LABEL : HOSTNAME_LABEL)
+  );
 }
 
 function homesOf(context: ClusterContext): Home[] {
@@ -71,20 +77,32 @@ function conflictsWithNodes(spec: PodSpec, nodes: readonly NodeInfo[]): FieldPat
     });
     return { left, unmet };
   };
-  const selected = sift(nodes, Object.entries(spec.nodeSelector ?? {})
-    .map(([key, value]) => [['spec', 'nodeSelector', key], ({ labels }) => labelOf(labels, key) === value]));
+  const selected = sift(
+    nodes,
+    Object.entries(spec.nodeSelector ?? {}).map(([key, value]) => [
+      ['spec', 'nodeSelector', key],
+      ({ labels }) => labelOf(labels, key) === value,
+    ]),
+  );
   const terms = (requiredNodeTerms(spec) ?? []).map(({ matchExpressions = [], matchFields = [] }, term) => {
     const path = [...NODE_AFFINITY_PATH, 'nodeSelectorTerms', term];
-    return matchExpressions.length + matchFields.length === 0 ? [path] : sift(selected.left, [
-      ...matchExpressions.map((each, index): NodeTest => [[...path, 'matchExpressions', index], ({ labels }) => matchesRequirement(each, labels)]),
-      ...matchFields.map((each, index): NodeTest => [[...path, 'matchFields', index], ({ name }) => acceptsValue(each, name)]),
-    ]).unmet;
+    return matchExpressions.length + matchFields.length === 0
+      ? [path]
+      : sift(selected.left, [
+          ...matchExpressions.map((each, index): NodeTest => [
+            [...path, 'matchExpressions', index],
+            ({ labels }) => matchesRequirement(each, labels),
+          ]),
+          ...matchFields.map((each, index): NodeTest => [[...path, 'matchFields', index], ({ name }) => acceptsValue(each, name)]),
+        ]).unmet;
   });
   return [...selected.unmet, ...(terms.sort((a, b) => a.length - b.length)[0] ?? [])];
 }
 
 function conflictsOf({ nodes, onDemand }: Home, { workload: { template } }: ClusterContext): FieldPath[] {
-  const withPool = onDemand?.failures.filter(({ kind, path }) => kind === 'label' && path.length > 2 && valueAt(template, path) !== undefined).map(({ path }) => path);
+  const withPool = onDemand?.failures
+    .filter(({ kind, path }) => kind === 'label' && path.length > 2 && valueAt(template, path) !== undefined)
+    .map(({ path }) => path);
   const withNodes = nodes.length > 0 ? conflictsWithNodes(template.spec, nodes) : undefined;
   const { nodeName } = template.spec;
   const fewest = withPool && withNodes && withPool.length < withNodes.length ? withPool : (withNodes ?? withPool ?? []);
@@ -115,7 +133,13 @@ const missingFrom = (taints: readonly Taint[], { workload, judgement }: ClusterC
   untolerated(taints, (workload.controller === 'DaemonSet' ? workload.template : judgement.pod).spec.tolerations);
 
 function planFor(home: Home, taints: readonly Taint[], context: ClusterContext): Plan {
-  const { workload: { template: { metadata, spec } }, inPod, judgement } = context;
+  const {
+    workload: {
+      template: { metadata, spec },
+    },
+    inPod,
+    judgement,
+  } = context;
   const os = osOf(home);
   // EKS gives a Windows pod its address only if the selector names the OS.
   const namesOs = os !== undefined && (os === 'windows' || labelOf(spec.nodeSelector, OS_LABEL) !== undefined);
@@ -125,8 +149,15 @@ function planFor(home: Home, taints: readonly Taint[], context: ClusterContext):
   const set = (path: FieldPath, value: string): FieldEdit => ({ op: 'set', path: inPod(...path), value });
   const leavesFargate = judgement.supply.claimed && !context.reading.fragment;
   const edits = [
-    ...selector.filter(([key, value]) => labelOf(spec.nodeSelector, key) !== value).map(([key, value]) => set(['spec', 'nodeSelector', key], value)),
-    ...removals(leavesFargate && labelOf(metadata.labels, PROFILE_LABEL) !== undefined ? [...dropped, ['metadata', 'labels', PROFILE_LABEL]] : dropped, context),
+    ...selector
+      .filter(([key, value]) => labelOf(spec.nodeSelector, key) !== value)
+      .map(([key, value]) => set(['spec', 'nodeSelector', key], value)),
+    ...removals(
+      leavesFargate && labelOf(metadata.labels, PROFILE_LABEL) !== undefined
+        ? [...dropped, ['metadata', 'labels', PROFILE_LABEL]]
+        : dropped,
+      context,
+    ),
     ...(os && spec.os && spec.os.name !== os ? [set(['spec', 'os', 'name'], os)] : []),
     ...(leavesFargate ? [set(['metadata', 'annotations', COMPUTE_TYPE], 'ec2')] : []),
     ...missingFrom(taints, context).map((taint) => addToleration(taint, context)),
@@ -134,7 +165,9 @@ function planFor(home: Home, taints: readonly Taint[], context: ClusterContext):
   return {
     edits,
     changesIntent: conflicts.length > 0 || leavesFargate,
-    isReached: (after) => selector.every(([key, value]) => labelOf(after.judgement.pod.spec.nodeSelector, key) === value) && missingFrom(taints, after).length === 0,
+    isReached: (after) =>
+      selector.every(([key, value]) => labelOf(after.judgement.pod.spec.nodeSelector, key) === value) &&
+      missingFrom(taints, after).length === 0,
   };
 }
 
@@ -142,15 +175,26 @@ export function poolDestinations(context: ClusterContext): Destination[] {
   const isWorthIt = worthTolerating(context.view);
   const destination = (home: Home, taints: readonly Taint[], id: string, label: string): Destination => {
     const { selector, nodes, onDemand } = home;
-    const size = [nodes.length > 0 && plural(nodes.length, 'node'), onDemand && (nodes.length > 0 ? 'more on demand' : 'On demand')].filter(Boolean).join(', ');
-    const detail = [size, idOf(selector), osOf(home) === 'windows' && 'Windows', taints.length > 0 && `tainted ${listOf(taints.map(formatTaint))}`]
-      .filter(Boolean).join('; ');
+    const size = [nodes.length > 0 && plural(nodes.length, 'node'), onDemand && (nodes.length > 0 ? 'more on demand' : 'On demand')]
+      .filter(Boolean)
+      .join(', ');
+    const detail = [
+      size,
+      idOf(selector),
+      osOf(home) === 'windows' && 'Windows',
+      taints.length > 0 && `tainted ${listOf(taints.map(formatTaint))}`,
+    ]
+      .filter(Boolean)
+      .join('; ');
     return { id: `${id}:${idOf(selector)}`, label, detail, plan: () => planFor(home, taints, context) };
   };
   return homesOf(context).flatMap((home) => {
     const usual = taintsOf(home, isWorthIt);
     const all = untolerated(distinctTaints([usual, ...home.nodes.map(({ taints }) => taints)])).filter(isWorthIt);
     const hasOddOnes = all.length > usual.length && all.length <= MOST_TOLERATIONS;
-    return [destination(home, usual, 'pool', home.name), ...(hasOddOnes ? [destination(home, all, 'whole-pool', `${home.name}, with all its taints`)] : [])];
+    return [
+      destination(home, usual, 'pool', home.name),
+      ...(hasOddOnes ? [destination(home, all, 'whole-pool', `${home.name}, with all its taints`)] : []),
+    ];
   });
 }

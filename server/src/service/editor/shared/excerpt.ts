@@ -46,7 +46,9 @@ function excerpt(text: string, offset: number): { text: string; offset: number }
     return ancestors.has(index) || (depth !== undefined && entry?.isKept) ? `${line}\n` : '';
   });
   const shorter = kept.join('');
-  return ALIAS.test(shorter) ? { text, offset } : { text: shorter, offset: kept.slice(0, before.length - 1).join('').length + (before.at(-1)?.length ?? 0) };
+  return ALIAS.test(shorter)
+    ? { text, offset }
+    : { text: shorter, offset: kept.slice(0, before.length - 1).join('').length + (before.at(-1)?.length ?? 0) };
 }
 
 /** The cursor, whose word has its offsets in the file, and the text that it was read from. */
@@ -59,5 +61,8 @@ export function cursorIn({ text, offset, target }: TextRequest): { cursor: Curso
   if (!cursor) return undefined;
   const { word } = cursor;
   const shift = offset - part.offset;
-  return { cursor: { ...cursor, word: { ...word, start: word.start + shift, end: word.end + shift } }, document: part.text === text ? whole : part.text };
+  return {
+    cursor: { ...cursor, word: { ...word, start: word.start + shift, end: word.end + shift } },
+    document: part.text === text ? whole : part.text,
+  };
 }

@@ -6,19 +6,24 @@ import type { ClusterContext } from '../../../rules/rule';
 import { largestQuantity } from '../../../rules/shared/places';
 import type { Constraint } from '../../../scheduler/failure';
 
-export const firstPodOf = ({ controller, name, firstOrdinal = 0 }: Workload): string => (controller === 'Pod' ? name : `${name}-${firstOrdinal}`);
+export const firstPodOf = ({ controller, name, firstOrdinal = 0 }: Workload): string =>
+  controller === 'Pod' ? name : `${name}-${firstOrdinal}`;
 
-export const firstClaimOf = (template: PersistentVolumeClaim, workload: Workload): string => `${template.metadata.name}-${firstPodOf(workload)}`;
+export const firstClaimOf = (template: PersistentVolumeClaim, workload: Workload): string =>
+  `${template.metadata.name}-${firstPodOf(workload)}`;
 
 /** The object's field that states a constraint, unless the constraint comes from the cluster alone. */
 export function fieldOf({ id, path }: Constraint, context: ClusterContext): FieldPath | undefined {
   const { workload, inPod, judgement } = context;
   const name = id.slice(id.indexOf(':') + 1);
   if (id.startsWith('resource:')) return largestQuantity(context, name)?.place.path;
-  const template = id.startsWith('volume:') ? (workload.claimTemplates ?? []).findIndex((each) => firstClaimOf(each, workload) === name) : -1;
+  const template = id.startsWith('volume:')
+    ? (workload.claimTemplates ?? []).findIndex((each) => firstClaimOf(each, workload) === name)
+    : -1;
   if (template >= 0) return ['spec', 'volumeClaimTemplates', template, 'metadata', 'name'];
   const isFromNamespace = id.startsWith('selector:') && judgement.pod.injectedSelectors.has(name) && path[1] === 'nodeSelector';
-  const isWritten = path[0] === 'spec' && path.length > 1 && id !== 'repelled' && !isFromNamespace && valueAt(workload.template, path) !== undefined;
+  const isWritten =
+    path[0] === 'spec' && path.length > 1 && id !== 'repelled' && !isFromNamespace && valueAt(workload.template, path) !== undefined;
   return isWritten ? inPod(...path) : undefined;
 }
 

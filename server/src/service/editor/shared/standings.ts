@@ -41,11 +41,19 @@ const CLAIM_PHRASES: Record<ClaimProblem['problem'], string> = {
   bypassed: 'is never bound for a pod with a nodeName',
 };
 
-export const clusterContextOf = ({ context }: Pick<JudgedWorkload, 'context'>): ClusterContext | undefined => ('judgement' in context ? context : undefined);
+export const clusterContextOf = ({ context }: Pick<JudgedWorkload, 'context'>): ClusterContext | undefined =>
+  'judgement' in context ? context : undefined;
 
 /** What keeps a pod off a node although no filter fails. The kind `pool` is the one that is worded by its `why` alone. */
-const bar = (constraint: string, label: string, path: FieldPath, why: string): Failure & Constraint =>
-  ({ kind: 'pool', why, constraint, id: constraint, label, path, lasting: true });
+const bar = (constraint: string, label: string, path: FieldPath, why: string): Failure & Constraint => ({
+  kind: 'pool',
+  why,
+  constraint,
+  id: constraint,
+  label,
+  path,
+  lasting: true,
+});
 
 function reworded(failure: Failure): Failure {
   if (failure.kind === 'volume') return { ...failure, constraint: `volume:${failure.claim}` };
@@ -64,7 +72,8 @@ function byClaimName(constraint: Constraint, workload: Workload): Constraint {
 export const distanceOf = ({ failures }: Pick<Candidate, 'failures'>): number =>
   failures.reduce((sum, { kind, lasting }) => sum + (kind === 'label' || kind === 'node-name' ? 100 : lasting ? 10 : 1), 0);
 
-export const picksNodes = ({ id }: Pick<Constraint, 'id'>): boolean => id.startsWith('selector:') || id === 'node-affinity' || id === 'node-name';
+export const picksNodes = ({ id }: Pick<Constraint, 'id'>): boolean =>
+  id.startsWith('selector:') || id === 'node-affinity' || id === 'node-name';
 
 /** The controller has the last word on a DaemonSet's nodes. */
 function asDaemon({ failures, nodes }: Candidate, running: ReadonlySet<NodeInfo>, skipped: Failure): Candidate[] {
@@ -76,23 +85,35 @@ function asDaemon({ failures, nodes }: Candidate, running: ReadonlySet<NodeInfo>
 
 function findStandings({ judgement, workload, reading }: ClusterContext): Standings {
   const { candidates, claimProblems, supply, feasibleNodes } = judgement;
-  const unusable = claimProblems.filter(() => feasibleNodes.length === 0)
+  const unusable = claimProblems
+    .filter(() => feasibleNodes.length === 0)
     .map(({ name, path, problem }) => bar(`volume:${name}`, `claim ${name}`, path, `claim ${name} ${CLAIM_PHRASES[problem]}`));
-  const claimed = supply.pools.slice(0, Number(supply.claimed))
+  const claimed = supply.pools
+    .slice(0, Number(supply.claimed))
     .map(({ pool }) => bar('claimed', `not claimed by ${poolName(pool)}`, [], `${poolName(pool)} claims the pod`));
   const skipped = bar('daemon', 'chosen by the DaemonSet controller', [], 'gets no pod of this DaemonSet');
   // Of a fragment, only the selectors are known to reach the pod as they are written.
-  const barred = (candidate: Candidate, bars: Failure[]): Candidate =>
-    ({ ...candidate, failures: reading.fragment ? candidate.failures.filter(({ kind }) => kind === 'label') : [...bars, ...candidate.failures.map(reworded)] });
+  const barred = (candidate: Candidate, bars: Failure[]): Candidate => ({
+    ...candidate,
+    failures: reading.fragment ? candidate.failures.filter(({ kind }) => kind === 'label') : [...bars, ...candidate.failures.map(reworded)],
+  });
   const running = workload.controller === 'DaemonSet' && new Set(feasibleNodes);
-  const nodes = candidates.filter(({ pool }) => !pool).map((candidate) => barred(candidate, [...unusable, ...claimed]))
+  const nodes = candidates
+    .filter(({ pool }) => !pool)
+    .map((candidate) => barred(candidate, [...unusable, ...claimed]))
     .flatMap((candidate) => (running ? asDaemon(candidate, running, skipped) : [candidate]));
   const pools = candidates.flatMap((candidate) => (candidate.pool ? [{ ...barred(candidate, unusable), pool: candidate.pool }] : []));
   // What the author aims at comes first, so that the constraint at which the last nodes drop out is the one that a finding blames.
-  const filters = judgement.constraints.map((each) => byClaimName(each, workload)).sort((a, b) => Number(picksNodes(b)) - Number(picksNodes(a)));
+  const filters = judgement.constraints
+    .map((each) => byClaimName(each, workload))
+    .sort((a, b) => Number(picksNodes(b)) - Number(picksNodes(a)));
   const constraints = [...claimed, ...filters, ...unusable, ...(running ? [skipped] : [])];
   const nearestFirst = (a: Candidate, b: Candidate): number => distanceOf(a) - distanceOf(b);
-  return { constraints: [...new Map(constraints.map((each) => [each.id, each])).values()], nodes: nodes.sort(nearestFirst), pools: pools.sort(nearestFirst) };
+  return {
+    constraints: [...new Map(constraints.map((each) => [each.id, each])).values()],
+    nodes: nodes.sort(nearestFirst),
+    pools: pools.sort(nearestFirst),
+  };
 }
 
 const known = new WeakMap<ClusterContext, Standings>();
@@ -114,8 +135,11 @@ export const narrowed = (candidates: readonly Candidate[], keeps: (node: NodeInf
 /** A cordon also shows as a taint, and the anti-affinity between replicas shows from both sides. */
 function repeats(failure: Failure, other: Failure): boolean {
   if (failure.kind === 'taint') return other.kind === 'cordoned' && failure.taint.key === CORDON_TAINT.key;
-  return failure.kind === 'repelled' && other.kind === 'anti-affinity'
-    && formatSelector(failure.term.labelSelector ?? {}) === formatSelector(other.term.labelSelector ?? {});
+  return (
+    failure.kind === 'repelled' &&
+    other.kind === 'anti-affinity' &&
+    formatSelector(failure.term.labelSelector ?? {}) === formatSelector(other.term.labelSelector ?? {})
+  );
 }
 
 export function reasonsOf(candidate: Candidate, context: ClusterContext): string[] {
@@ -125,8 +149,9 @@ export function reasonsOf(candidate: Candidate, context: ClusterContext): string
 }
 
 /** Each taint once. */
-export const distinctTaints = (lists: Iterable<readonly Taint[]>): Taint[] =>
-  [...new Map([...new Set(lists)].flat().map((taint) => [formatTaint(taint), taint])).values()];
+export const distinctTaints = (lists: Iterable<readonly Taint[]>): Taint[] => [
+  ...new Map([...new Set(lists)].flat().map((taint) => [formatTaint(taint), taint])).values(),
+];
 
 /** Keeps the order of `candidates`, so the pool with the nearest node comes first. */
 export function byPool(candidates: readonly Candidate[]): NodePool[] {

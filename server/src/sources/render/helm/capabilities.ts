@@ -25,18 +25,30 @@ const SERVED: readonly [since: number, apiVersion: string, ...kinds: string[]][]
   [16, 'apiextensions.k8s.io/v1', 'CustomResourceDefinition'],
 ];
 const REMOVED_IN: Readonly<Record<string, number>> = {
-  'apps/v1beta1': 16, 'apps/v1beta2': 16, 'extensions/v1beta1': 22, 'scheduling.k8s.io/v1beta1': 22, 'batch/v1beta1': 25, 'batch/v2alpha1': 21, 'policy/v1beta1': 25,
+  'apps/v1beta1': 16,
+  'apps/v1beta2': 16,
+  'extensions/v1beta1': 22,
+  'scheduling.k8s.io/v1beta1': 22,
+  'batch/v1beta1': 25,
+  'batch/v2alpha1': 21,
+  'policy/v1beta1': 25,
 };
-const OPENSHIFT = [...['security', 'route', 'apps', 'config'].map((group) => `${group}.openshift.io/v1`), 'security.openshift.io/v1/SecurityContextConstraints'];
+const OPENSHIFT = [
+  ...['security', 'route', 'apps', 'config'].map((group) => `${group}.openshift.io/v1`),
+  'security.openshift.io/v1/SecurityContextConstraints',
+];
 const ASKED = /(APIVersions\.Has\s+")([^"\s,]+)"/g;
 
 /** What a cluster of this minor version serves, as far as a dump of its objects tells. */
 function likelyApiVersions(cluster: Cluster | undefined, minor: number): string[] {
-  const apiVersions = SERVED.filter(([since]) => since <= minor).flatMap(([, apiVersion, ...kinds]) => kinds.map((kind) => `${apiVersion}/${kind}`));
+  const apiVersions = SERVED.filter(([since]) => since <= minor).flatMap(([, apiVersion, ...kinds]) =>
+    kinds.map((kind) => `${apiVersion}/${kind}`),
+  );
   for (const kind of ['NodePool', 'ComputeClass'] as const) {
     if (cluster?.list(kind).length) apiVersions.push(KINDS[kind].apiVersion, `${KINDS[kind].apiVersion}/${kind}`);
   }
-  if (cluster?.list('Scheduler').length || cluster?.nodes.some(({ labels }) => labels['node.openshift.io/os_id'])) apiVersions.push(...OPENSHIFT);
+  if (cluster?.list('Scheduler').length || cluster?.nodes.some(({ labels }) => labels['node.openshift.io/os_id']))
+    apiVersions.push(...OPENSHIFT);
   return apiVersions;
 }
 

@@ -47,7 +47,10 @@ class ChartLoader {
   readonly templates = new Map<string, string>();
   readonly missing: ChartFiles['missing'] = [];
 
-  constructor(private readonly texts: Texts, private readonly signal?: AbortSignal) {}
+  constructor(
+    private readonly texts: Texts,
+    private readonly signal?: AbortSignal,
+  ) {}
 
   async load(folder: string, stagedAs: string, depth = 0): Promise<Chart> {
     const file = path.join(folder, 'Chart.yaml');
@@ -91,7 +94,10 @@ class ChartLoader {
     this.templates.set(stagedAs, file);
   }
 
-  private async addDependencies(chart: Chart, found: { subcharts: Chart[]; archives: string[]; stagedAs: string; depth: number }): Promise<void> {
+  private async addDependencies(
+    chart: Chart,
+    found: { subcharts: Chart[]; archives: string[]; stagedAs: string; depth: number },
+  ): Promise<void> {
     const requirements = path.join(chart.folder, 'requirements.yaml');
     const listedIn = this.texts.has(requirements) ? requirements : chart.file;
     const [list] = this.texts.objects(listedIn);
@@ -114,10 +120,14 @@ class ChartLoader {
       } else this.missing.push({ name, span, of: chart, entry });
     }
     if (Array.isArray(entries) && present.length < entries.length) {
-      this.staged.set(path.join(found.stagedAs, path.basename(listedIn)), JSON.stringify({ ...(list?.value as object), dependencies: present }));
+      this.staged.set(
+        path.join(found.stagedAs, path.basename(listedIn)),
+        JSON.stringify({ ...(list?.value as object), dependencies: present }),
+      );
     }
     for (const subchart of found.subcharts) {
-      if (!chart.dependencies.some((each) => each.chart === subchart)) chart.dependencies.push({ key: subchart.name, span: this.texts.top(chart.file), chart: subchart });
+      if (!chart.dependencies.some((each) => each.chart === subchart))
+        chart.dependencies.push({ key: subchart.name, span: this.texts.top(chart.file), chart: subchart });
     }
   }
 }

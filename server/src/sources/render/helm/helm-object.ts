@@ -34,7 +34,11 @@ export class HelmObject implements SourcedObject {
   private blocks: Feed[] | undefined;
   private unknownFields: FieldPath[] | undefined;
 
-  constructor(readonly value: unknown, readonly duplicateKeys: readonly DuplicateKey[], private readonly sources: HelmSources) {
+  constructor(
+    readonly value: unknown,
+    readonly duplicateKeys: readonly DuplicateKey[],
+    private readonly sources: HelmSources,
+  ) {
     this.span = sources.span;
   }
 
@@ -42,7 +46,9 @@ export class HelmObject implements SourcedObject {
     const { template, values, origin } = this.sources;
     const present = presentPart(this.value, path);
     const isPresent = present.length === path.length;
-    const fed = this.isMiswritten(path) ? undefined : this.inValues(path, part).find((each) => !isPresent || deepValueAt(values.merged, each.path) !== undefined);
+    const fed = this.isMiswritten(path)
+      ? undefined
+      : this.inValues(path, part).find((each) => !isPresent || deepValueAt(values.merged, each.path) !== undefined);
     const location = fed && values.locate(fed.path, part === 'key' && this.feed(path, 'key') ? 'value' : part);
     if (location) return { ...location, related: [...(location.related ?? []), ...this.readBy(present)] };
     if (!isPresent) return this.locate(present, 'key');
@@ -60,9 +66,13 @@ export class HelmObject implements SourcedObject {
   edit(edits: readonly FieldEdit[]): TextEdit[][] {
     const { values, feeds } = this.sources;
     // New values go beside the placement that the person has written for this install.
-    const placing = feeds.filter(({ field }) => field.some((step) => PLACEMENT.has(step))).flatMap(({ value }) => values.setting(value).slice(0, 1));
+    const placing = feeds
+      .filter(({ field }) => field.some((step) => PLACEMENT.has(step)))
+      .flatMap(({ value }) => values.setting(value).slice(0, 1));
     const home = values.layers.find((layer) => layer.isGiven && placing.includes(layer)) ?? values.layers[0];
-    return alternatives(edits.map((edit) => [...this.valueWays(edit, home), ...this.sources.template.ways(edit), ...this.defaultedWays(edit, home)]));
+    return alternatives(
+      edits.map((edit) => [...this.valueWays(edit, home), ...this.sources.template.ways(edit), ...this.defaultedWays(edit, home)]),
+    );
   }
 
   private valueWays(edit: FieldEdit, home: Layer | undefined): Change[][] {
@@ -80,7 +90,8 @@ export class HelmObject implements SourcedObject {
     // A template may drop the field when its value is empty.
     const feed = edit.op === 'remove' && ways.length === 0 && this.feed(edit.path, 'value');
     const isOptional = feed && !/^\s*(- )?[\w./-]+:\s*\S/.test(this.sources.template.lineOf(edit.path)?.text ?? '');
-    if (feed && (isOptional || edit.path.at(-2) === 'spec')) return values.changes({ op: 'set', path: feed.value, value: '' }, feed.value, home);
+    if (feed && (isOptional || edit.path.at(-2) === 'spec'))
+      return values.changes({ op: 'set', path: feed.value, value: '' }, feed.value, home);
     return [...ways.flatMap((each) => each.slice(0, 1)), ...ways.flatMap((each) => each.slice(1))];
   }
 
@@ -101,27 +112,35 @@ export class HelmObject implements SourcedObject {
     });
     // Of a block that the template adds to, only some fields are in the values.
     const holding = inBlocks.filter((each) => rendered === undefined || deepValueAt(merged, each.path) !== undefined);
-    const own = part === 'key' ? this.feed(path, 'key') : (this.feed(path, 'value') ?? (part === 'value' ? undefined : this.feed(path, 'key')));
+    const own =
+      part === 'key' ? this.feed(path, 'key') : (this.feed(path, 'value') ?? (part === 'value' ? undefined : this.feed(path, 'key')));
     if (own) return [holding.find((each) => samePath(each.path, own.value)) ?? { path: own.value, block: own.value }];
     const isSame = (value: unknown) => sameText(value, rendered) || String(value).includes('{{');
     const same = holding.filter((each) => rendered === undefined || isCollection(rendered) || isSame(deepValueAt(merged, each.path)));
     const isLiteral = this.sources.template.spellsOut(path) && (!isCollection(rendered) || typeof path.at(-1) === 'number');
     const found = isLiteral ? [] : same.length > 0 || isCollection(rendered) ? same : holding;
-    if (found.length > 0 || rendered === undefined || isCollection(rendered)) return [...new Map(found.map((each) => [each.path.join('\0'), each])).values()];
+    if (found.length > 0 || rendered === undefined || isCollection(rendered))
+      return [...new Map(found.map((each) => [each.path.join('\0'), each])).values()];
     return part === 'key' && isLiteral ? [] : this.lookalike(path, rendered).map((value) => ({ path: value, block: value }));
   }
 
   /** For what no mark can show, such as a boolean: the value that its template line reads, or the only one with that name and content. */
   private lookalike(path: FieldPath, rendered: unknown): FieldPath[] {
     const { merged } = this.sources.values;
-    if (this.sources.template.lineOf(path)) return this.readOnLine(path).filter((value) => sameText(valueAt(merged, value), rendered)).slice(0, 1);
+    if (this.sources.template.lineOf(path))
+      return this.readOnLine(path)
+        .filter((value) => sameText(valueAt(merged, value), rendered))
+        .slice(0, 1);
     const alike = [...leavesOf(merged)].filter(([value, leaf]) => sameValue(leaf, rendered) && samePath(value.slice(-2), path.slice(-2)));
     return alike.length === 1 ? alike.map(([value]) => value) : [];
   }
 
   /** A key that the template misspells or misplaces is its fault, whatever value follows. */
   private isMiswritten(path: FieldPath): boolean {
-    this.unknownFields ??= readWorkloads(this.value).flatMap(({ refusals }) => refusals).filter(({ cause }) => cause === 'unknown-field').map((refusal) => refusal.path);
+    this.unknownFields ??= readWorkloads(this.value)
+      .flatMap(({ refusals }) => refusals)
+      .filter(({ cause }) => cause === 'unknown-field')
+      .map((refusal) => refusal.path);
     return this.unknownFields.some((field) => samePath(field, path)) && this.sources.template.spellsOut(path);
   }
 
@@ -143,8 +162,9 @@ export class HelmObject implements SourcedObject {
       const block: Feed = { field: field.slice(0, -1), value: value.slice(0, -1), as: 'block' };
       return [block, ...around(block)];
     };
-    this.blocks ??= [...feeds.filter(({ as }) => as === 'value').flatMap(around), ...feeds.filter(({ as }) => as === 'block')]
-      .sort((a, b) => b.field.length - a.field.length);
+    this.blocks ??= [...feeds.filter(({ as }) => as === 'value').flatMap(around), ...feeds.filter(({ as }) => as === 'block')].sort(
+      (a, b) => b.field.length - a.field.length,
+    );
     return this.blocks;
   }
 

@@ -34,7 +34,12 @@ interface Trace {
   feeds: Map<string, Feed[]>;
 }
 
-const releaseName = (chart: string): string => chart.toLowerCase().replaceAll(/[^a-z0-9]+/g, '-').slice(0, 53).replaceAll(/^-|-$/g, '') || 'release';
+const releaseName = (chart: string): string =>
+  chart
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, '-')
+    .slice(0, 53)
+    .replaceAll(/^-|-$/g, '') || 'release';
 
 export class HelmRenderer implements UnitRenderer {
   private readonly texts: Texts;
@@ -42,7 +47,10 @@ export class HelmRenderer implements UnitRenderer {
   private first: Rendering | undefined;
   private trace: Trace | undefined;
 
-  constructor(private readonly unit: ChartUnit, private readonly options: RenderOptions) {
+  constructor(
+    private readonly unit: ChartUnit,
+    private readonly options: RenderOptions,
+  ) {
     this.texts = new Texts(options.files);
   }
 
@@ -63,16 +71,29 @@ export class HelmRenderer implements UnitRenderer {
       for (const file of this.unit.values) await texts.load(file);
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
-      return { objects: [], problems: [renderFailed(`The chart was not rendered. ${messageOf(error)}`, texts.top(this.unit.file))], textOf };
+      return {
+        objects: [],
+        problems: [renderFailed(`The chart was not rendered. ${messageOf(error)}`, texts.top(this.unit.file))],
+        textOf,
+      };
     }
     if (files.chart.isLibrary) return { objects: [], problems: [], textOf };
     const values = new Values(files.chart, this.unit.values, texts);
-    const isNeeded = ({ of, entry }: ChartFiles['missing'][number]) => chartsIn(files.chart).some(({ chart, prefix }) => chart === of && values.enables(entry, prefix));
-    const failed = (...problems: SourceProblem[]): Rendering => ({ objects: valuesAlone(values), problems, textOf: (file) => texts.of(file) });
+    const isNeeded = ({ of, entry }: ChartFiles['missing'][number]) =>
+      chartsIn(files.chart).some(({ chart, prefix }) => chart === of && values.enables(entry, prefix));
+    const failed = (...problems: SourceProblem[]): Rendering => ({
+      objects: valuesAlone(values),
+      problems,
+      textOf: (file) => texts.of(file),
+    });
     if (!this.options.trusted) return failed(untrusted('chart', texts.top(this.unit.file)));
 
     return inScratch(async (scratch) => {
-      const helm = new Helm(scratch, { ...(this.trace?.install ?? this.install(files)), values: this.unit.values.map((file) => texts.of(file)) }, signal);
+      const helm = new Helm(
+        scratch,
+        { ...(this.trace?.install ?? this.install(files)), values: this.unit.values.map((file) => texts.of(file)) },
+        signal,
+      );
       try {
         const documents = await this.run(helm, files, texts);
         if (texts === this.texts) this.trace = await this.learn(helm, files, values, documents);
@@ -110,7 +131,9 @@ export class HelmRenderer implements UnitRenderer {
       return await helm.template('chart');
     } catch (error) {
       // Some charts refuse to render unless an add-on such as the Prometheus Operator is there.
-      const addOns = addOnsAskedFor([...files.templates.values()].map((file) => texts.of(file))).filter((name) => !helm.install.apiVersions.includes(name));
+      const addOns = addOnsAskedFor([...files.templates.values()].map((file) => texts.of(file))).filter(
+        (name) => !helm.install.apiVersions.includes(name),
+      );
       if (!(error instanceof ToolError) || error.reason !== 'refused' || addOns.length === 0) throw error;
       helm.install = { ...helm.install, apiVersions: [...helm.install.apiVersions, ...addOns] };
       return helm.template('chart');
@@ -120,22 +143,31 @@ export class HelmRenderer implements UnitRenderer {
   private async learn(helm: Helm, files: ChartFiles, values: Values, documents: readonly HelmDocument[]): Promise<Trace> {
     const trace: Trace = { files, values, install: helm.install, tagged: new Map(), feeds: new Map() };
     // A finding may also land on the claim or class that causes it.
-    const workloads = new Map(documents.flatMap(({ key, text }) => {
-      const { objects } = this.parse(key, text);
-      return objects.some(({ value }) => this.isWorkload(value) || kindOf(value)) ? [[key, objects[0]?.value] as const] : [];
-    }));
+    const workloads = new Map(
+      documents.flatMap(({ key, text }) => {
+        const { objects } = this.parse(key, text);
+        return objects.some(({ value }) => this.isWorkload(value) || kindOf(value)) ? [[key, objects[0]?.value] as const] : [];
+      }),
+    );
     if (workloads.size === 0) return trace;
 
-    await together([helm.stage('tagged', [...this.copyOf(files, helm.install, true), VALUES_TEMPLATE]), helm.stage('chart', [VALUES_TEMPLATE])]);
+    await together([
+      helm.stage('tagged', [...this.copyOf(files, helm.install, true), VALUES_TEMPLATE]),
+      helm.stage('chart', [VALUES_TEMPLATE]),
+    ]);
     const tagged = await helm.tryTemplate('tagged');
     trace.tagged = new Map(tagged?.map(({ key, text }) => [key, text]));
-    const encoded = (tagged ?? (await helm.tryTemplate('chart')))?.map(({ text }) => /^schedlintValues: (\S+)/m.exec(text)?.[1]).find(Boolean);
+    const encoded = (tagged ?? (await helm.tryTemplate('chart')))
+      ?.map(({ text }) => /^schedlintValues: (\S+)/m.exec(text)?.[1])
+      .find(Boolean);
     const merged: unknown = encoded && JSON.parse(Buffer.from(encoded, 'base64').toString());
     if (!isRecord(merged)) return trace;
     values.merged = merged;
 
     const markers = new MarkerMaker(merged);
-    const templates = chartsIn(files.chart).flatMap(({ chart, prefix }) => chart.templates.map((file) => ({ text: this.texts.of(file), prefix })));
+    const templates = chartsIn(files.chart).flatMap(({ chart, prefix }) =>
+      chart.templates.map((file) => ({ text: this.texts.of(file), prefix })),
+    );
     const groups = [...markers.scalars([...workloads.values()]), markers.blocks(templates)];
     trace.feeds = await probe(groups, merged, workloads, (overrides) => helm.tryTemplate('chart', overrides));
     return trace;
@@ -147,17 +179,30 @@ export class HelmRenderer implements UnitRenderer {
     const tracer = new LineTracer(this.texts, [...files.templates.values()], origin.file, tagged.get(key));
     return this.parse(key, text).objects.map((rendered, index) => {
       // With no namespace chosen, `.Release.Namespace` is helm's guess, and Schedlint has a better one.
-      const isGuessed = !this.options.namespace && textAt(rendered.value, 'metadata', 'namespace') === 'default' && !this.isWritten(origin.file, 'namespace: default');
+      const isGuessed =
+        !this.options.namespace &&
+        textAt(rendered.value, 'metadata', 'namespace') === 'default' &&
+        !this.isWritten(origin.file, 'namespace: default');
       const value = isGuessed ? applyFieldEdits(rendered.value, [{ op: 'remove', path: ['metadata', 'namespace'] }]) : rendered.value;
       const template = new TemplateView(rendered, text, tracer, this.texts);
-      return new HelmObject(value, rendered.duplicateKeys, { origin, span, template, values, feeds: (index === 0 && feeds.get(key)) || [] });
+      return new HelmObject(value, rendered.duplicateKeys, {
+        origin,
+        span,
+        template,
+        values,
+        feeds: (index === 0 && feeds.get(key)) || [],
+      });
     });
   }
 
   /** What helm accepts and kubectl would not, or what is past a limit. */
   private problemsIn({ key, source, text }: HelmDocument, { chart }: ChartFiles): SourceProblem[] {
     const span = this.spanOf(originOf(chart, source));
-    return this.parse(key, text).problems.map((problem) => ({ ...problem, span, message: `${problem.message} This is about the text that the template renders.` }));
+    return this.parse(key, text).problems.map((problem) => ({
+      ...problem,
+      span,
+      message: `${problem.message} This is about the text that the template renders.`,
+    }));
   }
 
   private spanOf({ file, dependency }: TemplateOrigin): Span {

@@ -39,7 +39,11 @@ export class Helm {
   /** Helm before 3.16 lacks the flag. */
   private skipsSchemas = true;
 
-  constructor(private readonly scratch: string, public install: Install, private readonly signal?: AbortSignal) {}
+  constructor(
+    private readonly scratch: string,
+    public install: Install,
+    private readonly signal?: AbortSignal,
+  ) {}
 
   stage(copy: string, files: Iterable<readonly [string, Staged]>): Promise<void> {
     return stage(path.join(this.scratch, copy), files);
@@ -48,15 +52,33 @@ export class Helm {
   async template(copy: string, overrides?: unknown): Promise<HelmDocument[]> {
     const { release, namespace = 'default', kubeVersion, apiVersions, values, timeoutMs } = this.install;
     const run = (this.runs += 1);
-    const files = [...values, ...(overrides ? [JSON.stringify(overrides)] : [])].map((text, index) => [`values-${run}-${index}.yaml`, text] as const);
+    const files = [...values, ...(overrides ? [JSON.stringify(overrides)] : [])].map(
+      (text, index) => [`values-${run}-${index}.yaml`, text] as const,
+    );
     await stage(this.scratch, files);
     const args = [
-      'template', `--namespace=${namespace}`, '--skip-tests', ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
-      ...apiVersions.map((name) => `--api-versions=${name}`), ...files.map(([name]) => `--values=${name}`), '--', release, `./${copy}`,
+      'template',
+      `--namespace=${namespace}`,
+      '--skip-tests',
+      ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
+      ...apiVersions.map((name) => `--api-versions=${name}`),
+      ...files.map(([name]) => `--values=${name}`),
+      '--',
+      release,
+      `./${copy}`,
     ];
     const home = path.join(this.scratch, 'helm');
-    const env = { HELM_NO_PLUGINS: '1', HELM_PLUGINS: home, HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, HELM_DEBUG: 'false', NO_COLOR: '1' };
-    const attempt = (flags: string[]) => runTool('helm', args.toSpliced(1, 0, ...flags), { cwd: this.scratch, env, signal: this.signal, timeoutMs });
+    const env = {
+      HELM_NO_PLUGINS: '1',
+      HELM_PLUGINS: home,
+      HELM_CACHE_HOME: home,
+      HELM_CONFIG_HOME: home,
+      HELM_DATA_HOME: home,
+      HELM_DEBUG: 'false',
+      NO_COLOR: '1',
+    };
+    const attempt = (flags: string[]) =>
+      runTool('helm', args.toSpliced(1, 0, ...flags), { cwd: this.scratch, env, signal: this.signal, timeoutMs });
     try {
       return documentsIn(await attempt(this.skipsSchemas ? [SKIP_SCHEMAS] : []));
     } catch (error) {

@@ -37,9 +37,11 @@ function feedsIn(probed: unknown, original: unknown, markers: readonly Marker[])
       if (!value) continue;
       if (marker?.type === 'scalar') feeds.push({ field, value, as: 'value' });
       else if (marker?.type === 'map' && field.at(-1) === '') feeds.push({ field: field.slice(0, -1), value, as: 'block' });
-      else if (marker?.type === 'list' && field.at(-1) === 'key' && typeof field.at(-2) === 'number') feeds.push({ field: field.slice(0, -2), value, as: 'block' });
+      else if (marker?.type === 'list' && field.at(-1) === 'key' && typeof field.at(-2) === 'number')
+        feeds.push({ field: field.slice(0, -2), value, as: 'block' });
     }
-    for (const id of marksIn(path.at(-1))) if (byId.get(id)?.marker.type === 'scalar') feeds.push({ field, value: byId.get(id)?.value ?? [], as: 'key' });
+    for (const id of marksIn(path.at(-1)))
+      if (byId.get(id)?.marker.type === 'scalar') feeds.push({ field, value: byId.get(id)?.value ?? [], as: 'key' });
   }
   return feeds;
 }
@@ -53,7 +55,9 @@ function overridesFor(values: unknown, markers: readonly Marker[]): unknown {
 
 /** `workloads` has each rendered workload by its document's key. So does the result. */
 export async function probe(
-  groups: readonly (readonly Marker[])[], values: unknown, workloads: ReadonlyMap<string, unknown>,
+  groups: readonly (readonly Marker[])[],
+  values: unknown,
+  workloads: ReadonlyMap<string, unknown>,
   render: (overrides: unknown) => Promise<HelmDocument[] | undefined>,
 ): Promise<Map<string, Feed[]>> {
   let retries = MOST_RETRIES;

@@ -13,7 +13,12 @@ import { indentOf, keyOf, type LineTracer, type TemplateLine } from './template-
 export class TemplateView {
   private readonly lines: LineIndex;
 
-  constructor(private readonly rendered: SourcedObject, private readonly text: string, private readonly tracer: LineTracer, private readonly texts: Texts) {
+  constructor(
+    private readonly rendered: SourcedObject,
+    private readonly text: string,
+    private readonly tracer: LineTracer,
+    private readonly texts: Texts,
+  ) {
     this.lines = new LineIndex(text);
   }
 
@@ -48,10 +53,15 @@ export class TemplateView {
     const from = this.inTemplate(start);
     if (!from || text.includes('{{')) return undefined;
     const template = this.texts.of(from.file);
-    const shifted = (piece: string) => piece.replaceAll(/\r?\n( *)(?=\S| *$)/g, (_, indent: string) => (
-      lineEndingOf(template) + (indent ? ' '.repeat(Math.max(0, indent.length + from.shift)) : '')));
+    const shifted = (piece: string) =>
+      piece.replaceAll(
+        /\r?\n( *)(?=\S| *$)/g,
+        (_, indent: string) => lineEndingOf(template) + (indent ? ' '.repeat(Math.max(0, indent.length + from.shift)) : ''),
+      );
     const replaced = shifted(this.text.slice(start, end));
-    return template.startsWith(replaced, from.offset) ? { file: from.file, start: from.offset, end: from.offset + replaced.length, text: shifted(text) } : undefined;
+    return template.startsWith(replaced, from.offset)
+      ? { file: from.file, start: from.offset, end: from.offset + replaced.length, text: shifted(text) }
+      : undefined;
   }
 
   /** A new key goes before a sibling that the template spells out, and a new item right below its list's key. */
@@ -63,14 +73,20 @@ export class TemplateView {
     const added = nestIn(rest, edit.op === 'append' ? [edit.value] : edit.value);
     const insert = ({ file, line }: TemplateLine, below: boolean, indent: number): TextEdit[][] => {
       const start = this.texts.lines(file).offsetAt({ line: line + Number(below), character: 0 });
-      const text = dump(added, { lineWidth: -1 }).replaceAll(/^(?=.)/gm, ' '.repeat(indent)).replaceAll('\n', lineEndingOf(this.texts.of(file)));
+      const text = dump(added, { lineWidth: -1 })
+        .replaceAll(/^(?=.)/gm, ' '.repeat(indent))
+        .replaceAll('\n', lineEndingOf(this.texts.of(file)));
       return text.includes('{{') ? [] : [[{ file, start, end: start, text }]];
     };
     const own = this.lineOf(parent);
     const belowOwnKey = (): TextEdit[][] => {
       if (!own || !/:\s*$/.test(own.text)) return [];
       const { line } = this.lines.positionAt(this.rendered.locate(parent, 'key').start);
-      return insert(own, true, indentOf(own.text) + (present === null ? 2 : indentOf(this.lines.lineText(line + 1)) - indentOf(this.lines.lineText(line))));
+      return insert(
+        own,
+        true,
+        indentOf(own.text) + (present === null ? 2 : indentOf(this.lines.lineText(line + 1)) - indentOf(this.lines.lineText(line))),
+      );
     };
     if (rest.length === 0) return edit.op === 'append' ? belowOwnKey() : [];
     const siblings = Object.keys(isRecord(present) ? present : {}).map((key) => this.lineOf([...parent, key]));
@@ -86,7 +102,8 @@ export class TemplateView {
     if (!source) return undefined;
     const shift = indentOf(source.text) - indentOf(rendered);
     const column = character === 0 ? 0 : character + shift;
-    if (column < 0 || source.text.slice(0, column).trim() !== rendered.slice(0, character).trim() || (character === 0 && shift !== 0)) return undefined;
+    if (column < 0 || source.text.slice(0, column).trim() !== rendered.slice(0, character).trim() || (character === 0 && shift !== 0))
+      return undefined;
     // Text that is inserted at the end of the rendered line belongs at the end of the template's.
     if (character === rendered.length && source.text.slice(column).trim()) return undefined;
     return { file: source.file, offset: this.texts.lines(source.file).offsetAt({ line: source.line, character: column }), shift };

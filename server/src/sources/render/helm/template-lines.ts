@@ -19,13 +19,16 @@ export const indentOf = (line: string): number => line.length - line.trimStart()
 /** `id` is the template's position in the list that `LineTracer` gets. */
 export function tagTemplate(template: string, id: number): string {
   let inAction = false;
-  return template.split(/\r?\n/).map((line, number) => {
-    const startsInAction = inAction;
-    for (const [mark] of line.matchAll(/\{\{|\}\}/g)) inAction = mark === '{{';
-    // A comment after `-}}` would swallow the next line.
-    const isSafe = !startsInAction && !inAction && !/-\}\}\s*$/.test(line);
-    return isSafe && (KEY.test(line) || /^\s*- /.test(line)) ? `${line} #schedlint:${id}:${number}` : line;
-  }).join('\n');
+  return template
+    .split(/\r?\n/)
+    .map((line, number) => {
+      const startsInAction = inAction;
+      for (const [mark] of line.matchAll(/\{\{|\}\}/g)) inAction = mark === '{{';
+      // A comment after `-}}` would swallow the next line.
+      const isSafe = !startsInAction && !inAction && !/-\}\}\s*$/.test(line);
+      return isSafe && (KEY.test(line) || /^\s*- /.test(line)) ? `${line} #schedlint:${id}:${number}` : line;
+    })
+    .join('\n');
 }
 
 /** The values that a piece of template reads, such as `['web', 'nodeSelector']`. */
@@ -38,7 +41,12 @@ export class LineTracer {
   private readonly tagged: string[];
   private readonly untagged: string[];
 
-  constructor(private readonly texts: Texts, private readonly templates: readonly string[], private readonly own: string | undefined, taggedText = '') {
+  constructor(
+    private readonly texts: Texts,
+    private readonly templates: readonly string[],
+    private readonly own: string | undefined,
+    taggedText = '',
+  ) {
     this.tagged = taggedText.split(/\r?\n/);
     this.untagged = this.tagged.map((line) => line.replaceAll(TAG, '').trimEnd());
   }
@@ -62,13 +70,24 @@ export class LineTracer {
 
   /** By its text alone, for a line whose tag was lost, as in `fromYaml`. */
   search(rendered: string): TemplateLine | undefined {
-    const matching = (files: readonly string[], test: (line: string) => boolean) => files.flatMap((file) => (
-      this.texts.of(file).split(/\r?\n/).flatMap((text, line) => (test(text) ? [{ file, line, text }] : []))));
+    const matching = (files: readonly string[], test: (line: string) => boolean) =>
+      files.flatMap((file) =>
+        this.texts
+          .of(file)
+          .split(/\r?\n/)
+          .flatMap((text, line) => (test(text) ? [{ file, line, text }] : [])),
+      );
     const own = this.own ? [this.own] : [];
     const isSame = (line: string) => line.trim() === rendered.trim();
     const key = keyOf(rendered);
     const [inOwn] = matching(own, isSame);
-    const inHelpers = inOwn || !this.own ? [] : matching(this.templates.filter((file) => /[\\/]_[^\\/]*$/.test(file)), isSame);
+    const inHelpers =
+      inOwn || !this.own
+        ? []
+        : matching(
+            this.templates.filter((file) => /[\\/]_[^\\/]*$/.test(file)),
+            isSame,
+          );
     const byKey = inOwn || !key ? [] : matching(own, (line) => keyOf(line) === key && line.includes('{{'));
     return inOwn ?? (inHelpers.length === 1 ? inHelpers[0] : byKey.length === 1 ? byKey[0] : undefined);
   }

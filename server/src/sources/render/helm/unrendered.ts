@@ -14,10 +14,12 @@ import type { Values } from './values';
 /** `value` without what a file of higher precedence replaces. */
 function withoutOverridden(value: unknown, higher: readonly unknown[], at: FieldPath = []): unknown {
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).flatMap(([key, child]) => {
-    const above = higher.map((layer) => valueAt(layer, [...at, key])).filter((each) => each !== undefined);
-    return above.every((each) => isRecord(each) && isRecord(child)) ? [[key, withoutOverridden(child, higher, [...at, key])]] : [];
-  }));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, child]) => {
+      const above = higher.map((layer) => valueAt(layer, [...at, key])).filter((each) => each !== undefined);
+      return above.every((each) => isRecord(each) && isRecord(child)) ? [[key, withoutOverridden(child, higher, [...at, key])]] : [];
+    }),
+  );
 }
 
 /** What can be checked of a chart that does not render: the selectors in the values that win. */
@@ -46,14 +48,17 @@ export function missingDependencies(missing: ChartFiles['missing'], outcome: str
 
 export function explainFailure(error: ToolError, scratch: string, files: ChartFiles, unit: ChartUnit, texts: Texts): SourceProblem[] {
   const top = texts.top(unit.file);
-  if (error.reason === 'missing') return [renderFailed('The chart was not rendered, because helm is not on PATH. Install Helm 3 or later.', top)];
+  if (error.reason === 'missing')
+    return [renderFailed('The chart was not rendered, because helm is not on PATH. Install Helm 3 or later.', top)];
   const sources = [...unit.values, ...chartsIn(files.chart).flatMap(({ chart }) => [chart.file, chart.valuesFile ?? []].flat())];
   const syntax = sources.flatMap((file) => texts.syntaxProblem(file) ?? []);
   if (syntax.length > 0) return syntax;
   if (files.missing.length > 0 && error.reason === 'refused' && /no template "|not defined|nil pointer/.test(error.message)) {
     return missingDependencies(files.missing, 'The chart does not render as it is.', 'error');
   }
-  const said = complaint(error, scratch).replaceAll(/values-\d+-(\d+)\.yaml/g, (name, index: string) => path.basename(unit.values[Number(index)] ?? name));
+  const said = complaint(error, scratch).replaceAll(/values-\d+-(\d+)\.yaml/g, (name, index: string) =>
+    path.basename(unit.values[Number(index)] ?? name),
+  );
   // Helm names the outermost template first, and the one that failed last.
   const spans = [...error.message.matchAll(/([^\s"(]+\/templates\/[^\s:")]+)(?::(\d+))?/g)].flatMap(([, source = '', line]) => {
     const { file } = originOf(files.chart, source);

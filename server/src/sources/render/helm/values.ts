@@ -26,8 +26,13 @@ export class Values {
   merged: unknown = {};
 
   constructor(chart: Chart, given: readonly string[], texts: Texts) {
-    const layersOf = (file: string | undefined, prefix: FieldPath, isGiven: boolean) => (
-      file ? texts.objects(file).toReversed().map((document) => ({ document, prefix, isGiven })) : []);
+    const layersOf = (file: string | undefined, prefix: FieldPath, isGiven: boolean) =>
+      file
+        ? texts
+            .objects(file)
+            .toReversed()
+            .map((document) => ({ document, prefix, isGiven }))
+        : [];
     this.layers = [
       ...given.toReversed().flatMap((file) => layersOf(file, [], true)),
       ...chartsIn(chart).flatMap(({ chart: { valuesFile }, prefix }) => layersOf(valuesFile, prefix, false)),
@@ -37,18 +42,25 @@ export class Values {
   /** The files that set a value, the winner first. Maps are merged, but a list or a text comes whole from one file. */
   setting(path: FieldPath): Layer[] {
     const whole = this.wholePart(path);
-    return this.layers.filter(({ document, prefix }) => startsWith(whole, prefix) && valueAt(document.value, whole.slice(prefix.length)) !== undefined);
+    return this.layers.filter(
+      ({ document, prefix }) => startsWith(whole, prefix) && valueAt(document.value, whole.slice(prefix.length)) !== undefined,
+    );
   }
 
   /** Whether a dependency's condition, or else its tags, leave it on. `prefix` is that of the chart that lists it. */
   enables(dependency: unknown, prefix: FieldPath): boolean {
-    const flags = (paths: FieldPath[]) => paths.flatMap((path) => {
-      const [winner] = this.setting(path);
-      const value = winner && valueAt(winner.document.value, path.slice(winner.prefix.length));
-      return typeof value === 'boolean' ? [value] : [];
-    });
+    const flags = (paths: FieldPath[]) =>
+      paths.flatMap((path) => {
+        const [winner] = this.setting(path);
+        const value = winner && valueAt(winner.document.value, path.slice(winner.prefix.length));
+        return typeof value === 'boolean' ? [value] : [];
+      });
     const tags = valueAt(dependency, ['tags']);
-    const [condition] = flags(textAt(dependency, 'condition')?.split(',').map((path) => [...prefix, ...path.trim().split('.')]) ?? []);
+    const [condition] = flags(
+      textAt(dependency, 'condition')
+        ?.split(',')
+        .map((path) => [...prefix, ...path.trim().split('.')]) ?? [],
+    );
     const tagged = flags(Array.isArray(tags) ? tags.map((tag) => ['tags', String(tag)]) : []);
     return condition ?? (tagged.length === 0 || tagged.includes(true));
   }
@@ -62,10 +74,12 @@ export class Values {
     if (!winner) return undefined;
     const location = winner.document.locate(path.slice(winner.prefix.length), part);
     const message = isRecord(valueAt(this.merged, path)) ? 'Merged with this' : 'Overrides this value';
-    const others = losers.filter((layer) => !isEmpty(written(layer))).map(({ document, prefix }) => {
-      const { file, start, end } = document.locate(this.wholePart(path).slice(prefix.length));
-      return { file, start, end, message };
-    });
+    const others = losers
+      .filter((layer) => !isEmpty(written(layer)))
+      .map(({ document, prefix }) => {
+        const { file, start, end } = document.locate(this.wholePart(path).slice(prefix.length));
+        return { file, start, end, message };
+      });
     return { ...location, related: [...(location.related ?? []), ...others] };
   }
 
@@ -75,7 +89,8 @@ export class Values {
    */
   changes(edit: FieldEdit, block: FieldPath, home: Layer | undefined): Change[][] {
     const whole = this.wholePart(edit.path);
-    const isNew = edit.op === 'append' ? isEmpty(valueAt(this.merged, whole)) : edit.op === 'set' && valueAt(this.merged, whole) === undefined;
+    const isNew =
+      edit.op === 'append' ? isEmpty(valueAt(this.merged, whole)) : edit.op === 'set' && valueAt(this.merged, whole) === undefined;
     const [winner] = this.setting(edit.path);
     const outranks = (layer: Layer) => !winner || this.layers.indexOf(layer) <= this.layers.indexOf(winner);
     const above = [home, this.layers[0]].find((layer) => layer && layer.prefix.length === 0 && outranks(layer));
@@ -91,8 +106,11 @@ export class Values {
     const ownBlock = block.slice(prefix.length);
     const before = valueAt(document.value, ownBlock);
     // A chart's defaults list what can be set, so an emptied block stays.
-    const isEmptied = !isGiven && isCollection(before) && valueAt(applyFieldEdits(document.value, [own]) ?? document.value, ownBlock) === undefined;
-    return [{ document, edit: isEmptied && own.op === 'remove' ? { op: 'set', path: ownBlock, value: Array.isArray(before) ? [] : {} } : own }];
+    const isEmptied =
+      !isGiven && isCollection(before) && valueAt(applyFieldEdits(document.value, [own]) ?? document.value, ownBlock) === undefined;
+    return [
+      { document, edit: isEmptied && own.op === 'remove' ? { op: 'set', path: ownBlock, value: Array.isArray(before) ? [] : {} } : own },
+    ];
   }
 
   /** Helm deletes a key that a later file sets to null. */
@@ -103,8 +121,10 @@ export class Values {
       after = applyFieldEdits(this.merged, [{ op: 'set', path: block, value: Array.isArray(before) ? [] : {} }]);
     }
     if (!after) return undefined;
-    return differences(this.merged, after, true)
-      .map((change) => ({ document, edit: { op: 'set', path: change.path, value: change.op === 'remove' ? null : change.value } }));
+    return differences(this.merged, after, true).map((change) => ({
+      document,
+      edit: { op: 'set', path: change.path, value: change.op === 'remove' ? null : change.value },
+    }));
   }
 
   private wholePart(path: FieldPath): FieldPath {

@@ -15,7 +15,9 @@ export interface Reference {
 
 /** Kustomize reads keys whatever their case. */
 function field(value: unknown, key: string): unknown {
-  return isRecord(value) ? (value[key] ?? Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1]) : undefined;
+  return isRecord(value)
+    ? (value[key] ?? Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1])
+    : undefined;
 }
 
 export function listAt(value: unknown, key: string): unknown[] {
@@ -33,13 +35,19 @@ export function isRemote(written: string): boolean {
 
 function* named(value: unknown): Generator<[Reference['role'], unknown, FieldPath]> {
   const lists = [
-    ['resource', ['resources', 'bases', 'components']], ['patch', ['patchesStrategicMerge', 'patches']],
-    ['plugin', ['transformers', 'generators', 'validators']], ['data', ['configurations', 'crds']],
+    ['resource', ['resources', 'bases', 'components']],
+    ['patch', ['patchesStrategicMerge', 'patches']],
+    ['plugin', ['transformers', 'generators', 'validators']],
+    ['data', ['configurations', 'crds']],
   ] as const;
   for (const [role, keys] of lists) {
     for (const key of keys) for (const [index, item] of listAt(value, key).entries()) yield [role, item, [key, index]];
   }
-  for (const [role, key] of [['patch', 'patches'], ['patch', 'patchesJson6902'], ['data', 'replacements']] as const) {
+  for (const [role, key] of [
+    ['patch', 'patches'],
+    ['patch', 'patchesJson6902'],
+    ['data', 'replacements'],
+  ] as const) {
     for (const [index, item] of listAt(value, key).entries()) yield [role, field(item, 'path'), [key, index, 'path']];
   }
   for (const key of ['configMapGenerator', 'secretGenerator']) {
@@ -50,7 +58,8 @@ function* named(value: unknown): Generator<[Reference['role'], unknown, FieldPat
 
 function* generatorFiles(generator: unknown, at: FieldPath): Generator<[Reference['role'], unknown, FieldPath]> {
   for (const key of ['files', 'envs']) {
-    for (const [index, item] of listAt(generator, key).entries()) yield ['data', typeof item === 'string' && item.replace(/^[^=]*=/, ''), [...at, key, index]];
+    for (const [index, item] of listAt(generator, key).entries())
+      yield ['data', typeof item === 'string' && item.replace(/^[^=]*=/, ''), [...at, key, index]];
   }
   yield ['data', field(generator, 'env'), [...at, 'env']];
 }
@@ -66,7 +75,10 @@ function* namedByPlugin(value: unknown): Generator<[Reference['role'], unknown, 
 
 function toReferences(folder: string, found: Iterable<[Reference['role'], unknown, FieldPath]>): Reference[] {
   return [...found].flatMap(([role, written, at]) =>
-    typeof written === 'string' && written && !isInline(written) ? [{ role, written, target: path.resolve(folder, written), path: at }] : []);
+    typeof written === 'string' && written && !isInline(written)
+      ? [{ role, written, target: path.resolve(folder, written), path: at }]
+      : [],
+  );
 }
 
 export const referencesOf = (file: string, kustomization: unknown): Reference[] => toReferences(path.dirname(file), named(kustomization));

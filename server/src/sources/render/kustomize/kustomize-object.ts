@@ -22,7 +22,12 @@ export class KustomizeObject implements SourcedObject {
   readonly duplicateKeys: readonly DuplicateKey[] = [];
   private readonly resource: Part | undefined;
 
-  constructor(readonly value: unknown, private readonly parts: readonly Part[], private readonly root: Kustomization, private readonly texts: Texts) {
+  constructor(
+    readonly value: unknown,
+    private readonly parts: readonly Part[],
+    private readonly root: Kustomization,
+    private readonly texts: Texts,
+  ) {
     this.resource = parts.find(({ type }) => type === 'resource');
     this.span = this.resource?.document.span ?? texts.top(root.file);
   }
@@ -39,10 +44,13 @@ export class KustomizeObject implements SourcedObject {
     const isMerged = isCollection(valueAt(this.value, path));
     const related = [
       ...(location.related ?? []),
-      ...others.filter((other) => other.part.type !== 'resource' || !isMerged).filter(() => path.length > 1)
+      ...others
+        .filter((other) => other.part.type !== 'resource' || !isMerged)
+        .filter(() => path.length > 1)
         .map((other) => ({ ...spanOf(this.locateIn(other)), message: isMerged ? 'Also patched here' : 'Overrides this value' })),
     ];
-    if (this.resource && holder.part !== this.resource) related.push({ ...spanOf(this.resource.document.locate(['kind'])), message: 'The workload is defined here' });
+    if (this.resource && holder.part !== this.resource)
+      related.push({ ...spanOf(this.resource.document.locate(['kind'])), message: 'The workload is defined here' });
     if (!holder.part.isOwn) related.push({ ...this.texts.top(this.root.file), message: 'As this overlay builds it' });
     return { ...location, related };
   }
@@ -52,7 +60,9 @@ export class KustomizeObject implements SourcedObject {
     if (after === undefined) return [];
     const direct = edits.map((edit) => this.inOwnSource(edit));
     const ways = direct.every((changes) => changes !== undefined) ? alternatives(direct.map((changes) => [changes])) : [];
-    const ownPatches = this.parts.filter(({ isOwn, uses, type }) => isOwn && uses <= 1 && (type === 'strategic' || type === 'json')).reverse();
+    const ownPatches = this.parts
+      .filter(({ isOwn, uses, type }) => isOwn && uses <= 1 && (type === 'strategic' || type === 'json'))
+      .reverse();
     const patch = ownPatches.find(places) ?? ownPatches[0];
     if (patch) ways.push(...(patch.type === 'json' ? extendJsonPatch : extendStrategicPatch)(patch.document, this.value, after));
     ways.push(...addInlinePatch(this.root.document, this.texts.of(this.root.file), this.value, after));
@@ -74,9 +84,15 @@ export class KustomizeObject implements SourcedObject {
     const rest = edit.path.slice(present.length);
     const holders = holdersOf(this.parts, this.value, present);
     // Something new must not reach the other objects of a patch that is about something else.
-    const holder = rest.length === 0 ? holders[0] : (holders.find(({ part }) => part.isOwn && places(part)) ?? holders.find(({ part }) => part.uses <= 1));
+    const holder =
+      rest.length === 0
+        ? holders[0]
+        : (holders.find(({ part }) => part.isOwn && places(part)) ?? holders.find(({ part }) => part.uses <= 1));
     if (!holder?.part.isOwn || holder.isIndirect) return undefined;
-    const { part: { document, type }, pointerAt } = holder;
+    const {
+      part: { document, type },
+      pointerAt,
+    } = holder;
     if (type === 'kustomization' && edit.op !== 'set' && edit.op !== 'rename') return undefined;
     if (pointerAt && rest.length === 0 && edit.op === 'remove') return [{ document, edit: { op: 'remove', path: pointerAt.slice(0, 1) } }];
     if (pointerAt && rest.length === 0 && edit.op === 'rename') {

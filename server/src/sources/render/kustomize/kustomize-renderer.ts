@@ -19,7 +19,8 @@ const BUILD = ['--load-restrictor', 'LoadRestrictionsNone'];
 
 const SMALL_FILE = 16 << 10;
 
-const identity = (value: unknown): string => JSON.stringify([textAt(value, 'kind'), textAt(value, 'metadata', 'namespace'), textAt(value, 'metadata', 'name')]);
+const identity = (value: unknown): string =>
+  JSON.stringify([textAt(value, 'kind'), textAt(value, 'metadata', 'namespace'), textAt(value, 'metadata', 'name')]);
 
 export class KustomizeRenderer implements UnitRenderer {
   private readonly texts: Texts;
@@ -29,7 +30,10 @@ export class KustomizeRenderer implements UnitRenderer {
   private widenings = 0;
   private tool = ['kustomize', 'build'];
 
-  constructor(private readonly file: string, private readonly options: RenderOptions) {
+  constructor(
+    private readonly file: string,
+    private readonly options: RenderOptions,
+  ) {
     this.texts = new Texts(options.files);
   }
 
@@ -49,7 +53,11 @@ export class KustomizeRenderer implements UnitRenderer {
     });
     if (!root) return { objects: [], problems: found.faults, textOf: (file) => texts.of(file) };
     const overlay = { ...found, root } as Overlay;
-    const failed = (problems: SourceProblem[]): Rendering => ({ objects: unbuilt(overlay, texts), problems, textOf: (file) => texts.of(file) });
+    const failed = (problems: SourceProblem[]): Rendering => ({
+      objects: unbuilt(overlay, texts),
+      problems,
+      textOf: (file) => texts.of(file),
+    });
     if (!this.options.trusted) return failed([untrusted('kustomization', texts.top(this.file))]);
     if (overlay.faults.length > 0) return failed(overlay.faults);
 
@@ -57,7 +65,8 @@ export class KustomizeRenderer implements UnitRenderer {
       try {
         const { files, values } = await this.buildWhatIsThere(overlay, texts, path.join(scratch, 'a'), signal);
         const hasWorkloads = values.some((value) => readWorkloads(value, this.options.kinds).length > 0);
-        if (texts === this.texts) this.known = hasWorkloads ? await this.learn(overlay, path.join(scratch, 'b'), files, signal) : { overlay, parts: new Map() };
+        if (texts === this.texts)
+          this.known = hasWorkloads ? await this.learn(overlay, path.join(scratch, 'b'), files, signal) : { overlay, parts: new Map() };
         const problems = overlay.gaps.map((gap): SourceProblem => (hasWorkloads ? gap : { ...gap, severity: 'error' }));
         return { objects: values.flatMap((value) => this.sourced(value)), problems, textOf: (file) => this.texts.of(file) };
       } catch (error) {
@@ -67,7 +76,12 @@ export class KustomizeRenderer implements UnitRenderer {
     });
   }
 
-  private async buildWhatIsThere(overlay: Overlay, texts: Texts, folder: string, signal?: AbortSignal): Promise<{ files: Map<string, Staged>; values: unknown[] }> {
+  private async buildWhatIsThere(
+    overlay: Overlay,
+    texts: Texts,
+    folder: string,
+    signal?: AbortSignal,
+  ): Promise<{ files: Map<string, Staged>; values: unknown[] }> {
     for (let done = 0; done < this.widenings; done += 1) widenGaps(overlay);
     for (;;) {
       const files = await this.filesOf(overlay, texts);
@@ -82,10 +96,16 @@ export class KustomizeRenderer implements UnitRenderer {
 
   private async filesOf({ kustomizations, resources, patches, data }: Overlay, texts: Texts): Promise<Map<string, Staged>> {
     const files = new Map<string, Staged>();
-    for (const file of data) files.set(file, texts.has(file) ? texts.of(file) : (texts.files.unsaved(file) ?? (statOf(file)?.isFile() ? { copy: file } : '')));
+    for (const file of data)
+      files.set(file, texts.has(file) ? texts.of(file) : (texts.files.unsaved(file) ?? (statOf(file)?.isFile() ? { copy: file } : '')));
     for (const each of [...resources, ...patches]) if ('file' in each) files.set(each.file, texts.of(each.file));
     for (const { file, document, leftOut } of kustomizations) {
-      const kept = leftOut.length > 0 && applyFieldEdits(document.value, leftOut.map((at) => ({ op: 'remove', path: at })));
+      const kept =
+        leftOut.length > 0 &&
+        applyFieldEdits(
+          document.value,
+          leftOut.map((at) => ({ op: 'remove', path: at })),
+        );
       // The annotation keeps a kustomization that has nothing else left from being refused as empty.
       files.set(file, kept ? JSON.stringify({ commonAnnotations: { schedlint: 'x' }, ...kept }) : texts.of(file));
     }
@@ -94,20 +114,38 @@ export class KustomizeRenderer implements UnitRenderer {
 
   private async build(folder: string, files: ReadonlyMap<string, Staged>, signal?: AbortSignal): Promise<unknown[]> {
     const names = [...files.keys()];
-    const top = [...foldersUp(path.dirname(this.file))].find((each) => names.every((name) => isInside(each, name))) ?? path.parse(this.file).root;
+    const top =
+      [...foldersUp(path.dirname(this.file))].find((each) => names.every((name) => isInside(each, name))) ?? path.parse(this.file).root;
     // One level more, so that a path such as `../prod/patch.yaml` in `prod` still leads somewhere.
     const base = path.dirname(top);
-    await stage(folder, [...files].map(([name, content]) => [path.relative(base, name), content]));
-    const options = { cwd: folder, signal, timeoutMs: this.options.timeoutMs, env: { KUSTOMIZE_PLUGIN_HOME: path.join(folder, '.no-plugins') } };
-    const run = ([command = '', ...args]: string[]) => runTool(command, [...args, ...BUILD, path.join(folder, path.relative(base, path.dirname(this.file)))], options);
+    await stage(
+      folder,
+      [...files].map(([name, content]) => [path.relative(base, name), content]),
+    );
+    const options = {
+      cwd: folder,
+      signal,
+      timeoutMs: this.options.timeoutMs,
+      env: { KUSTOMIZE_PLUGIN_HOME: path.join(folder, '.no-plugins') },
+    };
+    const run = ([command = '', ...args]: string[]) =>
+      runTool(command, [...args, ...BUILD, path.join(folder, path.relative(base, path.dirname(this.file)))], options);
     const output = await run(this.tool).catch((error: unknown) => {
       if (!(error instanceof ToolError) || error.reason !== 'missing') throw error;
       return run((this.tool = ['kubectl', 'kustomize']));
     });
-    return output.split(/^---\r?\n/m).filter((text) => text.trim() && !isIrrelevant(text)).flatMap((text) => parseManifest('', text).objects.map(({ value }) => value));
+    return output
+      .split(/^---\r?\n/m)
+      .filter((text) => text.trim() && !isIrrelevant(text))
+      .flatMap((text) => parseManifest('', text).objects.map(({ value }) => value));
   }
 
-  private async learn(overlay: Overlay, folder: string, files: ReadonlyMap<string, Staged>, signal?: AbortSignal): Promise<KustomizeRenderer['known']> {
+  private async learn(
+    overlay: Overlay,
+    folder: string,
+    files: ReadonlyMap<string, Staged>,
+    signal?: AbortSignal,
+  ): Promise<KustomizeRenderer['known']> {
     const trace = new Trace(overlay, this.texts);
     const annotated = await this.build(folder, new Map([...files, ...trace.annotated]), signal).catch((error: unknown) => {
       if (error instanceof ToolError) return [];
@@ -126,7 +164,8 @@ export class KustomizeRenderer implements UnitRenderer {
 
   private explain(error: ToolError, folder: string, overlay: Overlay, texts: Texts): SourceProblem[] {
     const top = texts.top(this.file);
-    if (error.reason === 'missing') return [renderFailed('The kustomization was not built, because neither kustomize nor kubectl is on PATH.', top)];
+    if (error.reason === 'missing')
+      return [renderFailed('The kustomization was not built, because neither kustomize nor kubectl is on PATH.', top)];
     const files = new Set([...overlay.resources, ...overlay.patches].flatMap((each) => ('file' in each ? [each.file] : [])));
     const isSuspect = (file: string) => texts.of(file).length < SMALL_FILE || error.message.includes(path.basename(file));
     const syntax = [...files].filter((file) => isSuspect(file)).flatMap((file) => texts.syntaxProblem(file) ?? []);

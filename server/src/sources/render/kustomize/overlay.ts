@@ -45,7 +45,10 @@ class OverlayLoader {
   readonly found: Omit<Overlay, 'root'> = { kustomizations: [], resources: [], patches: [], data: new Set(), gaps: [], faults: [] };
   private readonly seen = new Map<string, Kustomization>();
 
-  constructor(private readonly texts: Texts, private readonly signal?: AbortSignal) {}
+  constructor(
+    private readonly texts: Texts,
+    private readonly signal?: AbortSignal,
+  ) {}
 
   /** `runsFor` is set when the kustomization's resources are the settings of another one's plugins. */
   async load(file: string, within: readonly string[] = [], runsFor?: Kustomization): Promise<Kustomization | undefined> {
@@ -53,19 +56,24 @@ class OverlayLoader {
     if (this.seen.has(file)) return this.seen.get(file);
     await this.texts.load(file);
     const [document] = this.texts.objects(file);
-    if (!document) return void this.found.faults.push(this.texts.syntaxProblem(file) ?? renderFailed('A kustomization must be a mapping.', this.texts.top(file)));
+    if (!document)
+      return void this.found.faults.push(
+        this.texts.syntaxProblem(file) ?? renderFailed('A kustomization must be a mapping.', this.texts.top(file)),
+      );
     const own: Kustomization = { file, document, leftOut: [], listedIn: [] };
     this.seen.set(file, own);
     const references = referencesOf(file, document.value);
     const add = async (role: Reference['role']) => {
-      for (const reference of references) if (reference.role === role) await this.follow(own, document, reference, [...within, file], runsFor);
+      for (const reference of references)
+        if (reference.role === role) await this.follow(own, document, reference, [...within, file], runsFor);
     };
     await add('resource');
     await add('data');
     for (const key of ['patchesStrategicMerge', 'patches', 'patchesJson6902']) {
       for (const [index, item] of listAt(document.value, key).entries()) {
         this.addInline(own, document, typeof item === 'string' ? [key, index] : [key, index, 'patch']);
-        for (const reference of references) if (reference.path[0] === key && reference.path[1] === index) await this.follow(own, document, reference, within);
+        for (const reference of references)
+          if (reference.path[0] === key && reference.path[1] === index) await this.follow(own, document, reference, within);
       }
     }
     await add('plugin');
@@ -79,13 +87,20 @@ class OverlayLoader {
     return own;
   }
 
-  private async follow(owner: Kustomization, from: SourcedObject, reference: Reference, within: readonly string[], runsFor?: Kustomization): Promise<void> {
+  private async follow(
+    owner: Kustomization,
+    from: SourcedObject,
+    reference: Reference,
+    within: readonly string[],
+    runsFor?: Kustomization,
+  ): Promise<void> {
     const { role, written, target } = reference;
     const span = from.locate(reference.path, 'value');
     const fail = (message: string) => void this.found.faults.push(renderFailed(message, span));
     if (isRemote(written)) {
-      const message = `${written.replace(/\/\/[^/@]*@/, '//')} is remote, and Schedlint downloads nothing, so it and what builds on it were not checked. `
-        + 'Copy it into the repository, or pipe "kustomize build" into "schedlint check -".';
+      const message =
+        `${written.replace(/\/\/[^/@]*@/, '//')} is remote, and Schedlint downloads nothing, so it and what builds on it were not checked. ` +
+        'Copy it into the repository, or pipe "kustomize build" into "schedlint check -".';
       // Without a remote patch or component, the objects would not be the ones that are deployed.
       return role === 'resource' && reference.path[0] !== 'components' ? this.leaveOut(owner, reference.path, message) : fail(message);
     }
@@ -118,7 +133,8 @@ class OverlayLoader {
         return this.leaveOut(listedIn, at, `${written} needs a plugin, and Schedlint runs none, so what it makes was not checked.`);
       }
       this.addInline(runsFor, settings, ['patch']);
-      for (const reference of pluginReferences(path.dirname(runsFor.file), settings.value)) await this.follow(runsFor, settings, reference, []);
+      for (const reference of pluginReferences(path.dirname(runsFor.file), settings.value))
+        await this.follow(runsFor, settings, reference, []);
     }
   }
 
@@ -150,13 +166,19 @@ class OverlayLoader {
  * further out. Returns false if that changes nothing.
  */
 export function widenGaps({ kustomizations }: Overlay): boolean {
-  const places = kustomizations.filter(({ leftOut }) => leftOut.length > 0).flatMap(({ listedIn }) => listedIn)
+  const places = kustomizations
+    .filter(({ leftOut }) => leftOut.length > 0)
+    .flatMap(({ listedIn }) => listedIn)
     .filter(({ owner, path: at }) => (at[0] === 'resources' || at[0] === 'bases') && !owner.leftOut.includes(at));
   for (const { owner, path: at } of places) owner.leftOut.push(at);
   return places.length > 0;
 }
 
-export async function loadOverlay(file: string, texts: Texts, signal?: AbortSignal): Promise<Omit<Overlay, 'root'> & { root?: Kustomization }> {
+export async function loadOverlay(
+  file: string,
+  texts: Texts,
+  signal?: AbortSignal,
+): Promise<Omit<Overlay, 'root'> & { root?: Kustomization }> {
   const loader = new OverlayLoader(texts, signal);
   return { root: await loader.load(file, []), ...loader.found };
 }

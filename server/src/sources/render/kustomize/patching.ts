@@ -16,8 +16,9 @@ function extended(patch: unknown, before: unknown, after: unknown, mergesLists: 
   if (sameValue(before, after)) return patch;
   if (after === undefined) return null;
   if (isRecord(before) && isRecord(after)) {
-    const entries = [...new Set([...Object.keys(isRecord(patch) ? patch : {}), ...Object.keys({ ...before, ...after })])]
-      .map((key) => [key, extended(childOf(patch, key), childOf(before, key), childOf(after, key), mergesLists, key)] as const);
+    const entries = [...new Set([...Object.keys(isRecord(patch) ? patch : {}), ...Object.keys({ ...before, ...after })])].map(
+      (key) => [key, extended(childOf(patch, key), childOf(before, key), childOf(after, key), mergesLists, key)] as const,
+    );
     return entries.some(([, value]) => value === CANNOT) ? CANNOT : Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   const key = mergesLists ? mergeKeyOf(name) : undefined;
@@ -56,13 +57,18 @@ export function addInlinePatch(kustomization: SourcedObject, text: string, befor
   const built = textAt(before, 'metadata', 'name') ?? '';
   const name = built.startsWith(prefix) && built.endsWith(suffix) ? built.slice(prefix.length, built.length - suffix.length) : built;
   const patch = operations(before, after);
-  const added = kustomization.edit([{ op: 'append', path: ['patches'], value: { target: { kind: textAt(before, 'kind'), name }, patch: PLACEHOLDER } }]);
+  const added = kustomization.edit([
+    { op: 'append', path: ['patches'], value: { target: { kind: textAt(before, 'kind'), name }, patch: PLACEHOLDER } },
+  ]);
   return added.map((edits) => {
     const edited = applyEdits(text, edits);
     const at = edited.indexOf(`patch: ${PLACEHOLDER}`);
-    const isBlockStyle = at >= 0 && /^\s*$/.test(edited.slice(at - columnOf(edited, at), at)) && /^\w+: \w+\s*(\n|$)/.test(edited.slice(at));
+    const isBlockStyle =
+      at >= 0 && /^\s*$/.test(edited.slice(at - columnOf(edited, at), at)) && /^\w+: \w+\s*(\n|$)/.test(edited.slice(at));
     const indent = lineEndingOf(text) + ' '.repeat(columnOf(edited, at) + 2);
-    const written = isBlockStyle ? `|-${indent}${dump(patch, { lineWidth: -1 }).trimEnd().replaceAll('\n', indent)}` : JSON.stringify(JSON.stringify(patch));
+    const written = isBlockStyle
+      ? `|-${indent}${dump(patch, { lineWidth: -1 }).trimEnd().replaceAll('\n', indent)}`
+      : JSON.stringify(JSON.stringify(patch));
     return edits.map((edit) => ({ ...edit, text: edit.text.replace(new RegExp(`(["']?)${PLACEHOLDER}\\1`), () => written) }));
   });
 }

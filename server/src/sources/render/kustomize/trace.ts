@@ -30,7 +30,10 @@ const toYaml = (values: readonly unknown[]): string => values.map((value) => dum
 /** The file with its irrelevant documents blanked, which keeps the offsets of the others and spares parsing megabytes of CRDs. */
 function relevantObjects(file: string, text: string): { objects: readonly SourcedObject[]; rest: string[] } {
   const skipped = splitDocuments(text).filter(({ start, end }) => isIrrelevant(text.slice(start, end)));
-  const blanked = applyEdits(text, skipped.map(({ start, end }) => ({ start, end, text: end - start > 3 ? `\n#${' '.repeat(end - start - 3)}\n` : '' })));
+  const blanked = applyEdits(
+    text,
+    skipped.map(({ start, end }) => ({ start, end, text: end - start > 3 ? `\n#${' '.repeat(end - start - 3)}\n` : '' })),
+  );
   const objects = parseManifest(file, blanked).objects.filter(({ value }) => textAt(value, 'kind'));
   return { objects, rest: skipped.map(({ start, end }) => text.slice(start, end)) };
 }
@@ -42,7 +45,10 @@ export class Trace {
   readonly annotated = new Map<string, string>();
   private readonly inlineEdits = new Map<SourcedObject, FieldEdit[]>();
 
-  constructor(private readonly overlay: Overlay, private readonly texts: Texts) {
+  constructor(
+    private readonly overlay: Overlay,
+    private readonly texts: Texts,
+  ) {
     for (const { file, owner } of overlay.resources) {
       if (this.annotated.has(file)) continue;
       const { objects, rest } = relevantObjects(file, texts.of(file));
@@ -51,12 +57,19 @@ export class Trace {
     }
     for (const kustomization of overlay.kustomizations) {
       for (const patch of overlay.patches) if (patch.owner === kustomization) this.addPatch(patch);
-      const id = this.parts.push({ type: 'kustomization', document: kustomization.document, isOwn: kustomization === overlay.root, uses: 0 }) - 1;
+      const id =
+        this.parts.push({ type: 'kustomization', document: kustomization.document, isOwn: kustomization === overlay.root, uses: 0 }) - 1;
       this.editInline(kustomization.document, { op: 'set', path: ['commonAnnotations', `${NOTE}${id}`], value: 'x' });
     }
     for (const file of new Set([...this.inlineEdits.keys()].map(({ span }) => span.file))) {
-      const leftOut = overlay.kustomizations.find((each) => each.file === file)?.leftOut.map((at): FieldEdit => ({ op: 'remove', path: at })) ?? [];
-      this.annotated.set(file, toYaml(texts.objects(file).map((each) => applyFieldEdits(each.value, [...(this.inlineEdits.get(each) ?? []), ...leftOut]) ?? each.value)));
+      const leftOut =
+        overlay.kustomizations.find((each) => each.file === file)?.leftOut.map((at): FieldEdit => ({ op: 'remove', path: at })) ?? [];
+      this.annotated.set(
+        file,
+        toYaml(
+          texts.objects(file).map((each) => applyFieldEdits(each.value, [...(this.inlineEdits.get(each) ?? []), ...leftOut]) ?? each.value),
+        ),
+      );
     }
   }
 
@@ -74,8 +87,8 @@ export class Trace {
     const nameOf = ({ document }: Part) => textAt(document.value, 'metadata', 'name') ?? '';
     const alike = this.parts.filter((part) => textAt(part.document.value, 'kind') === kind && nameOf(part) && name.includes(nameOf(part)));
     const [resource] = alike.filter(({ type }) => type === 'resource').sort((a, b) => nameOf(b).length - nameOf(a).length);
-    const isPatchOf = (part: Part) => part.type === 'json'
-      || (part.type === 'strategic' && alike.includes(part) && (!resource || nameOf(part).includes(nameOf(resource))));
+    const isPatchOf = (part: Part) =>
+      part.type === 'json' || (part.type === 'strategic' && alike.includes(part) && (!resource || nameOf(part).includes(nameOf(resource))));
     return this.parts.filter((part) => part === resource || part.type === 'kustomization' || isPatchOf(part));
   }
 
@@ -83,11 +96,18 @@ export class Trace {
     const file = 'file' in patch ? patch.file : patch.document.span.file;
     if ('file' in patch && this.annotated.has(file)) return;
     const list = 'file' in patch ? this.texts.list(file) : undefined;
-    const documents = 'file' in patch
-      ? (list ? [list] : this.texts.objects(file))
-      : inlineValues(textAt(patch.document.value, ...patch.path) ?? '').map((value) => inlineDocument(patch.document, patch.path, value));
-    const isOwn = this.isOwn(patch.owner, file) && this.overlay.patches.every((other) => other.owner === patch.owner || !('file' in other) || other.file !== file);
-    const noted = documents.map((document) => this.note({ type: Array.isArray(document.value) ? 'json' : 'strategic', document, isOwn, uses: 0 }));
+    const documents =
+      'file' in patch
+        ? list
+          ? [list]
+          : this.texts.objects(file)
+        : inlineValues(textAt(patch.document.value, ...patch.path) ?? '').map((value) => inlineDocument(patch.document, patch.path, value));
+    const isOwn =
+      this.isOwn(patch.owner, file) &&
+      this.overlay.patches.every((other) => other.owner === patch.owner || !('file' in other) || other.file !== file);
+    const noted = documents.map((document) =>
+      this.note({ type: Array.isArray(document.value) ? 'json' : 'strategic', document, isOwn, uses: 0 }),
+    );
     if (noted.length === 0) return;
     const text = list && file.endsWith('.json') ? JSON.stringify(noted[0]) : toYaml(noted);
     if ('file' in patch) this.annotated.set(file, text);

@@ -17,21 +17,28 @@ const SWEEPING = ['namespace', 'replicas', 'replacements', 'transformers', 'comm
 export function unbuilt(overlay: Overlay, texts: Texts): SourcedObject[] {
   const { parts } = new Trace(overlay, texts);
   const settings = overlay.kustomizations.map(({ document }) => document.value);
-  const targets = settings.flatMap((value) => [...listAt(value, 'patches'), ...listAt(value, 'patchesJson6902')]).flatMap((patch) => childOf(patch, 'target') ?? []);
+  const targets = settings
+    .flatMap((value) => [...listAt(value, 'patches'), ...listAt(value, 'patchesJson6902')])
+    .flatMap((patch) => childOf(patch, 'target') ?? []);
   const strategic = parts.filter(({ type }) => type === 'strategic');
-  const isPatched = (value: unknown) => targets.some((target) => (textAt(target, 'kind') ?? textAt(value, 'kind')) === textAt(value, 'kind'))
-    || strategic.some(({ document }) => textAt(document.value, 'metadata', 'name')?.includes(textAt(value, 'metadata', 'name') ?? ''));
+  const isPatched = (value: unknown) =>
+    targets.some((target) => (textAt(target, 'kind') ?? textAt(value, 'kind')) === textAt(value, 'kind')) ||
+    strategic.some(({ document }) => textAt(document.value, 'metadata', 'name')?.includes(textAt(value, 'metadata', 'name') ?? ''));
   const isUnchanged = overlay.faults.length === 0 && !settings.some((value) => SWEEPING.some((key) => childOf(value, key) !== undefined));
   const fragment = (document: SourcedObject) => asFragment(document, baseName(document.span.file));
   return [
-    ...parts.filter(({ type, document }) => type === 'resource' && !isPatched(document.value)).map(({ document, isOwn }) => {
-      const guarded: SourcedObject = {
-        value: document.value, span: document.span, duplicateKeys: document.duplicateKeys,
-        locate: (path, part) => document.locate(path, part),
-        edit: (edits) => (isOwn ? document.edit(edits) : []),
-      };
-      return isUnchanged ? guarded : fragment(guarded);
-    }),
+    ...parts
+      .filter(({ type, document }) => type === 'resource' && !isPatched(document.value))
+      .map(({ document, isOwn }) => {
+        const guarded: SourcedObject = {
+          value: document.value,
+          span: document.span,
+          duplicateKeys: document.duplicateKeys,
+          locate: (path, part) => document.locate(path, part),
+          edit: (edits) => (isOwn ? document.edit(edits) : []),
+        };
+        return isUnchanged ? guarded : fragment(guarded);
+      }),
     ...strategic.filter(({ isOwn }) => isOwn).map(({ document }) => fragment(document)),
   ];
 }
