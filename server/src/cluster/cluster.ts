@@ -1,3 +1,4 @@
+import { Columns } from './columns';
 import { Coverage } from './coverage';
 import { keepPlacementFields, kindOf, KINDS, type Kind, type ObjectOf, type StoredKind } from './kinds';
 import { NodeLoad, toNodeInfo, type NodeInfo } from './nodes';
@@ -31,6 +32,7 @@ export class Cluster {
   private readonly stored = new Map<Kind, Map<string, KubeObject>>();
   private readonly memos = new Map<unknown, unknown>();
   private sortedNodes: NodeInfo[] | undefined;
+  private nodeColumns: Columns | undefined;
 
   /** Sorted by name. */
   get nodes(): readonly NodeInfo[] {
@@ -39,6 +41,10 @@ export class Cluster {
       for (const [index, node] of this.sortedNodes.entries()) node.index = index;
     }
     return this.sortedNodes;
+  }
+
+  get columns(): Columns {
+    return (this.nodeColumns ??= new Columns(this.nodes));
   }
 
   node(name: string): NodeInfo | undefined {
@@ -93,7 +99,7 @@ export class Cluster {
       if (previous) this.removePod(previous, name);
       neighbours.set(name, group);
       group.pods.set(name, node);
-      if (node) this.loadOf(node).change(group, 1);
+      if (node) this.changeLoad(node, group, 1);
       if (previous) this.podGroups.dropIfEmpty(previous);
       this.revision += 1;
     }
@@ -117,8 +123,7 @@ export class Cluster {
     const taintKey = JSON.stringify(taints);
     if (!this.taintLists.has(taintKey)) this.taintLists.set(taintKey, taints);
     this.nodesByName.set(name, toNodeInfo(object, this.taintLists.get(taintKey) ?? taints, this.loadOf(name)));
-    this.sortedNodes = undefined;
-    this.changed();
+    this.nodesChanged();
   }
 
   private upsertStored(kind: Kind, object: KubeObject): void {
@@ -132,8 +137,7 @@ export class Cluster {
   private deleteNode(name: string): void {
     if (!this.nodesByName.delete(name)) return;
     this.dropLoadIfUnused(name);
-    this.sortedNodes = undefined;
-    this.changed();
+    this.nodesChanged();
   }
 
   private deletePod(name: string, namespace: string): void {
@@ -149,8 +153,14 @@ export class Cluster {
     const node = group.pods.get(name);
     group.pods.delete(name);
     if (!node) return;
-    this.loadOf(node).change(group, -1);
+    this.changeLoad(node, group, -1);
     this.dropLoadIfUnused(node);
+  }
+
+  private changeLoad(name: string, group: PodGroup, pods: number): void {
+    this.loadOf(name).change(group, pods);
+    const node = this.nodeColumns && this.nodesByName.get(name);
+    if (node) this.nodeColumns?.loadChanged(node);
   }
 
   private loadOf(node: string): NodeLoad {
@@ -161,6 +171,11 @@ export class Cluster {
 
   private dropLoadIfUnused(node: string): void {
     if (!this.nodesByName.has(node) && this.loads.get(node)?.groups.size === 0) this.loads.delete(node);
+  }
+
+  private nodesChanged(): void {
+    this.sortedNodes = this.nodeColumns = undefined;
+    this.changed();
   }
 
   private changed(): void {

@@ -1,23 +1,59 @@
-import type { Cluster } from './cluster';
-import { freeOn } from './nodes';
+// One value for every node, by `NodeInfo.index`. Reading 5,000 numbers in a row is far quicker than visiting 5,000 nodes.
+import { freeOn, type NodeInfo } from './nodes';
+import type { Requirement } from './objects';
+import { acceptsValue, labelOf } from './selectors';
 
-/** One resource on every node, by `NodeInfo.index`. Reading 5,000 numbers in a row is far quicker than visiting 5,000 nodes. */
 export interface ResourceColumn {
   allocatable: Float64Array;
   free: Float64Array;
 }
 
-const columnCache = (): Map<string, ResourceColumn & { revision: number }> => new Map();
+export interface LabelColumn {
+  values: readonly string[];
+  /** The position in `values` of each node's value, or -1 if it lacks the label. */
+  ofNode: Int32Array;
+}
 
-/** The arrays are shared, so copy one before changing it. */
-export function resourceColumn(cluster: Cluster, resource: string): ResourceColumn {
-  const cache = cluster.memo(columnCache);
-  const known = cache.get(resource);
-  if (known?.revision === cluster.revision) return known;
-  const { nodes, revision } = cluster;
-  const allocatable = known?.allocatable ?? new Float64Array(nodes.map((node) => node.allocatable.get(resource) ?? 0));
-  const column = { allocatable, free: new Float64Array(nodes.map((node) => freeOn(node, resource))), revision };
-  // Names that no node has are not kept, so typing cannot grow the cache.
-  if (allocatable.some((amount) => amount > 0)) cache.set(resource, column);
-  return column;
+/** The arrays are shared, so copy one before changing it. Names that no node has are not kept, so typing cannot grow the cache. */
+export class Columns {
+  private readonly resources = new Map<string, ResourceColumn>();
+  private readonly labels = new Map<string, LabelColumn>();
+
+  constructor(private readonly nodes: readonly NodeInfo[]) {}
+
+  resource(name: string): ResourceColumn {
+    const known = this.resources.get(name);
+    if (known) return known;
+    const allocatable = new Float64Array(this.nodes.map((node) => node.allocatable.get(name) ?? 0));
+    const column = { allocatable, free: new Float64Array(this.nodes.map((node) => freeOn(node, name))) };
+    if (allocatable.some((amount) => amount > 0)) this.resources.set(name, column);
+    return column;
+  }
+
+  label(key: string): LabelColumn {
+    const known = this.labels.get(key);
+    if (known) return known;
+    const positions = new Map<string, number>();
+    const ofNode = new Int32Array(this.nodes.length).fill(-1);
+    for (const { labels, index } of this.nodes) {
+      const value = labelOf(labels, key);
+      if (value === undefined) continue;
+      if (!positions.has(value)) positions.set(value, positions.size);
+      ofNode[index] = positions.get(value) ?? -1;
+    }
+    const column = { values: [...positions.keys()], ofNode };
+    if (positions.size > 0) this.labels.set(key, column);
+    return column;
+  }
+
+  /** Tests each value of the label once, instead of each node. */
+  test(requirement: Requirement): (node: NodeInfo) => boolean {
+    const { values, ofNode } = this.label(requirement.key);
+    const accepted = [undefined, ...values].map((value) => acceptsValue(requirement, value));
+    return ({ index }) => accepted[(ofNode[index] ?? -1) + 1] === true;
+  }
+
+  loadChanged(node: NodeInfo): void {
+    for (const [name, { free }] of this.resources) free[node.index] = freeOn(node, name);
+  }
 }

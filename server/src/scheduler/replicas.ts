@@ -13,7 +13,7 @@ export interface Placement {
   wanted: number;
   /** One entry for each replica that got a node. */
   nodes: NodeInfo[];
-  /** How the nodes fail the first replica that is left over. */
+  /** How the nodes fail the first replica that is left over, if others were placed. */
   leftOver?: Candidate[];
   /** That replica's claims, when they are not those of the first. */
   claims?: Claim[];
@@ -27,10 +27,9 @@ const mayPass = ({ kind, lasting }: Failure): boolean => kind === 'volume' || (!
 
 /** The nodes that could take some replica, if not the first. */
 export function usableNodes(candidates: readonly Candidate[], simulation: Simulation): NodeInfo[] {
-  const nodes = candidates
-    .filter(({ failures }) => failures.every(mayPass))
-    .sort((a, b) => a.failures.length - b.failures.length)
-    .flatMap((group) => group.nodes);
+  const groups = candidates.filter(({ failures }) => failures.every(mayPass)).sort((a, b) => a.failures.length - b.failures.length);
+  // Many times quicker than flatMap on thousands of nodes.
+  const nodes = ([] as NodeInfo[]).concat(...groups.map((group) => group.nodes));
   // The first of several pods that attract each other decides where all go, and the scheduler favours the emptiest node.
   return simulation.affinity ? nodes.sort((a, b) => freeOn(b, 'cpu') - freeOn(a, 'cpu')) : nodes;
 }
@@ -67,6 +66,8 @@ export function placeReplicas(
   }
 
   if (!waiting[0]) return placement;
+  // With no replica placed, the nodes fail it as they failed the first pod.
+  if (placement.nodes.length === 0) return { ...placement, claimProblems: waiting[0].problems };
   const { replica, claims, problems = [] } = waiting[0];
   if (claims) simulation.volumes.use(claims);
   return { ...placement, leftOver: simulation.survey(), claims: replica > 0 ? claims : undefined, claimProblems: problems };

@@ -139,7 +139,7 @@ export function schedule(workload: Workload, view: ClusterView, platforms: Platf
     candidates,
     takesOne,
     doubts: podDoubts(pod),
-    evictionHelps: () => evictionHelps(attempt, ownPods, placement.leftOver ?? []),
+    evictionHelps: () => evictionHelps(attempt, ownPods, placement.leftOver ?? (isDaemon || supply.claimed ? [] : candidates)),
   });
   const findsRoom = (among: readonly Candidate[]): boolean =>
     outcome.verdict === 'unknown' ||
@@ -157,7 +157,7 @@ export function schedule(workload: Workload, view: ClusterView, platforms: Platf
     constraints: simulation.constraints,
     candidates: [...candidates, ...supply.pools.map(({ pool, failures }) => ({ pool, failures, nodes: [] }))],
     replicas,
-    leftOver: replicas.placed > 0 || isDaemon ? placement.leftOver : undefined,
+    leftOver: placement.leftOver,
     supply,
     quotaLimit: quotaLimit && quotaLimit.room > 0 && quotaLimit.room < replicas.wanted ? quotaLimit : undefined,
     companions,

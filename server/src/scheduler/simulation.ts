@@ -52,7 +52,7 @@ export class Simulation {
       scheduled && nodeUnschedulable(spec),
       nodeName(spec),
       taintToleration(spec, startupTaintKeys),
-      nodeAffinity(pod),
+      nodeAffinity(pod, cluster),
       nodePorts(spec, cluster),
       nodeResourcesFit(pod, cluster),
       volumeRestrictions(claims, view),
@@ -100,10 +100,5 @@ export class Simulation {
       return node;
     }
     return undefined;
-  }
-
-  /** Makes the next search start at the first of its nodes. */
-  rewind(): void {
-    this.cursor = 0;
   }
 }

@@ -64,3 +64,24 @@ test.each([
 ])('%s is a slip for %j', (written, near) => {
   expect(nearestSpellings(written, ['disk', 'general', 'amd64', 'ssd'])).toEqual(near);
 });
+
+test('the columns follow pods and nodes', () => {
+  const cluster = clusterOf([node('b', { labels: { disk: 'ssd' } })]);
+  const read = () => [
+    [...cluster.columns.resource('cpu').free],
+    cluster.nodes.map(cluster.columns.test({ key: 'disk', operator: 'Exists' })),
+  ];
+  expect(read()).toEqual([[4000], [true]]);
+  cluster.upsert(busy('web-1', 'b'));
+  expect(read()).toEqual([[3000], [true]]);
+  cluster.upsert(node('a'));
+  expect(read()).toEqual([
+    [4000, 3000],
+    [false, true],
+  ]);
+  cluster.delete('Pod', 'web-1');
+  expect(read()).toEqual([
+    [4000, 4000],
+    [false, true],
+  ]);
+});

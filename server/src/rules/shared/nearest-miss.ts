@@ -145,12 +145,12 @@ function findMiss(context: ClusterContext): Miss | undefined {
   const cost = (candidate: Candidate): number =>
     (!wantsWindows && runsWindows(candidate) && !isSlipFor(candidate) ? COST.otherOs : 0) +
     candidate.failures.reduce((sum, failure) => sum + costOf(failure, candidate, context, corrections), 0);
-  const [best] = (waiting.length > 0 ? waiting : among)
-    .map((candidate) => ({ candidate, cost: cost(candidate) }))
-    .sort(
-      (a, b) =>
-        a.cost - b.cost || largestShare(b.candidate) - largestShare(a.candidate) || b.candidate.nodes.length - a.candidate.nodes.length,
-    );
+  const costed = (waiting.length > 0 ? waiting : among).map((candidate) => ({ candidate, cost: cost(candidate) }));
+  const lowest = Math.min(...costed.map((each) => each.cost));
+  const [best] = costed
+    .filter((each) => each.cost === lowest)
+    .map(({ candidate }) => ({ candidate, share: largestShare(candidate) }))
+    .sort((a, b) => b.share - a.share || b.candidate.nodes.length - a.candidate.nodes.length);
   if (!best) return undefined;
   const nearest = best.candidate;
   return {

@@ -1,6 +1,7 @@
+import type { Cluster } from '../../cluster/cluster';
 import type { NodeInfo } from '../../cluster/nodes';
 import type { NodeSelectorTerm, PodSpec, Requirement } from '../../cluster/objects';
-import { acceptsValue, formatRequirement, labelOf, matchesNodeTerm } from '../../cluster/selectors';
+import { acceptsValue, formatRequirement, matchesNodeTerm } from '../../cluster/selectors';
 import type { Failure } from '../failure';
 import type { AdmittedPod } from '../supply';
 import type { Filter } from './filter';
@@ -38,23 +39,30 @@ function failuresOfTerm(term: NodeSelectorTerm, index: number): LabelFailure[] {
   return failures.length > 0 ? failures : [{ ...common, from: 'emptyTerm', requirement: { key: '', operator: '' }, path }];
 }
 
-const fails = ({ from, requirement }: LabelFailure, node: NodeInfo): boolean =>
-  !acceptsValue(requirement, from === 'matchFields' ? node.name : labelOf(node.labels, requirement.key));
+interface Test {
+  failure: LabelFailure;
+  holds: (node: NodeInfo) => boolean;
+}
+
+function testOf(failure: LabelFailure, cluster: Cluster): Test {
+  const { from, requirement } = failure;
+  return { failure, holds: from === 'matchFields' ? ({ name }) => acceptsValue(requirement, name) : cluster.columns.test(requirement) };
+}
 
 /** The term with the fewest unmet requirements, or nothing if one is met. */
-function nearestTerm(terms: readonly LabelFailure[][], node: NodeInfo): LabelFailure[] | undefined {
-  let nearest: LabelFailure[] | undefined;
+function nearestTerm(terms: readonly Test[][], node: NodeInfo): Test[] | undefined {
+  let nearest: Test[] | undefined;
   let fewest = Infinity;
   for (const term of terms) {
     let unmet = 0;
-    for (const failure of term) if (fails(failure, node)) unmet += failure.from === 'emptyTerm' ? Number.MAX_SAFE_INTEGER : 1;
+    for (const { failure, holds } of term) if (!holds(node)) unmet += failure.from === 'emptyTerm' ? Number.MAX_SAFE_INTEGER : 1;
     if (unmet === 0) return undefined;
     if (unmet < fewest) [nearest, fewest] = [term, unmet];
   }
   return nearest;
 }
 
-export function nodeAffinity({ spec, injectedSelectors }: AdmittedPod): Filter | undefined {
+export function nodeAffinity({ spec, injectedSelectors }: AdmittedPod, cluster: Cluster): Filter | undefined {
   const selectors = Object.entries(spec.nodeSelector ?? {}).map(([key, value]): LabelFailure => {
     const requirement: Requirement = { key, operator: 'In', values: [value] };
     const path = injectedSelectors.get(key)?.path ?? ['spec', 'nodeSelector', key];
@@ -65,15 +73,16 @@ export function nodeAffinity({ spec, injectedSelectors }: AdmittedPod): Filter |
   const termText = terms.map((term) =>
     term.map(({ from, requirement }) => (from === 'emptyTerm' ? 'nothing' : formatRequirement(requirement))).join(', '),
   );
+  const [selectorTests = [], ...termTests] = [selectors, ...terms].map((failures) => failures.map((failure) => testOf(failure, cluster)));
   return {
     constraints: [
       ...selectors.map(({ constraint, requirement, path }) => ({ id: constraint, label: formatRequirement(requirement), path })),
       ...(terms.length > 0 ? [{ id: 'node-affinity', label: termText.join(' or '), path: NODE_AFFINITY_PATH }] : []),
     ],
     check(node, trail) {
-      for (const failure of selectors) if (fails(failure, node)) trail = trail.with(failure);
-      const nearest = nearestTerm(terms, node);
-      if (nearest) for (const failure of nearest) if (fails(failure, node)) trail = trail.with(failure);
+      for (const { failure, holds } of selectorTests) if (!holds(node)) trail = trail.with(failure);
+      const nearest = nearestTerm(termTests, node);
+      if (nearest) for (const { failure, holds } of nearest) if (!holds(node)) trail = trail.with(failure);
       return trail;
     },
   };

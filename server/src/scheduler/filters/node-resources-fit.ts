@@ -1,5 +1,4 @@
 import type { Cluster } from '../../cluster/cluster';
-import { resourceColumn } from '../../cluster/columns';
 import { formatAmount } from '../../cluster/quantity';
 import type { Failure } from '../failure';
 import type { AdmittedPod } from '../supply';
@@ -19,7 +18,7 @@ export function nodeResourcesFit({ requests }: AdmittedPod, cluster: Cluster): F
         path: PATH,
         lasting,
       });
-      const { allocatable, free } = resourceColumn(cluster, resource);
+      const { allocatable, free } = cluster.columns.resource(resource);
       return { resource, wanted, tooLarge: failure(true), full: failure(false), allocatable, free: free.slice() };
     });
   return {

@@ -7,8 +7,8 @@ import { untolerated } from '../../cluster/taints';
 import type { Failure } from '../failure';
 import type { AdmittedPod } from '../supply';
 import { DomainCounts } from './domains';
-import { countRunning, once, type Filter } from './filter';
-import { matchesNodeAffinity } from './node-affinity';
+import { countRunning, once, Trail, type Filter } from './filter';
+import { nodeAffinity } from './node-affinity';
 
 /** Counts matching pods on the nodes that take part, and keeps the smallest count at hand. */
 class Spread {
@@ -59,7 +59,8 @@ class Spread {
 }
 
 /** A DaemonSet's pod is `pinned` to its node by affinity, so no other node takes part unless the constraint ignores affinity. */
-export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, cluster: Cluster, pinned: boolean): Filter | undefined {
+export function podTopologySpread(pod: AdmittedPod, cluster: Cluster, pinned: boolean): Filter | undefined {
+  const { spec, labels, namespace } = pod;
   const hard = [...(spec.topologySpreadConstraints ?? []).entries()].filter(
     ([, { whenUnsatisfiable }]) => whenUnsatisfiable === 'DoNotSchedule',
   );
@@ -87,12 +88,14 @@ export function podTopologySpread({ spec, labels, namespace }: AdmittedPod, clus
     for (const { spread } of spreads) if (spread.pods.domainOf(node) < 0) return false;
     return true;
   };
+  const [affinity, passed] = [nodeAffinity(pod, cluster), new Trail()];
+  const isSelected = (node: NodeInfo): boolean => !affinity || affinity.check(node, passed) === passed;
   const isTolerated = once((taints: readonly Taint[]) => untolerated(taints, spec.tolerations).length === 0);
   for (const { spread } of spreads) {
     const { nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
     spread.include(
       (node) =>
-        (nodeAffinityPolicy === 'Ignore' || matchesNodeAffinity(spec, node)) &&
+        (nodeAffinityPolicy === 'Ignore' || isSelected(node)) &&
         (nodeTaintsPolicy !== 'Honor' || isTolerated(node.taints)) &&
         hasEveryKey(node),
     );
