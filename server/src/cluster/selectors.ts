@@ -1,4 +1,5 @@
 import type { LabelSelector, Labels, NodeSelectorTerm, Requirement } from './objects';
+import { isStandIn } from './templated';
 
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 export const OS_LABEL = 'kubernetes.io/os';
@@ -65,7 +66,9 @@ export function matchesNodeTerm(
 }
 
 /** As kubectl prints it: `disk=ssd`, `zone in (a, b)`, `!spot`. */
-export function formatRequirement({ key, operator, values = [] }: Requirement): string {
+export function formatRequirement(requirement: Requirement): string {
+  if (isStandIn(requirement)) return '(not checked)';
+  const { key, operator, values = [] } = requirement;
   const shown = values.map((value) => value || '""');
   const [first = ''] = shown;
   switch (operator) {

@@ -27,3 +27,15 @@ test('a kind with no object in a dump is skipped, and one that was forbidden say
   narrow.coverage.markUnread('PersistentVolumeClaim', 'forbidden');
   expect(expectMarked(manifest, narrow).finding.message).toContain('could not be read (forbidden)');
 });
+
+test('a templated requirement is shown as not checked beside the others of its term', () => {
+  const manifest = pod(`
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms:
+        - matchExpressions:
+          - {key: pool, operator: In, values: ["\${POOL}"]}
+          - {key: disk, operator: Exists}`);
+  expect(check(manifest, cluster).workload.context.judgement.constraints.map(({ label }) => label)).toContain('(not checked), disk');
+});

@@ -1,21 +1,10 @@
 // Reads each field whose value is not known in the way that constrains the pod least. List items keep their positions.
-import type {
-  Affinity,
-  Container,
-  NodeSelectorTerm,
-  PodAffinityTerm,
-  Requirement,
-  ResourceRequirements,
-  Toleration,
-} from '../../cluster/objects';
+import type { Affinity, Container, NodeSelectorTerm, PodAffinityTerm, ResourceRequirements, Toleration } from '../../cluster/objects';
 import { HOSTNAME_LABEL } from '../../cluster/selectors';
 import type { PodTemplate } from '../../cluster/workload';
+import { ANY_LABELS, ANY_NAME } from '../../cluster/templated';
 import type { Field } from '../validate/field';
 import { PREFERRED, REQUIRED } from './schema';
-
-/** Every node meets these. They hold the place of a requirement that comes before a known one. */
-const ANY_LABELS: Requirement = { key: 'unknown.invalid/label', operator: 'DoesNotExist' };
-const ANY_NAME: Requirement = { key: 'metadata.name', operator: 'NotIn', values: ['unknown.invalid'] };
 
 export function dropIfDoubted(...fields: Field<unknown>[]): void {
   for (const field of fields) if (field.holdsDoubt) field.readAs(undefined);
