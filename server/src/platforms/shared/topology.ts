@@ -4,7 +4,7 @@ import type { PodGroup } from '../../cluster/pods';
 import { HOSTNAME_LABEL, labelOf, matchesSelector } from '../../cluster/selectors';
 import type { ClusterView } from '../../cluster/view';
 import type { Failure } from '../../scheduler/failure';
-import { podTermPath, requiredPodTerms, termMatches } from '../../scheduler/filters/inter-pod-affinity';
+import { podAffinityFailure, podTermPath, requiredPodTerms, termMatches } from '../../scheduler/filters/inter-pod-affinity';
 import type { Demand } from '../../scheduler/supply';
 import type { Attempt } from './fit';
 
@@ -69,24 +69,14 @@ function mayBeJoined(
 function meetAffinity({ space, failures }: Attempt, demand: Demand, view: ClusterView): Attempt {
   const unmet = requiredPodTerms(demand.pod.spec, 'podAffinity').flatMap((term, index): Failure[] => {
     const { topologyKey: key } = term;
-    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure[] => [
-      {
-        kind: 'pod-affinity',
-        term,
-        problem,
-        constraint: `pod-affinity:${index}`,
-        path: [...podTermPath('podAffinity', index), field],
-        lasting: problem === 'no-label',
-      },
-    ];
-    if (!space.narrow({ key, operator: 'Exists' })) return failure('no-label', 'topologyKey');
+    if (!space.narrow({ key, operator: 'Exists' })) return [podAffinityFailure(term, index, 'no-label')];
     const picked = pickedBy(term, demand, view);
     if (mayBeJoined(term.labelSelector, picked, demand, view)) return [];
     if (picked.length === 0 && (picksItself(term, demand, view) || !view.knows('Pod'))) return [];
     const narrowed =
       key === HOSTNAME_LABEL ? undefined : space.narrow({ key, operator: 'In', values: [...countByDomain(picked, key, view).keys()] });
     space = narrowed ?? space;
-    return narrowed ? [] : failure('no-pod', 'labelSelector');
+    return narrowed ? [] : [podAffinityFailure(term, index, 'no-pod')];
   });
   return { space, failures: [...failures, ...unmet] };
 }

@@ -50,21 +50,22 @@ function mayMatch(term: PodAffinityTerm, view: ClusterView): PodGroup[] {
 const describePods = ({ labelSelector }: PodAffinityTerm): string =>
   labelSelector ? formatSelector(labelSelector) || 'any pod' : 'no pod';
 
+export const podAffinityFailure = (term: PodAffinityTerm, index: number, problem: 'no-label' | 'no-pod'): Failure => ({
+  kind: 'pod-affinity',
+  term,
+  problem,
+  constraint: `pod-affinity:${index}`,
+  path: [...podTermPath('podAffinity', index), problem === 'no-label' ? 'topologyKey' : 'labelSelector'],
+  lasting: problem === 'no-label',
+});
+
 export function podAffinity(pod: AdmittedPod, view: ClusterView): Filter | undefined {
   const terms = requiredPodTerms(pod.spec, 'podAffinity').map((term, index) => {
-    const failure = (problem: 'no-label' | 'no-pod', field: string): Failure => ({
-      kind: 'pod-affinity',
-      term,
-      problem,
-      constraint: `pod-affinity:${index}`,
-      path: [...podTermPath('podAffinity', index), field],
-      lasting: problem === 'no-label',
-    });
     return {
       term,
       pods: new DomainCounts(view.cluster, term.topologyKey),
-      noLabel: failure('no-label', 'topologyKey'),
-      noPod: failure('no-pod', 'labelSelector'),
+      noLabel: podAffinityFailure(term, index, 'no-label'),
+      noPod: podAffinityFailure(term, index, 'no-pod'),
     };
   });
   if (!terms[0]) return undefined;
