@@ -124,7 +124,10 @@ export async function fixesFor(report: Report, { rule, origin }: Finding, render
   }
   const isSolved = (): boolean => tried.some(({ after }) => getsNode(after));
   if (fault.blocking && !other && workload.verdict === 'pending' && 'judgement' in workload.context && !isSolved()) {
-    for (const proposal of detours(workload.context)) if (!isSolved()) await attempt(proposal);
+    for (const proposal of detours(workload.context)) {
+      await attempt(proposal);
+      if (isSolved()) break;
+    }
   }
   return tried
     .sort(
