@@ -10,7 +10,9 @@ export const isSidecar = (container: Container): boolean => container.restartPol
 export const isExtendedResource = (name: string): boolean =>
   name.includes('/') && !name.includes('kubernetes.io/') && !name.startsWith('requests.');
 
-export const isPodLevelResource = (name: string): boolean => name === 'cpu' || name === 'memory' || name.startsWith('hugepages-');
+export const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
+
+export const isPodLevelResource = (name: string): boolean => name === 'cpu' || name === 'memory' || isHugePages(name);
 
 function add(total: Millis, list: ResourceList | undefined): Millis {
   for (const name in list) total.set(name, (total.get(name) ?? 0n) + millisOf(list[name]));

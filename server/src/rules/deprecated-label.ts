@@ -1,5 +1,6 @@
 import type { FieldPath } from '../cluster/workload';
 import type { FieldEdit } from '../manifest/source';
+import { startsWith } from '../manifest/values';
 import { podTermPath, requiredPodTerms } from '../scheduler/filters/inter-pod-affinity';
 import type { ClusterContext, ManifestContext, Rule } from './rule';
 import { knownValues, RENAMED_LABELS } from './shared/label-corrections';
@@ -30,7 +31,7 @@ function labelUses(context: ManifestContext): { key: string; path: FieldPath; is
 
 /** A label that keeps the pod off its nodes is another rule's finding, and one that no node has may be there for older clusters. */
 function stillMatches(key: string, path: FieldPath, context: ClusterContext): boolean {
-  const fails = nearestMiss(context)?.nearest.failures.some((failure) => failure.path.every((step, index) => path[index] === step));
+  const fails = nearestMiss(context)?.nearest.failures.some((failure) => startsWith(path, failure.path));
   return !fails && knownValues(key, context).length > 0;
 }
 

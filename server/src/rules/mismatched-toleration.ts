@@ -1,8 +1,7 @@
 import { formatTaint, isFargateTaint } from '../cluster/taints';
 import type { Rule } from './rule';
-import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
+import { describeNear, nearToleration, placeOfNear, tolerationProposals } from './shared/near-tolerations';
 import { failuresOf } from './shared/nearest-miss';
-import { entryAt } from './shared/places';
 import { nameOf } from './wording';
 
 export const mismatchedToleration: Rule = {
@@ -22,7 +21,7 @@ export const mismatchedToleration: Rule = {
         if (!near || near.field === 'key' || reported.has(near.index)) continue;
         reported.add(near.index);
         yield {
-          ...entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']),
+          ...placeOfNear(near, context),
           cause: taint.key,
           severity: near.field === 'value' && context.judgement.outlook !== 'unknown' ? 'warning' : 'info',
           message: `The taint ${formatTaint(taint)} still keeps the pod off ${nameOf(candidate)}. ${describeNear(near, taint)}`,

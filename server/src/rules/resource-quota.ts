@@ -2,6 +2,7 @@ import type { Container } from '../cluster/objects';
 import { formatAmount } from '../cluster/quantity';
 import type { FieldPath } from '../cluster/workload';
 import type { Proposal } from '../manifest/source';
+import { startsWith } from '../manifest/values';
 import { containersOf } from '../scheduler/admission/containers';
 import type { AdmissionRefusal } from '../scheduler/admission/refusal';
 import type { QuotaLimit } from '../scheduler/admission/resource-quota';
@@ -47,9 +48,7 @@ function fillIn(
 /** One fault for each container. */
 function* missingValues(refusals: readonly AdmissionRefusal[], context: ClusterContext): Iterable<Fault> {
   for (const { container, path } of containersOf(context.workload.template.spec)) {
-    const missing = refusals
-      .filter((refusal) => refusal.kind === 'quota-needs-value')
-      .filter((refusal) => path.every((step, index) => refusal.path[index] === step));
+    const missing = refusals.filter((refusal) => refusal.kind === 'quota-needs-value').filter((refusal) => startsWith(refusal.path, path));
     if (!missing[0]) continue;
     const names = listOf([...new Set(missing.map(({ side, resource }) => `${side}.${resource}`))]);
     yield {

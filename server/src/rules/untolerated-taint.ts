@@ -3,7 +3,7 @@ import { formatRequirement } from '../cluster/selectors';
 import { formatTaint, isFargateTaint } from '../cluster/taints';
 import type { ClusterContext, Place, Rule } from './rule';
 import { claimPlace } from './shared/claim-places';
-import { describeNear, nearToleration, tolerationProposals } from './shared/near-tolerations';
+import { describeNear, nearToleration, placeOfNear, tolerationProposals } from './shared/near-tolerations';
 import { failuresOf, stuck, type Miss } from './shared/nearest-miss';
 import { entryAt, HEADER, largestQuantity, narrowestRequirement } from './shared/places';
 import { isNearest, listOf, nameOf, sentences, verb } from './wording';
@@ -43,14 +43,7 @@ export const untoleratedTaint: Rule = {
     const { place, wish } = whatLeadsThere(miss, context);
     const [slip] = taints.flatMap((taint) => {
       const near = nearToleration(taint, context);
-      return near
-        ? [
-            {
-              text: describeNear(near, taint),
-              place: entryAt(context, ['spec', 'tolerations', near.index, near.toleration[near.field] ? near.field : 'key']),
-            },
-          ]
-        : [];
+      return near ? [{ text: describeNear(near, taint), place: placeOfNear(near, context) }] : [];
     });
     const whose = `${verb(miss.nearest, 'its', 'their')} ${taints.length > 1 ? 'taints' : 'taint'}`;
     yield stuck(context, miss, failure, {

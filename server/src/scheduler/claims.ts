@@ -48,7 +48,7 @@ export interface Claims {
 }
 
 const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
-const sizeOf = (volume: PersistentVolume): bigint => millisOf(volume.spec?.capacity?.storage);
+export const sizeOf = (volume: PersistentVolume): bigint => millisOf(volume.spec?.capacity?.storage);
 const classNameOf = ({ metadata, spec }: PersistentVolumeClaim | PersistentVolume): string | undefined =>
   metadata.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec?.storageClassName;
 

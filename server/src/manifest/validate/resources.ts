@@ -1,6 +1,6 @@
 import type { PodSpec, ResourceList, ResourceRequirements } from '../../cluster/objects';
 import { formatAmount, millisOf, parseQuantity, toAmount } from '../../cluster/quantity';
-import { containerTotals, isExtendedResource, isPodLevelResource } from '../../cluster/requests';
+import { isHugePages, containerTotals, isExtendedResource, isPodLevelResource } from '../../cluster/requests';
 import { nearestSpellings } from '../../cluster/spelling';
 import { propose, show } from '../read/notes';
 import { childOf, sizeOf } from '../values';
@@ -17,8 +17,6 @@ const SYNONYMS = {
   gpu: 'nvidia.com/gpu',
   gpus: 'nvidia.com/gpu',
 };
-
-const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
 
 function isContainerResource(name: string): boolean {
   if (keyFault(name)) return false;

@@ -1,8 +1,9 @@
 // Why none of the volumes that exist suits a claim, and what the claim could ask for instead.
-import type { ClaimSpec, PersistentVolume } from '../../cluster/objects';
+import type { ClaimSpec } from '../../cluster/objects';
 import { formatMillis, millisOf } from '../../cluster/quantity';
 import type { FieldPath } from '../../cluster/workload';
 import type { Proposal } from '../../manifest/source';
+import { sizeOf } from '../../scheduler/claims';
 import type { ClusterContext, Fault } from '../rule';
 import { listOf } from '../wording';
 import { choicesFor } from './choices';
@@ -20,8 +21,6 @@ interface Mismatch {
   field: FieldPath;
   mend?: { title: string; value: unknown };
 }
-
-const sizeOf = ({ spec }: PersistentVolume): bigint => millisOf(spec?.capacity?.storage);
 
 function specOf({ name, path, template }: Use, { view, workload }: ClusterContext): ClaimSpec {
   const blueprint =

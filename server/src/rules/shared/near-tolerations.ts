@@ -2,9 +2,10 @@ import type { Taint, Toleration } from '../../cluster/objects';
 import { nearestSpellings } from '../../cluster/spelling';
 import { formatTaint, tolerates, tolerationFor } from '../../cluster/taints';
 import type { FieldEdit, Proposal } from '../../manifest/source';
-import type { ClusterContext } from '../rule';
+import type { ClusterContext, Place } from '../rule';
 import { listOf } from '../wording';
 import { RENAMED_LABELS } from './label-corrections';
+import { entryAt } from './places';
 
 export interface NearToleration {
   index: number;
@@ -23,8 +24,9 @@ const knownTaints = ({ view, judgement }: ClusterContext): Taint[] => [
 
 /** A written toleration that matches no taint anywhere, and looks meant for this one. */
 export function nearToleration(taint: Taint, context: ClusterContext): NearToleration | undefined {
+  const taints = knownTaints(context);
   const idle = [...(context.workload.template.spec.tolerations ?? []).entries()].filter(
-    ([, toleration]) => toleration.key && !knownTaints(context).some((known) => tolerates(toleration, known)),
+    ([, toleration]) => toleration.key && !taints.some((known) => tolerates(toleration, known)),
   );
   const [index, toleration] =
     idle.find(([, { key }]) => key === taint.key) ??
@@ -72,6 +74,10 @@ export function tolerationProposals(taints: readonly Taint[], context: ClusterCo
   const adding = { title: `Tolerate ${names}`, edits: taints.map((taint) => addToleration(taint, context)) };
   return used.size > 0 ? [{ title: `Correct the toleration to match ${names}`, edits: mending }, adding] : [adding];
 }
+
+/** The field that differs or, if that is not written, the key. */
+export const placeOfNear = ({ index, toleration, field }: NearToleration, context: ClusterContext): Place =>
+  entryAt(context, ['spec', 'tolerations', index, toleration[field] ? field : 'key']);
 
 export function describeNear({ toleration, field }: NearToleration, taint: Taint): string {
   const show = (value: string | undefined): string => (value ? `the ${field} ${value}` : `no ${field}`);

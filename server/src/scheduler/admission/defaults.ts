@@ -1,10 +1,9 @@
 import type { LabelSelector, Labels, PodAffinity, PodSpec, Requirement, ResourceList, Toleration } from '../../cluster/objects';
-import { containerTotals, isPodLevelResource } from '../../cluster/requests';
+import { isHugePages, containerTotals, isPodLevelResource } from '../../cluster/requests';
 import { labelOf } from '../../cluster/selectors';
 import { mapContainers } from './containers';
 import type { Side } from './refusal';
 
-const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
 const exists =
   (effect: string) =>
   (condition: string): Toleration => ({ key: `node.kubernetes.io/${condition}`, operator: 'Exists', effect });
