@@ -6,7 +6,7 @@ import type { FieldPath } from '../model/workload';
 
 /** By API group. These kinds are most of what charts render, and placement reads none of them. */
 const IRRELEVANT = new Map([
-  ['', ['ConfigMap', 'Secret', 'Service', 'ServiceAccount']],
+  ['', ['ConfigMap', 'Secret', 'Service']],
   ['apiextensions.k8s.io', ['CustomResourceDefinition']],
   ['rbac.authorization.k8s.io', ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding']],
   ['networking.k8s.io', ['Ingress', 'NetworkPolicy']],
