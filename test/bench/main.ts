@@ -1,14 +1,16 @@
-// usage: npm run bench [-- PART...], where a part is start, edits, sizes, churn, dump, release, drains or command
+// usage: npm run bench [-- PART...], where a part is a key of PARTS
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { LspClient } from '../support/lsp-client';
 import { writeDump } from './big-cluster';
 import { startChurningCluster } from './churn';
+import { timeDiverse } from './diverse';
 import { FILE, startServer, timeEdits, timeRequests } from './editing';
 import { manifests } from './manifest';
 import {
   median,
+  megabytesOf,
   ms,
   percentile,
   report,
@@ -20,6 +22,7 @@ import {
 } from './measure';
 import { PEER, peerArguments, peerEditTime } from './peer';
 import { timeReleases } from './release';
+import { timeChart, timeOverlays, timeTabs } from './repositories';
 
 const [MOST_NODES, PODS_PER_NODE] = [5000, 30];
 const DATA = path.resolve('test-output/bench');
@@ -40,7 +43,6 @@ function snapshotOf(nodes) {
   return file;
 }
 
-const megabytesOf = (file) => Math.round(fs.statSync(file).size / 1e6);
 const loading = ({ loadTime, waits }) =>
   `${seconds(loadTime)}; hovers meanwhile: median ${ms(median(waits))}, longest ${ms(Math.max(...waits))}`;
 
@@ -141,6 +143,10 @@ const PARTS = {
     await client.stop();
   },
 
+  diverse: () => timeDiverse(DATA),
+  chart: () => timeChart(DATA),
+  overlays: () => timeOverlays(DATA),
+  tabs: () => timeTabs(DATA),
   release: () => timeReleases(snapshotOf(MOST_NODES)),
 
   drains() {

@@ -1,4 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
 
 export async function timed(work) {
   const start = performance.now();
@@ -25,6 +27,23 @@ export const report = (what, result) => console.log(`| ${what} | ${result} |`);
 
 export const residentMegabytes = ({ process: { pid } }) =>
   Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024);
+
+export const megabytesOf = (file) => Math.round(fs.statSync(file).size / 1e6);
+
+/** Node's arguments for a server that `usageOf` can ask. */
+export const MEASURED_SERVER = [
+  '--import',
+  'data:text/javascript,process.on("SIGUSR2",()=>console.error(JSON.stringify(process.resourceUsage())))',
+  'dist/server.mjs',
+  '--stdio',
+];
+
+export async function usageOf(client) {
+  const answered = once(client.process.stderr, 'data');
+  client.process.kill('SIGUSR2');
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(await answered);
+  return { cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMegabytes: Math.round(maxRSS / 1024) };
+}
 
 const PRINT_PEAK =
   'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS,process.cpuUsage().user+process.cpuUsage().system))';
