@@ -14,7 +14,11 @@ await Promise.all([
   // Splitting keeps what few runs need, such as CEL, in chunks that load only then.
   build({
     ...node,
-    entryPoints: { cli: 'server/src/cli/main.ts', server: 'server/src/lsp/main.ts' },
+    entryPoints: {
+      cli: 'server/src/cli/main.ts',
+      server: 'server/src/lsp/main.ts',
+      'syntax-thread': 'server/src/lsp/syntax-thread.ts',
+    },
     format: 'esm',
     splitting: true,
     outdir: 'dist',

@@ -239,7 +239,9 @@ export class LspClient {
       return this.process.exitCode;
     const exited = once(this.process, 'exit');
     const timer = setTimeout(() => this.process.kill('SIGKILL'), 10_000);
-    await this.request('shutdown')
+    // It may have been shut down already.
+    await this.request('shutdown').catch(() => {});
+    await Promise.resolve()
       .then(() => this.connection.sendNotification('exit'))
       .catch(() => {});
     const [status] = await exited;

@@ -12,7 +12,6 @@ import {
 } from '../engine';
 import { InputError } from '../engine/inputs';
 import { listOf, shell } from '../engine/text';
-import { interruptibly } from './interruption';
 import { absolutePath, UsageError, type Options } from './options';
 import { showStatus, tell } from './output';
 import type { ClusterResult } from './results';
@@ -41,9 +40,7 @@ export function chooseCluster(options: Options, target?: TargetConfig): ClusterC
 export async function openChoice(choice: ClusterChoice): Promise<OpenCluster | undefined> {
   if (!isChosen(choice)) return undefined;
   const onPluginOutput = (text: string) => tell(...text.trimEnd().split(/\r?\n/));
-  return interruptibly((signal) =>
-    openCluster({ ...choice, signal, onProgress: showStatus, onPluginOutput }),
-  );
+  return openCluster({ ...choice, onProgress: showStatus, onPluginOutput });
 }
 
 /** The same for targets that run on one cluster, and undefined for one that names none. */

@@ -21,7 +21,6 @@ import {
 import { decodeText, InputError, isInside, statOf } from '../engine/inputs';
 import { chooseCluster } from './clusters';
 import { Fingerprints } from './fingerprints';
-import { interruptibly } from './interruption';
 import { absolutePath, STDIN, UsageError, type Options } from './options';
 import { showStatus, tell } from './output';
 import { Placer, shownName, type FindingResult } from './results';
@@ -93,7 +92,7 @@ export function engineFor(options: Options, unsaved?: Unsaved): Engine {
     isSnapshot: (file) =>
       file === options.baseline || options.snapshots.some((snapshot) => isInside(snapshot, file)),
     rendersAtOnce: RENDERS_AT_ONCE,
-    supervise: interruptibly,
+
     toolPolicy: () => ({
       confine: options.confine,
       runHelmfile: options.runHelmfile,

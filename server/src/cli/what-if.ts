@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { askWhatIf, Engine } from '../engine';
-import { InputError, messageOf } from '../engine/inputs';
+import { InputError, NotTextError } from '../engine/inputs';
 import { whatIfText } from '../engine/layout';
 import { withOneCluster } from './clusters';
+import { safeJson } from './format/json';
 import { absolutePath, requireTextOrJson, UsageError, type Options } from './options';
 import { HAS_FINDINGS, showsStatus, showStatus, tell, terminal, writeOut } from './output';
 
@@ -12,7 +13,7 @@ const LOG_EVERY_MS = 5000;
 /** Terraform saves a plan as a zip file. */
 function readChange(file: string, engine: Engine): Promise<string> {
   return engine.read(file).catch((error: unknown) => {
-    if (!messageOf(error).includes('binary file')) throw error;
+    if (!(error instanceof NotTextError)) throw error;
     throw new InputError(
       `${path.basename(file)} is not UTF-8 text. If it is a Terraform plan, pass the output of "terraform show -json PLAN".`,
     );
@@ -45,7 +46,7 @@ export async function whatIf(options: Options): Promise<number> {
     const question = { without, each, changes };
     const report = await askWhatIf(cluster, question, { onProgress: progressReporter() });
     await writeOut(
-      format === 'json' ? [`${JSON.stringify(report, null, 2)}\n`] : whatIfText(report, terminal()),
+      format === 'json' ? [`${safeJson(report, 2)}\n`] : whatIfText(report, terminal()),
     );
     return report.scenarios.some(({ outlook }) => outlook === 'bad') ? HAS_FINDINGS : 0;
   });

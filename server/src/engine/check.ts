@@ -3,12 +3,14 @@ import path from 'node:path';
 import type { Declared } from '../cluster/view';
 import { completionsAt, type Completion } from '../features/completion';
 import type { Target } from '../features/report';
-import type { ManifestParser } from '../manifest/parse';
+import { findingsInDocument, type DocumentFinding, type ManifestParser } from '../manifest/parse';
 import { sourceOf } from '../sources';
+import { isIrrelevant } from '../sources/documents';
 import type { Project } from '../sources/project/project';
 import { looksLikeSnapshot } from '../sources/project/sniff';
 import type { ParsedText } from '../sources/source';
 import type { Job } from '../sources/unit';
+import { splitDocuments } from '../yaml/split';
 import type { Analysis } from './analysis';
 import type { TargetSettings } from './clusters';
 import type { Neighbourhoods } from './declared/neighbourhoods';
@@ -17,9 +19,18 @@ import type { ReleaseScope } from './kept-release';
 import { depthNeededBy } from './readings';
 import { subjectOf } from './release-report';
 import type { TargetUnits } from './target-units';
-import { failedRender, type RenderControl, type RenderedUnit, type Tools } from './tools';
+import {
+  failedRender,
+  needsTool,
+  type RenderControl,
+  type RenderedUnit,
+  type Tools,
+} from './tools';
 import { Verdicts } from './verdicts';
 import { PoolCheck } from './what-if/pool-check';
+
+/** Finds what is wrong with a document's text without holding up the process. */
+export type ParseAside = (document: string) => Promise<DocumentFinding[]>;
 
 export interface CheckOptions {
   settings: TargetSettings;
@@ -29,13 +40,16 @@ export interface CheckOptions {
   cluster(): Pick<Target, 'cluster' | 'contextNamespace'> | undefined;
   /** The text of a unit that needs no tool. */
   text(): string;
+  /** For long documents that placement does not read, such as a CRD. */
+  parseAside?: ParseAside;
   /** Its workloads are not placed together, since someone else does that. */
   staysAlone?: boolean;
 }
 
 /** Why there is no analysis yet. A `render` is the caller's to start, and the others are under way. */
 export type Delay =
-  { until: 'render' } | { until: 'neighbours' | 'repository' | 'verdicts'; done: Promise<unknown> };
+  | { until: 'render' }
+  | { until: 'syntax' | 'neighbours' | 'repository' | 'verdicts'; done: Promise<unknown> };
 
 /** What all checks of one engine share. */
 export interface SharedParts {
@@ -49,6 +63,7 @@ export interface SharedParts {
 }
 
 const LARGE_TEXT = 100_000;
+const LONG_DOCUMENT = 50_000;
 
 export class Check {
   private readonly scope: DeclarationScope;
@@ -114,6 +129,8 @@ export class Check {
   poll(atOnceMs = Infinity): Analysis | Delay {
     const { scope } = this;
     const verdicts = this.currentVerdicts();
+    const parsing = this.startParsingAside();
+    if (parsing) return { until: 'syntax', done: parsing };
     const parsed = this.currentRendering(verdicts.judge.target);
     if (!parsed) return { until: 'render' };
 
@@ -207,6 +224,25 @@ export class Check {
 
   close(): void {
     this.verdicts?.close();
+  }
+
+  private startParsingAside(): Promise<unknown> | undefined {
+    const {
+      parser,
+      options: { parseAside, settings },
+    } = this;
+    const text = needsTool(this.job.unit) ? '' : this.options.text();
+    if (!parseAside || text.length < LARGE_TEXT || text === this.parsed?.text) return undefined;
+    const long = splitDocuments(text)
+      .map(({ start, end }) => text.slice(start, end))
+      .filter(
+        (each) =>
+          each.length > LONG_DOCUMENT && !parser.knows(each) && isIrrelevant(each, settings.kinds),
+      );
+    if (long.length === 0) return undefined;
+    // If the thread fails, the document must not be handed to it again and again.
+    const parse = (each: string) => parseAside(each).catch(() => findingsInDocument(each));
+    return Promise.all(long.map(async (each) => parser.learn(each, await parse(each))));
   }
 
   private startReadingNear(depth: ReadDepth | undefined): void {

@@ -29,6 +29,8 @@ const UNREAD_TEXT: Partial<Record<TextFinding['rule'], CoverageEntry>> = {
   'not-checked': { kind: 'document', extent: 'skipped', reason: 'not readable as a manifest' },
 };
 
+export const NOT_DOWNLOADED = 'not downloaded';
+
 const PARTLY_RENDERED: CoverageEntry = {
   kind: 'chart or kustomization',
   extent: 'partly',
@@ -118,7 +120,7 @@ function unreadTextsIn({ findings }: Rendering, isRestJudged: boolean): Coverage
   const isPartly = failed?.severity === 'info' && isRestJudged;
   if (failed?.missing?.length)
     return [
-      { ...PARTLY_RENDERED, extent: isPartly ? 'partly' : 'skipped', reason: 'not downloaded' },
+      { ...PARTLY_RENDERED, extent: isPartly ? 'partly' : 'skipped', reason: NOT_DOWNLOADED },
     ];
   if (isPartly) return [PARTLY_RENDERED];
   return (failed ? [failed] : gaps).flatMap(({ rule }) => UNREAD_TEXT[rule] ?? []);

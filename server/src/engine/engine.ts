@@ -17,7 +17,7 @@ import {
 import { Neighbourhoods } from './declared/neighbourhoods';
 import { pendingPodsOf, type PendingPods, type PendingSearch } from './pending';
 import { TargetUnits } from './target-units';
-import { Tools, type Supervise, type ToolPolicy } from './tools';
+import { Tools, type ToolPolicy } from './tools';
 import { unmatchedSettings } from './unmatched-settings';
 
 export interface EngineOptions {
@@ -28,8 +28,7 @@ export interface EngineOptions {
   /** Snapshots hold objects too, but are never manifests. */
   isSnapshot?: (file: string) => boolean;
   rendersAtOnce?: number;
-  /** The default ends the tools' processes at `close`. */
-  supervise?: Supervise;
+
   /** Asked at each render. */
   toolPolicy?: () => ToolPolicy | Promise<ToolPolicy>;
 }
@@ -45,9 +44,9 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     const { isSnapshot = () => false, rendersAtOnce = RENDERS_AT_ONCE } = options;
-    const supervise: Supervise = options.supervise ?? ((work) => work(this.closing.signal));
+
     const project = new Project(options.roots, new Files(options.unsaved));
-    const tools = new Tools(project, rendersAtOnce, supervise, options.toolPolicy);
+    const tools = new Tools(project, rendersAtOnce, this.closing.signal, options.toolPolicy);
     const neighbourhoods = new Neighbourhoods(project, tools, isSnapshot);
     this.shared = {
       project,
@@ -65,6 +64,7 @@ export class Engine {
     this.shared.project.forget();
     this.shared.project.releases.forget();
     this.shared.project.builds.forget();
+    this.shared.tools.memory.forget();
     this.shared.neighbourhoods.forget();
     this.shared.targetUnits.forget();
   }

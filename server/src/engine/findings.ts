@@ -92,7 +92,7 @@ export function findingsOf(
   workloads: readonly JudgedWorkload[],
   severities: Target['severities'],
 ): Finding[] {
-  const aboutText = rendering.findings.map(({ span, ...rest }): Finding => ({
+  const aboutText = rendering.findings.map(({ span, tool: _tool, ...rest }): Finding => ({
     ...rest,
     location: span,
   }));

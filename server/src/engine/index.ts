@@ -1,4 +1,4 @@
-// The engine's entry. `text.ts`, `inputs.ts` and `layout.ts` are smaller ones, which load by themselves.
+// The engine's entry. `text.ts`, `inputs.ts`, `layout.ts` and `syntax.ts` are smaller ones, which load by themselves.
 export { MOST_COMPLETIONS, type Completion } from '../features/completion';
 export type { PendingWorkload } from '../features/pending';
 export type { Outlook, PlacementReport } from '../features/placement-report';
@@ -6,7 +6,7 @@ export type { Outlook, PlacementReport } from '../features/placement-report';
 export type { Fix } from '../features/report';
 export type { PoolChoice } from '../features/run-on';
 export type { Severity } from '../diagnosis/draft-finding';
-export { code as markdownCode } from '../features/hover/markdown';
+export { code as markdownCode, withoutMarkup } from '../features/hover/markdown';
 export type { Config, TargetConfig } from '../io/config/config';
 export { isNamespace } from '../io/config/reader';
 export { didYouMean } from '../io/config/reader';
@@ -23,7 +23,7 @@ export { listContexts, openCluster, saveSnapshot, type OpenCluster } from '../io
 export type { Analysis, ReportedFinding, ReportedWorkload } from './analysis';
 export type { Audience, AudienceOptions } from './audience';
 export { MOST_FIXES } from '../features/fixes';
-export type { Check, Delay } from './check';
+export type { Check, Delay, ParseAside } from './check';
 export type { AnalysedPart } from './check-all';
 export {
   chooseTarget,

@@ -117,8 +117,15 @@ export class Mending {
     const contents = new Map<string, Buffer | undefined>();
     for (const { file, before, after } of this.changes)
       contents.set(file, await bytesForRewrite(file, before, after).catch(leaveAlone));
-    for (const [file, bytes] of contents)
-      if (bytes && this.texts.has(file)) await writeAtomically(file, bytes).catch(leaveAlone);
+    const written: ChangedText[] = [];
+    for (const change of this.changes) {
+      const bytes = contents.get(change.file);
+      if (!bytes || !this.texts.has(change.file)) continue;
+      await writeAtomically(change.file, bytes).then(() => written.push(change), leaveAlone);
+    }
+    for (const { file, before, after } of written)
+      if (!this.texts.has(file))
+        await writeAtomically(file, await bytesForRewrite(file, after, before));
     return errors;
   }
 

@@ -1,6 +1,5 @@
 // Renders the units that need a tool. A base may have dozens of overlays, which take turns.
 import path from 'node:path';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { Target } from '../features/report';
 import { Downloads } from '../io/downloads/downloads';
 import { messageOf } from '../io/input-error';
@@ -9,9 +8,11 @@ import { rendererFor, sourceOf } from '../sources';
 import type { RenderOptions, UnitRenderer } from '../sources/options';
 import type { Project } from '../sources/project/project';
 import { renderFailed } from '../sources/texts';
+import { ToolMemory } from '../sources/tool-memory';
 import type { Unit } from '../sources/unit';
 import type { Rendering } from '../yaml/source';
 import { rememberingRenderer } from './remembering-renderer';
+import { takingTurns, type InTurn } from './turns';
 
 export interface RenderedUnit {
   rendering: Rendering;
@@ -23,9 +24,6 @@ export interface RenderControl {
   /** Called when its turn has come. */
   onStart?: () => void;
 }
-
-/** Runs work that starts processes, with a signal that ends them. */
-export type Supervise = <T>(work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 
 /** What the person has allowed or forbidden. No file of a repository has a say in it. */
 export interface ToolPolicy extends Pick<RenderOptions, 'confine' | 'runHelmfile'> {
@@ -54,19 +52,20 @@ export async function download(
 }
 
 export class Tools {
-  private readonly inTurn: LimitFunction;
+  readonly memory = new ToolMemory();
+  private readonly inTurn: InTurn;
   /** A fix in a base is tried on all its overlays at once. */
-  private readonly runInTurn: LimitFunction;
+  private readonly runInTurn: InTurn;
   private readonly downloads = new Downloads();
 
   constructor(
     private readonly project: Project,
     rendersAtOnce: number,
-    private readonly supervise: Supervise,
+    private readonly closing: AbortSignal,
     private readonly policy: () => ToolPolicy | Promise<ToolPolicy> = () => ({}),
   ) {
-    this.inTurn = pLimit(rendersAtOnce);
-    this.runInTurn = pLimit(rendersAtOnce);
+    this.inTurn = takingTurns(rendersAtOnce);
+    this.runInTurn = takingTurns(rendersAtOnce);
   }
 
   render(
@@ -83,6 +82,7 @@ export class Tools {
       const tool = await rendererFor(unit, {
         files: this.project.files,
         project: this.project,
+        memory: this.memory,
         trusted,
         namespace,
         cluster,
@@ -93,16 +93,14 @@ export class Tools {
         findRemote: async (remote, cancelled) => {
           if (!trusted || !onDownload) return this.downloads.find(remote);
           const options = { pinnedIn: path.dirname(unit.file), onStart: onDownload };
-          return this.supervise((stopped) =>
-            this.downloads.fetch(remote, { ...options, signal: cancelled ?? stopped }),
-          );
+          return this.downloads.fetch(remote, { ...options, signal: cancelled ?? this.closing });
         },
       });
       const remembering = rememberingRenderer({
         render: (edits, cancelled) =>
           this.runInTurn(() => {
             cancelled?.throwIfAborted();
-            return this.supervise((stopped) => tool.render(edits, cancelled ?? stopped));
+            return tool.render(edits, cancelled ?? this.closing);
           }),
       });
       const renderer: UnitRenderer = { ...remembering, dependsOn: (file) => tool.dependsOn(file) };

@@ -5,6 +5,7 @@ export class InputError extends Error {
 
 const FILE_ERRORS: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
+  EDQUOT: 'the disk quota is used up',
   EEXIST: 'it exists already',
   EISDIR: 'it is a folder',
   ELOOP: 'its links form a loop',
@@ -34,8 +35,10 @@ export class FileError extends InputError {
   }
 }
 
+export const whyFileFailed = (error: unknown): string =>
+  FILE_ERRORS[errorCode(error) ?? ''] ?? messageOf(error).replace(/\.$/, '');
+
 /** Says "Cannot read FILE: why." in place of a system error. */
 export function fileError(action: 'read' | 'write', file: string, error: unknown): FileError {
-  const why = FILE_ERRORS[errorCode(error) ?? ''] ?? messageOf(error).replace(/\.$/, '');
-  return new FileError(action, file, why);
+  return new FileError(action, file, whyFileFailed(error));
 }

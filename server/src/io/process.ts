@@ -1,6 +1,7 @@
 // Runs another program: with its arguments as text, no input and a deadline. It never outlives this one.
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import spawn from 'cross-spawn';
+import { atEnd } from './at-end';
 import { errorCode, messageOf } from './input-error';
 import { findOnWindows, systemProgram } from './windows-programs';
 
@@ -37,9 +38,6 @@ const IS_WINDOWS = process.platform === 'win32';
  * its children, such as the real tool behind a version manager's shim.
  */
 const IN_OWN_SESSION = !IS_WINDOWS;
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-const running = new Set<ChildProcess>();
 
 function kill(child: ChildProcess): void {
   const { pid, exitCode } = child;
@@ -58,35 +56,6 @@ function kill(child: ChildProcess): void {
   } catch {
     // It has ended already.
   }
-}
-
-function killAll(): void {
-  for (const child of running) {
-    kill(child);
-    untrack(child);
-  }
-}
-
-function onEndingSignal(name: NodeJS.Signals): void {
-  killAll();
-  // Listening took away the signal's usual effect.
-  if (process.listenerCount(name) === 0) process.kill(process.pid, name);
-}
-
-/** Ctrl-C does not reach another session, so the child is ended by hand. */
-function track(child: ChildProcess): void {
-  if (running.size === 0) {
-    process.on('exit', killAll);
-    for (const name of ENDING_SIGNALS) process.on(name, onEndingSignal);
-  }
-  running.add(child);
-}
-
-function untrack(child: ChildProcess): void {
-  running.delete(child);
-  if (running.size > 0) return;
-  process.off('exit', killAll);
-  for (const name of ENDING_SIGNALS) process.off(name, onEndingSignal);
 }
 
 const notStarted = (error: unknown): ProcessEnding => ({
@@ -163,10 +132,11 @@ export async function runProcess(
   } catch (error) {
     return { ...output, ending: notStarted(error) };
   }
-  track(child);
+  // Ctrl-C does not reach another session.
+  const callOff = atEnd(() => kill(child));
   const ending = await endingOf(child, output, options);
   if (ending?.type !== 'exited') kill(child);
-  untrack(child);
+  callOff();
   child.stdout?.destroy();
   child.stderr?.destroy();
   if (!ending) throw options.signal?.reason;

@@ -3,29 +3,32 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
+import { removingAfter } from './at-end';
+import { errorCode, whyFileFailed } from './input-error';
 
 /** A file's content, or the file to copy. */
 export type Staged = string | { copy: string };
 
-const scratchFolders = new Set<string>();
-const remove = { recursive: true, force: true, maxRetries: 3 };
-
-function removeScratchFolders(): void {
-  for (const folder of scratchFolders) fs.rmSync(folder, remove);
+/** No `InputError`, since it is no fault of one file: nothing at all can be rendered. */
+function unusable(error: unknown): Error {
+  const variable = process.platform === 'win32' ? 'TEMP' : 'TMPDIR';
+  return new Error(
+    `Cannot use the temporary folder ${os.tmpdir()}: ${whyFileFailed(error)}. Set ${variable} to a folder that has room.`,
+  );
 }
 
-/** Gives `work` a private folder that is gone afterwards, even if the process exits first. */
-export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'schedlint-')));
-  if (scratchFolders.size === 0) process.on('exit', removeScratchFolders);
-  scratchFolders.add(folder);
+export function makeScratchFolder(): string {
   try {
-    return await work(folder);
-  } finally {
-    await fs.promises.rm(folder, remove).catch(() => undefined);
-    scratchFolders.delete(folder);
-    if (scratchFolders.size === 0) process.off('exit', removeScratchFolders);
+    return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'schedlint-')));
+  } catch (error) {
+    throw unusable(error);
   }
+}
+
+/** Gives `work` a private folder that is gone afterwards. */
+export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = makeScratchFolder();
+  return removingAfter(folder, () => work(folder));
 }
 
 const FILES_AT_ONCE = 32;
@@ -33,7 +36,9 @@ const FILES_AT_ONCE = 32;
 async function write(file: string, content: Staged): Promise<void> {
   if (typeof content === 'string') return fs.promises.writeFile(file, content);
   // The tool itself says so if it needs a file that could not be copied.
-  return fs.promises.copyFile(content.copy, file).catch(() => undefined);
+  return fs.promises.copyFile(content.copy, file).catch((error: unknown) => {
+    if (['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '')) throw error;
+  });
 }
 
 /** Writes files, named relative to `folder`. Of two with one name, the later counts. */
@@ -43,9 +48,13 @@ export async function stage(
 ): Promise<void> {
   const contents = new Map([...files].map(([name, content]) => [path.join(folder, name), content]));
   const parents = new Set([...contents.keys()].map((file) => path.dirname(file)));
-  for (const parent of parents) await fs.promises.mkdir(parent, { recursive: true });
   const limit = pLimit(FILES_AT_ONCE);
-  await together([...contents].map(([file, content]) => limit(write, file, content)));
+  try {
+    for (const parent of parents) await fs.promises.mkdir(parent, { recursive: true });
+    await together([...contents].map(([file, content]) => limit(write, file, content)));
+  } catch (error) {
+    throw unusable(error);
+  }
 }
 
 /** Like `Promise.all`, but nothing is still running in the scratch folder when it fails. */

@@ -11,6 +11,8 @@ const UTF_8_UNLESS_MARKED = { transportLayerEncodingLabel: 'utf-8' };
 const TOO_LARGE = `is larger than the limit of ${LARGEST_TEXT_FILE / 2 ** 20} MB`;
 const NOT_TEXT = 'is a binary file, or UTF-16 without a byte-order mark. Save it as UTF-8 text';
 
+export class NotTextError extends FileError {}
+
 const hasNul = (text: string): boolean => text.includes('\0');
 
 /** The text without its byte-order mark. Throws an `InputError` for binary or oversized content. */
@@ -32,11 +34,11 @@ export async function* streamTextFile(
     const texts = pipeline(bytes, new DecodeStream(UTF_8_UNLESS_MARKED), () => undefined);
     for await (const piece of texts as AsyncIterable<string>) {
       const text = filter(piece);
-      if (hasNul(text)) throw new InputError(`it ${NOT_TEXT}`);
+      if (hasNul(text)) throw new NotTextError('read', file, `it ${NOT_TEXT}`);
       yield { text, bytesRead: bytes.bytesRead };
     }
   } catch (error) {
-    throw fileError('read', file, error);
+    throw error instanceof NotTextError ? error : fileError('read', file, error);
   }
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { removeAtEnd, removingAfter } from './at-end';
 import { errorCode, fileError } from './input-error';
 
 const BATCH_LENGTH = 64 * 2 ** 10;
@@ -38,7 +39,7 @@ async function replaceFile(
   mode: number | undefined,
 ): Promise<void> {
   const temporary = path.join(path.dirname(target), `.schedlint-${randomUUID()}.tmp`);
-  try {
+  await removingAfter(temporary, async () => {
     const handle = await fs.open(temporary, 'wx', mode);
     try {
       await fs.writeFile(handle, content);
@@ -49,9 +50,7 @@ async function replaceFile(
       await handle.close();
     }
     await renameOver(temporary, target);
-  } finally {
-    await fs.rm(temporary, { force: true });
-  }
+  });
 }
 
 /** Writes beside the file and renames, so that a failed or interrupted write leaves the old one whole. */
@@ -75,12 +74,21 @@ export async function writeAtomically(
   }
 }
 
-/** Fails if the file exists. */
+/** Fails if the file exists. A write that fails or is interrupted leaves none. */
 export async function writeNewFile(file: string, pieces: Iterable<string>): Promise<void> {
   try {
     await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, batched(pieces), { flag: 'wx' });
+    await fs.writeFile(file, '', { flag: 'wx' });
   } catch (error) {
     throw fileError('write', file, error);
+  }
+  const callOff = removeAtEnd(file);
+  try {
+    await writeAtomically(file, pieces);
+  } catch (error) {
+    await fs.rm(file, { force: true });
+    throw error;
+  } finally {
+    callOff();
   }
 }

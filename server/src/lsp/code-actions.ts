@@ -1,5 +1,10 @@
 // Quick fixes on a line with a finding and, on a workload's `kind` line, its commands.
-import { CodeActionKind, type CodeAction, type CodeActionParams } from 'vscode-languageserver';
+import {
+  CodeActionKind,
+  type CodeAction,
+  type CodeActionParams,
+  type Command,
+} from 'vscode-languageserver';
 import { fileOf } from './documents';
 import { downloadActions } from './downloads';
 import { asksForFixAll, fixAllActions } from './fix-all';
@@ -13,7 +18,7 @@ export async function codeActions(
   workspace: Workspace,
   params: CodeActionParams,
   signal: AbortSignal,
-): Promise<CodeAction[]> {
+): Promise<(CodeAction | Command)[]> {
   const {
     textDocument: { uri },
     range,
@@ -52,8 +57,18 @@ export async function codeActions(
   const fixes = await quickFixes(workspace, toFix, all, signal);
   const downloads = downloadActions(workspace, uri, toFix, all);
   const inBulk = asksForFixAll(params) ? await fixAllActions(workspace, params, signal) : [];
-  return [...downloads, ...fixes, ...inBulk, ...commands.filter(({ kind = '' }) => wants(kind))];
+  const actions = [
+    ...downloads,
+    ...fixes,
+    ...inBulk,
+    ...commands.filter(({ kind = '' }) => wants(kind)),
+  ];
+  const { codeAction } = workspace.editor.capabilities.textDocument ?? {};
+  return codeAction?.codeActionLiteralSupport ? actions : actions.map(asCommand);
 }
+
+const asCommand = ({ title, command, edit }: CodeAction): Command =>
+  command ?? { title, command: COMMANDS.applyEdit, arguments: [{ title, edit }] };
 
 function workloadCommands({ editor }: Workspace, reference: WorkloadReference): CodeAction[] {
   const action = (title: string, kind: string, command: string): CodeAction => ({

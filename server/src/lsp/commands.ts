@@ -4,6 +4,7 @@ import {
   MessageType,
   ResponseError,
   type ExecuteCommandParams,
+  type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { InputError, isRecord } from '../engine/inputs';
 import { explainPendingPods, saveSnapshot } from './cluster-commands';
@@ -18,7 +19,13 @@ import type { Workspace } from './workspace';
 
 type CommandArgument = Scope &
   DownloadRequest &
-  Partial<WorkloadReference> & { pool?: string; file?: string; pods?: boolean };
+  Partial<WorkloadReference> & {
+    pool?: string;
+    file?: string;
+    pods?: boolean;
+    title?: string;
+    edit?: WorkspaceEdit;
+  };
 
 function referenceOf(argument: CommandArgument): WorkloadReference {
   if (typeof argument.uri !== 'string')
@@ -76,6 +83,11 @@ const HANDLERS: Record<
 
   async [COMMANDS.setUp](workspace, argument) {
     return present(workspace, 'set-up.txt', (await setUp(workspace, argument)).details);
+  },
+
+  async [COMMANDS.applyEdit]({ editor }, { title, edit }) {
+    if (!edit) throw new InputError('This command needs the edit of a fix.');
+    return (await editor.connection.workspace.applyEdit({ label: title, edit })).applied;
   },
 
   [COMMANDS.explainPendingPods]: explainPendingPods,

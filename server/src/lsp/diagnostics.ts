@@ -103,22 +103,30 @@ export function mergedDiagnostics(
   });
 }
 
-export function internalErrorIn(file: string, documents: Documents): ShownFinding {
-  const finding: ReportedFinding = {
+function atStartOf(
+  file: string,
+  documents: Documents,
+  words: Pick<ReportedFinding, 'rule' | 'severity' | 'message'>,
+): ShownFinding {
+  const finding = { ...words, location: { file, start: 0, end: 0 } };
+  const locator = documents.locator(() => '');
+  return { finding, diagnostic: toDiagnostic(finding, locator) };
+}
+
+export const internalErrorIn = (file: string, documents: Documents): ShownFinding =>
+  atStartOf(file, documents, {
     rule: 'internal-error',
     severity: 'warning',
     message:
       "This file was not checked because of a fault in Schedlint. The details are in the language server's log.",
-    location: { file, start: 0, end: 0 },
-  };
-  return {
-    finding,
-    diagnostic: toDiagnostic(
-      finding,
-      documents.locator(() => ''),
-    ),
-  };
-}
+  });
+
+export const stillRenderingIn = (file: string, documents: Documents): ShownFinding =>
+  atStartOf(file, documents, {
+    rule: 'not-checked',
+    severity: 'info',
+    message: 'This is not checked yet, because it is still being rendered.',
+  });
 
 /** Of the text in the editor or, when the file is closed, of what was saved. */
 export function configDiagnostics(

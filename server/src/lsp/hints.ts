@@ -11,7 +11,7 @@ export async function hints(
 ): Promise<InlayHint[]> {
   const file = fileOf(uri);
   if (!(await workspace.folders.settingsFor(file)).inlayHints) return [];
-  const all = await workspace.judged(file);
+  const all = await workspace.judgedSoFar(file);
   const document = workspace.documents.get(file);
   if (!document) return [];
   const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];

@@ -1,5 +1,5 @@
 import { MarkupKind, type Hover, type HoverParams } from 'vscode-languageserver';
-import { markdownCode } from '../engine';
+import { markdownCode, withoutMarkup } from '../engine';
 import { distinctAnswers, MOST_ANSWERS } from './answers';
 import { fileOf } from './documents';
 import type { Workspace } from './workspace';
@@ -9,7 +9,7 @@ export async function hover(
   { textDocument: { uri }, position }: HoverParams,
 ): Promise<Hover | undefined> {
   const file = fileOf(uri);
-  const all = await workspace.judged(file);
+  const all = await workspace.judgedSoFar(file);
   const document = workspace.documents.get(file);
   if (!document) return undefined;
   const offset = document.offsetAt(position);
@@ -29,8 +29,11 @@ export async function hover(
     ...sections.slice(0, MOST_ANSWERS),
     ...(others > 0 ? [`And ${others} more.`] : []),
   ].join('\n\n---\n\n');
+  const formats = workspace.editor.capabilities.textDocument?.hover?.contentFormat;
   return {
-    contents: { kind: MarkupKind.Markdown, value },
+    contents: formats?.includes(MarkupKind.Markdown)
+      ? { kind: MarkupKind.Markdown, value }
+      : { kind: MarkupKind.PlainText, value: withoutMarkup(value) },
     range: { start: document.positionAt(span.start), end: document.positionAt(span.end) },
   };
 }

@@ -106,7 +106,7 @@ export async function codeLenses(
 ): Promise<CodeLens[]> {
   const file = fileOf(uri);
   if (!(await workspace.folders.settingsFor(file)).codeLens) return [];
-  const all = await workspace.judged(file);
+  const all = await workspace.judgedSoFar(file);
   const document = workspace.documents.get(file);
   if (!document) return [];
   const lenses = currentLenses(workspace, document, all);

@@ -16,6 +16,8 @@ const READ_WAIT_MS = 2000;
 const SEARCH_WAIT_MS = 100;
 /** How long an edit may keep the server to itself before the rest of its file is judged in slices. */
 const AT_ONCE_MS = 40;
+/** When no check of a file has finished for this long, the others are no longer waited for. */
+export const STALL_MS = 3000;
 /** Each render is a process, so one waits for a gap in the typing. */
 const RENDER_DELAY_MS = 150;
 
@@ -90,7 +92,7 @@ export class LiveCheck {
 
   private sitOut(delay: Delay): void {
     if (delay.until === 'render') return this.render(0);
-    if (delay.until === 'verdicts') return this.waitFor(delay.done);
+    if (delay.until === 'verdicts' || delay.until === 'syntax') return this.waitFor(delay.done);
     const holdsUpEdit = delay.until === 'repository' && this.wasJudged;
     this.waitFor(this.notForLong(delay.done, holdsUpEdit ? SEARCH_WAIT_MS : READ_WAIT_MS));
   }

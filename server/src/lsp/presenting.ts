@@ -1,8 +1,8 @@
 // Shows a command's answer as text, in an editor that has no Schedlint client.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { MessageType, type Location } from 'vscode-languageserver';
+import { makeScratchFolder, removeAtEnd } from '../engine/inputs';
 import { printable } from '../engine/text';
 import { fileOf } from './documents';
 import type { Workspace } from './workspace';
@@ -23,9 +23,8 @@ export async function present(
     return text;
   }
   if (scratchFolder === undefined) {
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'schedlint-'));
-    scratchFolder = folder;
-    process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+    scratchFolder = makeScratchFolder();
+    removeAtEnd(scratchFolder);
   }
   const file = path.join(scratchFolder, name);
   await fs.promises.writeFile(file, text);

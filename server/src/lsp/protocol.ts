@@ -36,6 +36,8 @@ export const COMMANDS = {
   saveSnapshot: 'schedlint.saveSnapshot',
   refresh: 'schedlint.refresh',
   setUp: 'schedlint.setUp',
+  /** Stands for a fix, in an editor that takes code actions only as commands. */
+  applyEdit: 'schedlint.applyEdit',
   /** The server's to run, whatever the client. */
   download: 'schedlint.download',
 } as const;

@@ -7,11 +7,12 @@ import {
   findingsByFile,
   internalErrorIn,
   mergedDiagnostics,
+  stillRenderingIn,
   type ShownFinding,
 } from './diagnostics';
 import type { Documents } from './documents';
 import type { EditorLink } from './editor-link';
-import type { LiveCheck } from './live-check';
+import { STALL_MS, type LiveCheck } from './live-check';
 import type { Typing } from './typing/typing';
 
 /** The connection hands over one message in each turn of the event loop, so after this many quiet turns no edit is queued. */
@@ -25,6 +26,9 @@ const TYPING_GAP_MS = 250;
 const LONGEST_WAIT_MS = 600;
 /** Hints can change while every verdict stays the same. */
 const HINT_REFRESH_MS = 3000;
+
+/** A file's first new finding is not held back for more checks than this. */
+const MOST_AWAITED = 3;
 
 interface PublishedOutcome {
   findings: Map<string, ShownFinding[]>;
@@ -40,6 +44,10 @@ export class Publisher {
   private readonly waiting = new Set<LiveCheck>();
   private readonly dueFiles = new Set<string>();
   private readonly sent = new Map<string, string>();
+  /** The files with a finding that they did not have, and whether it has been sent ahead of the other checks. */
+  private readonly news = new Map<string, 'due' | 'sent'>();
+  private stallTimer: NodeJS.Timeout | undefined;
+  private isStopped = false;
   private quietTurns: number | undefined;
   private lastEdit = 0;
   private annotationsAreStale = false;
@@ -60,6 +68,7 @@ export class Publisher {
   edited(file: string, checks: readonly LiveCheck[]): void {
     this.lastEdit = performance.now();
     this.sent.delete(file);
+    this.news.delete(file);
     this.dueFiles.add(file);
     for (const check of checks) this.urgent.add(check);
     this.flushSoon();
@@ -89,6 +98,10 @@ export class Publisher {
     this.replaceOutcome(check, undefined);
     for (const set of [this.urgent, this.stale, this.waiting]) set.delete(check);
     this.flushSoon();
+  }
+
+  stop(): void {
+    this.isStopped = true;
   }
 
   private flushSoon(): void {
@@ -181,6 +194,14 @@ export class Publisher {
   private replaceOutcome(check: LiveCheck, outcome: PublishedOutcome | undefined): void {
     for (const each of [this.outcomes.get(check), outcome])
       for (const file of each?.findings.keys() ?? []) this.dueFiles.add(file);
+    const before = this.outcomes.get(check)?.findings;
+    for (const [file, findings] of outcome?.findings ?? []) {
+      const known = new Set(before?.get(file)?.map(({ finding }) => finding.message));
+      const hasNews = findings.some(({ finding }) => !known.has(finding.message));
+      if (hasNews && !this.news.has(file)) this.news.set(file, 'due');
+    }
+    clearTimeout(this.stallTimer);
+    this.stallTimer = undefined;
     if (outcome) this.outcomes.set(check, outcome);
     else this.outcomes.delete(check);
   }
@@ -189,26 +210,48 @@ export class Publisher {
     return check.users.has(file) || (this.outcomes.get(check)?.findings.has(file) ?? false);
   }
 
-  private diagnosticsOf(file: string): Diagnostic[] {
+  /** What the checks that are still `awaited` found earlier is left out, since its places are those of another text. */
+  private diagnosticsOf(
+    file: string,
+    awaited: readonly LiveCheck[],
+    isStalled: boolean,
+  ): Diagnostic[] {
     if (isConfigFile(file)) {
       const found = configDiagnostics(file, this.configs, this.documents);
       return this.typing.toShow(file, found, () => false);
     }
     const outcomes = [...this.outcomes].filter(([check]) => this.concerns(check, file));
-    const found = mergedDiagnostics(
-      outcomes.map(([{ label }, { findings }]) => ({ label, findings: findings.get(file) ?? [] })),
-    );
+    const ready = outcomes.filter(([check]) => !awaited.includes(check));
+    const notice = isStalled ? [stillRenderingIn(file, this.documents)] : [];
+    const found = mergedDiagnostics([
+      ...ready.map(([{ label }, { findings }]) => ({ label, findings: findings.get(file) ?? [] })),
+      ...awaited.map(({ label }) => ({ label, findings: notice })),
+    ]);
     const feedsOn = (other: string) => outcomes.some(([check]) => check.users.has(other));
     return this.typing.toShow(file, found, feedsOn);
   }
 
-  private send(): void {
+  /** Whether to show what some checks of a file have found while others are `awaited`. */
+  private goesAhead(file: string, awaited: readonly LiveCheck[], isStalled: boolean): boolean {
+    const isReady = (check: LiveCheck) => this.concerns(check, file) && !awaited.includes(check);
+    if (![...this.outcomes.keys()].some(isReady)) return false;
+    if (isStalled) return true;
+    this.stallTimer ??= setTimeout(() => this.send(true), STALL_MS);
+    return awaited.length > MOST_AWAITED && this.news.get(file) === 'due';
+  }
+
+  private send(isStalled = false): void {
+    if (this.isStopped) return;
     for (const file of this.dueFiles) {
-      const isAwaited = [...this.waiting].some((check) => this.concerns(check, file));
-      if (!this.isResolved(file) || isAwaited) continue;
-      this.dueFiles.delete(file);
+      if (!this.isResolved(file)) continue;
+      const awaited = [...this.waiting].filter((check) => this.concerns(check, file));
+      if (awaited.length === 0) {
+        this.dueFiles.delete(file);
+        this.news.delete(file);
+      } else if (this.goesAhead(file, awaited, isStalled)) this.news.set(file, 'sent');
+      else continue;
       const document = this.documents.get(file);
-      const diagnostics = this.diagnosticsOf(file);
+      const diagnostics = this.diagnosticsOf(file, awaited, isStalled);
       const text = JSON.stringify(diagnostics);
       if (this.sent.get(file) === text) continue;
       if (document || diagnostics.length > 0) this.sent.set(file, text);

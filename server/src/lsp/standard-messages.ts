@@ -4,7 +4,10 @@ import type * as lsp from 'vscode-languageserver';
 export interface StandardRequests {
   'textDocument/hover': { params: lsp.HoverParams; result: lsp.Hover | undefined };
   'textDocument/completion': { params: lsp.CompletionParams; result: lsp.CompletionList };
-  'textDocument/codeAction': { params: lsp.CodeActionParams; result: lsp.CodeAction[] };
+  'textDocument/codeAction': {
+    params: lsp.CodeActionParams;
+    result: (lsp.CodeAction | lsp.Command)[];
+  };
   'textDocument/codeLens': { params: lsp.CodeLensParams; result: lsp.CodeLens[] };
   'textDocument/inlayHint': { params: lsp.InlayHintParams; result: lsp.InlayHint[] };
   'workspace/executeCommand': { params: lsp.ExecuteCommandParams; result: unknown };

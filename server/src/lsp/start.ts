@@ -35,6 +35,10 @@ export function startServer(): void {
   const connection = createConnection(process.stdin, process.stdout);
   let open: (() => Promise<Session>) | undefined;
   let opening: Promise<Session> | undefined;
+  let refusal = new ResponseError(
+    ErrorCodes.ServerNotInitialized,
+    'The server has not been initialized.',
+  );
   const session = () => {
     opening ??= open?.();
     return opening;
@@ -50,12 +54,7 @@ export function startServer(): void {
       .catch(logError);
 
   connection.onInitialize((params) => {
-    open = async () => {
-      const started = new (await import('./session')).Session(connection, params);
-      // Credential plugins and renders must not outlive the server.
-      process.once('exit', () => started.close());
-      return started;
-    };
+    open = async () => new (await import('./session')).Session(connection, params);
     // The library has just claimed this one for itself.
     connection.onNotification(DidChangeWorkspaceFoldersNotification.method, (event) =>
       notify(DidChangeWorkspaceFoldersNotification.method, event),
@@ -69,17 +68,21 @@ export function startServer(): void {
       serverInfo: { name: 'schedlint', version },
     };
   });
-  connection.onShutdown(async () => (await opening)?.close());
+  connection.onShutdown(async () => {
+    const started = opening;
+    open = undefined;
+    opening = undefined;
+    refusal = new ResponseError(ErrorCodes.InvalidRequest, 'The server has been shut down.');
+    (await started)?.close();
+  });
   connection.onNotification(notify);
   connection.onRequest(
     (method, params, token) =>
-      session()?.then((started) => started.answer(method, params, token)) ??
-      new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.'),
+      session()?.then((started) => started.answer(method, params, token)) ?? refusal,
   );
 
   process.on('uncaughtException', logError);
   process.stdout.on('error', () => process.exit(1));
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const)
-    process.once(signal, () => process.exit(0));
+
   connection.listen();
 }

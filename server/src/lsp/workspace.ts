@@ -1,5 +1,6 @@
 // Keeps each open document paired with its checks as documents, settings and files change.
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DidChangeTextDocumentParams, TextDocumentItem } from 'vscode-languageserver';
 import { Engine, isConfigFile, looseUnit, unitKey, type Job } from '../engine';
 import type { ClusterLoader } from './cluster-loader';
@@ -7,7 +8,8 @@ import { Clusters, type Binding } from './clusters';
 import { KnownConfigs } from './config-mistakes';
 import { Documents, fileOf, isOnDisk } from './documents';
 import type { EditorLink } from './editor-link';
-import { LiveCheck, type CheckResult } from './live-check';
+import { LiveCheck, STALL_MS, type CheckResult } from './live-check';
+import { parseAside } from './parse-aside';
 import { Publisher } from './publisher';
 import type { Folders } from './settings';
 import { KeptLenses } from './typing/kept-lenses';
@@ -175,6 +177,17 @@ export class Workspace {
     }
   }
 
+  /** For what an editor asks unbidden, which is not worth the wait for a tool that hangs. */
+  async judgedSoFar(file: string): Promise<CheckResult[]> {
+    const checks = await this.checksOf(file);
+    const all = this.judged(file);
+    if (checks.length < 2) return all;
+    await Promise.race(checks.map((check) => check.judgeWhenReady()));
+    const inTime = await Promise.race([all, sleep(STALL_MS, undefined, { ref: false })]);
+    const ready = () => checks.flatMap((check) => (check.users.has(file) && check.judge()) || []);
+    return inTime ?? ready();
+  }
+
   /** What a document is judged against. Without one: the settings' cluster, or else the first folder's targets. */
   async bindingsOf(uri: string | undefined): Promise<Binding[]> {
     await this.configuring;
@@ -193,6 +206,7 @@ export class Workspace {
   shutDown(): void {
     clearTimeout(this.searchTimer);
     clearTimeout(this.rippleTimer);
+    this.publisher.stop();
     this.typing.stop();
     this.engine.close();
     for (const check of this.checks.values()) check.close();
@@ -313,6 +327,7 @@ export class Workspace {
     const inEngine = this.engine.check(job, {
       settings: binding.settings,
       trusted: binding.trusted,
+      parseAside,
       cluster: () => binding.loader?.open,
       text: () => this.documents.get(job.unit.file)?.getText() ?? '',
     });

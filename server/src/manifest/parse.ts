@@ -30,7 +30,7 @@ interface Item extends Chunk {
   duplicateKeys: DuplicateKey[];
 }
 
-type DocumentFinding = Omit<TextFinding, 'span'> & Chunk;
+export type DocumentFinding = Omit<TextFinding, 'span'> & Chunk;
 
 interface ParsedDocument {
   text: string;
@@ -164,6 +164,8 @@ function parseDocument(slice: string): ParsedDocument {
   return document;
 }
 
+export const findingsInDocument = (text: string): DocumentFinding[] => parseDocument(text).findings;
+
 class DocumentObject implements SourcedObject {
   readonly value: unknown;
   readonly span: Span;
@@ -222,6 +224,15 @@ export class ManifestParser {
     const rendering = this.render(file, text, documents);
     this.documents = documents;
     return rendering;
+  }
+
+  knows(document: string): boolean {
+    return this.documents.has(document);
+  }
+
+  /** For a document that was parsed elsewhere, and whose objects are not needed. */
+  learn(text: string, findings: DocumentFinding[]): void {
+    this.documents.set(text, { text, items: [], findings });
   }
 
   /** Parses a variant of the text, such as a fix being tried, and leaves the cache as it is. */

@@ -5,6 +5,7 @@ import type { RemoteLookup } from '../io/downloads/downloads';
 import type { Files } from '../io/files';
 import type { Remote } from '../model/remote';
 import type { Project } from './project/project';
+import type { ToolMemory } from './tool-memory';
 
 export interface RenderOptions {
   files: Files;
@@ -16,6 +17,8 @@ export interface RenderOptions {
   kinds?: readonly CustomKind[];
   /** For a release, which finds what it refers to by name in the repository. */
   project?: Project;
+  /** Without it, each render starts afresh. */
+  memory?: ToolMemory;
   /** The workspace folders or the working directory. They stand in for a repository where there is none. */
   roots?: readonly string[];
   /** Whether values paths, `file://` dependencies and links must stay inside the repository. */

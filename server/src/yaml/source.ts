@@ -94,6 +94,8 @@ export interface TextFinding {
   span: Span;
   /** Nothing that makes pods was left out for it, so it does not count in the coverage. */
   isRemark?: boolean;
+  /** For a failed render whose tool is not there, or ran and refused. */
+  tool?: 'missing' | 'complained';
   proposals?: readonly TextProposal[];
   /** What a download would have to fetch to settle it. */
   missing?: readonly Remote[];

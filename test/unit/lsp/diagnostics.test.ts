@@ -4,6 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CancellationTokenSource } from 'vscode-languageserver/node';
 import { describe, expect, test } from 'vitest';
+import { FULL_CAPABILITIES } from '../../support/lsp-client';
 import { actionsAt, codes, only, serve } from '../../support/lsp-session';
 import { deployment, list, node, smallCluster, writeFiles } from '../../support/small-cluster';
 
@@ -189,7 +190,10 @@ describe('code actions', () => {
   });
 
   test('a client without versioned edits gets plain ones', async () => {
-    const client = await serve({}, { capabilities: { workspace: { configuration: true } } });
+    const client = await serve(
+      {},
+      { capabilities: { ...FULL_CAPABILITIES, workspace: { configuration: true } } },
+    );
     await openFaulty(client);
     const [{ edit }] = await actionsAt(client, 'web.yaml', 'type: virtual');
     expect(Object.keys(edit)).toEqual(['changes']);

@@ -10,6 +10,7 @@ import { writeNewFile } from '../../io/write-file';
 import { addToCount } from '../../model/collections';
 import { listOf, plural, sentences } from '../../model/words';
 import type { FoundJobs } from '../../sources/project/discover';
+import { NOT_DOWNLOADED } from '../coverage';
 import { coverageLines, unitCounts } from '../coverage-text';
 import { nounOf, type Engine } from '../engine';
 import { configText, literalGlob, snapshotFileOf, type NewTarget } from './config-text';
@@ -115,7 +116,7 @@ function nextStepAfter(
     return 'Next: give a target its cluster, as the comment in .schedlint.yaml says.';
   if (errors + warnings > 0)
     return 'Next: `schedlint check .` shows the findings, and `schedlint fix . --diff` what can be mended.';
-  if (coverage.some(({ reason }) => reason === 'not downloaded'))
+  if (coverage.some(({ reason }) => reason === NOT_DOWNLOADED))
     return 'Next: `schedlint check . --download` fetches the remote charts and bases, and judges those too.';
   return 'Next: commit the new files, and run `schedlint check .` in CI.';
 }

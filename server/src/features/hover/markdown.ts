@@ -40,3 +40,10 @@ export const bullets = (lines: readonly string[], total = lines.length, noun = '
 
 /** A hover's paragraphs. Those that are false are left out. */
 export type Blocks = (string | false | undefined)[];
+
+/** For an editor that shows no Markdown. A hover has only code spans, bold words and lists. */
+export const withoutMarkup = (markdown: string): string =>
+  markdown.replaceAll(
+    /(``+) (.*?) \1|`([^`]*)`|\*\*/g,
+    (_, _fence, padded?: string, bare?: string) => padded ?? bare ?? '',
+  );

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { remoteKey, type Remote } from '../../model/remote';
+import { removingAfter } from '../at-end';
 import { statOf } from '../files';
 
 export function cacheFolder(env = process.env, platform = process.platform): string {
@@ -30,14 +31,9 @@ export async function fillEntry(
 ): Promise<void> {
   await fs.promises.mkdir(path.dirname(entry), { recursive: true, mode: 0o700 });
   const work = await fs.promises.mkdtemp(path.join(path.dirname(entry), 'partial-'));
-  const removeWork = () => fs.rmSync(work, { recursive: true, force: true, maxRetries: 3 });
-  process.on('exit', removeWork);
-  try {
+  await removingAfter(work, async () => {
     const filled = await fill(work);
     if (statOf(entry)) fs.renameSync(entry, path.join(work, 'replaced'));
     fs.renameSync(filled, entry);
-  } finally {
-    process.off('exit', removeWork);
-    removeWork();
-  }
+  });
 }

@@ -1,4 +1,4 @@
-// A cluster read through a kubeconfig context. This module and the Kubernetes client load only when one is asked for.
+// A cluster read through a kubeconfig context. This module loads only when one is asked for.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../cluster/cluster';

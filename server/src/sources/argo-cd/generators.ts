@@ -16,6 +16,7 @@ import {
   writtenText,
   type Datum,
 } from '../go-template/datum';
+import { normalisedName } from '../go-template/functions';
 import { inlineValues } from '../kustomize/parts';
 import { topsFor } from '../releases/places';
 import { itemsAt } from '../releases/scalars';
@@ -67,20 +68,14 @@ function listed(list: Datum): ParameterSet[] | undefined {
   return [...itemsOf(at(list, 'elements')), ...inText].map((parameters) => ({ parameters }));
 }
 
-const normalised = (name: string): string =>
-  name
-    .toLowerCase()
-    .replaceAll(/[^a-z0-9.-]/g, '-')
-    .replaceAll(/^[.-]+|[.-]+$/g, '');
-
 function pathParameters(folder: string, file: string | undefined, isGoTemplate: boolean): object {
   const basename = path.posix.basename(folder);
   const filename = file && path.basename(file);
   const segments = folder.split('/');
   const names = {
     basename,
-    basenameNormalized: normalised(basename),
-    ...(filename && { filename, filenameNormalized: normalised(filename) }),
+    basenameNormalized: normalisedName(basename),
+    ...(filename && { filename, filenameNormalized: normalisedName(filename) }),
   };
   if (isGoTemplate) return { path: { ...names, path: folder, segments } };
   return Object.fromEntries([

@@ -139,8 +139,8 @@ function withOpenParts(
   const message =
     `${what} is not expanded, so what it fills in was not checked. ` +
     'Run "argocd appset generate" on this file, and check the Applications that it prints.';
-  const isSure = ({ rule, severity, message: said }: TextFinding): boolean =>
-    rule === 'render-failed' ? said.includes('on PATH') : severity !== 'info';
+  const isSure = ({ rule, severity, tool }: TextFinding): boolean =>
+    rule === 'render-failed' ? tool === 'missing' : severity !== 'info';
   const doubtAbout = () => `${what}, which is not expanded, may change this.`;
   const objects = rendering.objects.map((each) =>
     mayOverride ? altered(each, { doubtAbout }) : each,

@@ -100,6 +100,14 @@ function printf(format = '', ...texts: string[]): string | undefined {
   });
 }
 
+/** Argo CD's, whose ApplicationSets have Go templates too. */
+export const normalisedName = (text = ''): string =>
+  text
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9.-]/g, '-')
+    .slice(0, 253)
+    .replaceAll(/^[-.]+|[-.]+$/g, '');
+
 const COMPUTATIONS: Record<string, Computation> = {
   eq: (value, ...others) => others.some((other) => sameValue(value, other)),
   ne: (a, b) => !sameValue(a, b),
@@ -129,14 +137,7 @@ const COMPUTATIONS: Record<string, Computation> = {
   trunc: onTexts((count, text = '') =>
     Number(count) < 0 ? text.slice(Number(count)) : text.slice(0, Number(count)),
   ),
-  // Argo CD's, whose ApplicationSets have Go templates too.
-  normalize: onTexts((text = '') =>
-    text
-      .toLowerCase()
-      .replaceAll(/[^a-z0-9.-]/g, '-')
-      .slice(0, 253)
-      .replaceAll(/^[-.]+|[-.]+$/g, ''),
-  ),
+  normalize: onTexts(normalisedName),
   contains: onTexts((part = '', text = '') => text.includes(part)),
   hasPrefix: onTexts((part = '', text = '') => text.startsWith(part)),
   hasSuffix: onTexts((part = '', text = '') => text.endsWith(part)),

@@ -8,6 +8,7 @@ import { readWorkloads } from '../../manifest/workloads';
 import type { Rendering, TextEdit, TextFinding } from '../../yaml/source';
 import type { RenderOptions, UnitRenderer } from '../options';
 import { renderFailed, Texts, untrusted } from '../texts';
+import { ToolMemory } from '../tool-memory';
 import { Access } from './access';
 import { chooseApiVersions } from './api-version-flags';
 import { capabilitiesOf } from './capabilities';
@@ -51,7 +52,8 @@ function unrendered(
 }
 
 export class HelmRenderer implements UnitRenderer {
-  private readonly documents = new RenderedDocuments();
+  private readonly memory: ToolMemory;
+  private readonly documents: RenderedDocuments;
   private first: Rendering | undefined;
   private trace: ChartTrace | undefined;
   /** As the unedited texts have it. */
@@ -61,7 +63,10 @@ export class HelmRenderer implements UnitRenderer {
     private readonly read: InstallationReader,
     private readonly options: RenderOptions,
     private readonly texts = new Texts(options.files),
-  ) {}
+  ) {
+    this.memory = options.memory ?? new ToolMemory();
+    this.documents = new RenderedDocuments(this.memory);
+  }
 
   dependsOn(file: string): boolean {
     const { chart, layers = [] } = this.installation ?? {};
@@ -108,7 +113,7 @@ export class HelmRenderer implements UnitRenderer {
       const values = given.map(({ text }) => text);
       return this.renderChart(
         read,
-        new Helm(scratch, { ...install, values }, this.options.kinds, signal),
+        new Helm(scratch, { ...install, values }, this.options.kinds, signal, this.memory),
       );
     });
   }
@@ -178,7 +183,7 @@ export class HelmRenderer implements UnitRenderer {
     const remarks: TextFinding[] = [];
     if (isFirst) {
       const known = { files, texts, textOf, values, objects, install: helm.install };
-      this.trace = await traceChart(known, helm, copy);
+      this.trace = await traceChart(known, documents, helm, copy);
       if (this.trace.flows.size > 0 && !concessions.lacksLibrary)
         remarks.push(...(await unusedValues(this.trace, helm)));
       remarks.push(...missedWorkloads(this.trace, this.options.kinds));

@@ -2,8 +2,10 @@ import path from 'node:path';
 import { stage, type Staged } from '../../io/scratch';
 import { runTool, ToolError } from '../../io/tool';
 import type { CustomKind } from '../../manifest/reading';
+import { entryIn, once } from '../../model/collections';
 import { documentTexts } from '../../yaml/split';
 import { isIrrelevant } from '../documents';
+import { digestOfFile, type ToolMemory } from '../tool-memory';
 import { apiVersionFlag } from './api-version-flags';
 import type { Capabilities } from './capabilities';
 
@@ -34,6 +36,9 @@ const SKIP_SCHEMAS = '--skip-schema-validation';
 const asCsvField = (text: string): string =>
   /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 
+/** Helm keeps these from `.Files`, so no template sees their comments. */
+const isDefaults = (name: string): boolean => /^(charts[\\/][^\\/]+[\\/])*values\.yaml$/.test(name);
+
 function documentsIn(output: string, kinds: readonly CustomKind[] | undefined): HelmDocument[] {
   const documents: HelmDocument[] = [];
   const counts = new Map<string, number>();
@@ -53,23 +58,41 @@ export class Helm {
   private runs = 0;
   /** Helm before 3.16 lacks the flag. */
   private skipsSchemas = true;
+  /** Of the files of each copy, by their names. */
+  private readonly digests = new Map<string, Map<string, string>>();
+  private readonly digestOfValues = once((text: string) => digestOfFile(text, true));
 
   constructor(
     readonly scratch: string,
     public install: Install,
     private readonly kinds: readonly CustomKind[] | undefined,
-    private readonly signal?: AbortSignal,
+    private readonly signal: AbortSignal | undefined,
+    readonly memory: ToolMemory,
   ) {}
 
-  stage(copy: string, files: Iterable<readonly [string, Staged]>): Promise<void> {
+  stage(copy: string, files: readonly (readonly [string, Staged])[]): Promise<void> {
+    const digests = entryIn(this.digests, copy, () => new Map());
+    for (const [name, content] of files) digests.set(name, digestOfFile(content, isDefaults(name)));
     return stage(path.join(this.scratch, copy), files);
+  }
+
+  /** All that goes into a run but the values. */
+  inputsBesideValues(copy: string): unknown {
+    const files = [...(this.digests.get(copy) ?? [])].filter(([name]) => !isDefaults(name));
+    return [files, { ...this.install, values: undefined }];
   }
 
   async template(copy: string): Promise<HelmDocument[]> {
     return documentsIn(await this.output(copy), this.kinds);
   }
 
-  private async output(copy: string, overrides?: unknown): Promise<string> {
+  private output(copy: string, overrides?: unknown): Promise<string> {
+    const install = { ...this.install, values: this.install.values.map(this.digestOfValues) };
+    const inputs = ['helm', [...(this.digests.get(copy) ?? [])], install, overrides];
+    return this.memory.outputFor(inputs, () => this.run(copy, overrides));
+  }
+
+  private async run(copy: string, overrides?: unknown): Promise<string> {
     const {
       release,
       namespace = 'default',

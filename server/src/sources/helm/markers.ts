@@ -37,6 +37,10 @@ const SHAPES: readonly [RegExp, Marker['type']][] = [
 const SIBLINGS = ['nodeSelector', 'affinity', 'tolerations'];
 const FEW = 4;
 
+/** No finding lands on such a field, so it is not traced. */
+export const isUnread = (field: FieldPath): boolean =>
+  field.some((step) => UNREAD.test(String(step)));
+
 /** Of images, rules read only the tags that name an architecture. */
 function architectureTagsIn(workload: unknown): [FieldPath, unknown][] {
   return [...leavesOf(workload)].flatMap(([path, image]): [FieldPath, unknown][] => {
@@ -85,7 +89,7 @@ export class MarkerMaker {
       .filter(
         ([path, value]) =>
           !isCollection(value) &&
-          !path.some((step) => UNREAD.test(String(step))) &&
+          !isUnread(path) &&
           (path[0] !== 'metadata' || path[1] === 'namespace'),
       );
     const isConstraint = ([path]: [FieldPath, unknown]) =>

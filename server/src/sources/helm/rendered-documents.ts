@@ -1,8 +1,9 @@
 // From helm's output to objects that know their sources.
-import { ManifestParser } from '../../manifest/parse';
+import { entryIn } from '../../model/collections';
 import { textAt } from '../../model/values';
 import { applyFieldEdits } from '../../yaml/edit/steps';
 import type { Rendering, SourcedObject, Span } from '../../yaml/source';
+import type { ToolMemory } from '../tool-memory';
 import { originOf, ownTemplates } from './chart';
 import type { HelmDocument } from './helm';
 import { HelmObject } from './helm-object';
@@ -13,12 +14,12 @@ import type { ChartTrace } from './trace';
 type Read = Pick<Rendering, 'objects' | 'findings'>;
 
 export class RenderedDocuments {
-  private readonly parsers = new Map<string, ManifestParser>();
+  private readonly parsed = new WeakMap<HelmDocument, Rendering>();
 
-  parse({ key, text }: HelmDocument): Rendering {
-    const parser = this.parsers.get(key) ?? new ManifestParser();
-    this.parsers.set(key, parser);
-    return parser.parse(key, text);
+  constructor(private readonly memory: ToolMemory) {}
+
+  parse(document: HelmDocument): Rendering {
+    return entryIn(this.parsed, document, () => this.memory.parse(document.text));
   }
 
   /** `at` stands for the templates that are not the person's. */

@@ -42,6 +42,33 @@ export function valuesReadBy(template: string): string[][] {
   );
 }
 
+const withoutTags = (line: string): string => line.replaceAll(TAG, '').trimEnd();
+
+function nearestLine(untagged: readonly string[], rendered: string, number: number) {
+  const text = rendered.trimEnd();
+  for (let shift = 0; shift <= FARTHEST_SHIFT; shift += 1) {
+    for (const at of [number - shift, number + shift]) if (untagged[at] === text) return at;
+  }
+  return undefined;
+}
+
+/** The tagged text of `after`, from that of `before`. Undefined if lines have come or gone. */
+export function withChangedLines(
+  taggedText: string,
+  before: string,
+  after: string,
+): string | undefined {
+  const [oldLines, newLines] = [before.split(/\r?\n/), after.split(/\r?\n/)];
+  if (oldLines.length !== newLines.length) return undefined;
+  const tagged = taggedText.split(/\r?\n/);
+  const untagged = tagged.map(withoutTags);
+  for (const [number, old] of oldLines.entries()) {
+    const at = old === newLines[number] ? undefined : nearestLine(untagged, old, number);
+    if (at !== undefined) tagged[at] = newLines[number] + (tagged[at]?.match(TAG) ?? []).join('');
+  }
+  return tagged.join('\n');
+}
+
 /** Traces the lines of one rendered document. */
 export class LineTracer {
   private readonly tagged: string[];
@@ -54,12 +81,12 @@ export class LineTracer {
     taggedText = '',
   ) {
     this.tagged = taggedText.split(/\r?\n/);
-    this.untagged = this.tagged.map((line) => line.replaceAll(TAG, '').trimEnd());
+    this.untagged = this.tagged.map(withoutTags);
   }
 
   /** Undefined for a line that an action wrote, such as `toYaml`. */
   trace(rendered: string, number: number): TemplateLine | undefined {
-    const at = this.taggedLine(rendered.trimEnd(), number);
+    const at = nearestLine(this.untagged, rendered, number);
     if (at === undefined || !this.tagged.some((line) => line.includes('#schedlint:')))
       return this.search(rendered);
     const key = keyOf(rendered);
@@ -100,13 +127,6 @@ export class LineTracer {
 
   spanOf({ file, line }: TemplateLine): Span {
     return this.texts.lineSpan(file, line);
-  }
-
-  private taggedLine(text: string, number: number): number | undefined {
-    for (let shift = 0; shift <= FARTHEST_SHIFT; shift += 1) {
-      for (const at of [number - shift, number + shift]) if (this.untagged[at] === text) return at;
-    }
-    return undefined;
   }
 
   private lineOf(file: string, line: number): TemplateLine {

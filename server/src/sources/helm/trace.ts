@@ -2,9 +2,10 @@
 import { together } from '../../io/scratch';
 import { isRecord } from '../../model/values';
 import type { Texts } from '../texts';
+import { carryOver, type KeptTrace } from './carry-over';
 import { chartsIn, type ChartFiles } from './chart';
 import type { ChartCopy } from './chart-copy';
-import type { Helm, Install } from './helm';
+import type { Helm, HelmDocument, Install } from './helm';
 import { MarkerMaker } from './markers';
 import { probe, type ValueFlow } from './probe';
 import type { Values } from './values';
@@ -28,11 +29,34 @@ export interface ChartTrace {
   flows: Map<string, ValueFlow[]>;
 }
 
+type Untraced = Omit<ChartTrace, 'tagged' | 'flows'>;
+
+/** Runs helm only if the last trace of these templates does not hold for the new values. */
 export async function traceChart(
-  known: Omit<ChartTrace, 'tagged' | 'flows'>,
+  known: Untraced,
+  documents: readonly HelmDocument[],
   helm: Helm,
   copy: ChartCopy,
 ): Promise<ChartTrace> {
+  const { values, objects } = known;
+  const rendered = documents.flatMap(({ key, text }) =>
+    objects.has(key) ? [{ key, text, value: objects.get(key) }] : [],
+  );
+  const now = { written: values.merged, documents: rendered };
+  const note = helm.memory.note<KeptTrace>(['trace', helm.inputsBesideValues('chart')]);
+  const earlier = note.read();
+  const carried = earlier && carryOver(earlier, now);
+  if (carried) values.merged = carried.merged;
+  const trace = carried
+    ? { ...known, tagged: new Map(carried.tagged), flows: new Map(carried.flows) }
+    : await traceAfresh(known, helm, copy);
+  const { tagged, flows } = trace;
+  if (flows.size > 0)
+    note.write({ ...now, merged: values.merged, tagged: [...tagged], flows: [...flows] });
+  return trace;
+}
+
+async function traceAfresh(known: Untraced, helm: Helm, copy: ChartCopy): Promise<ChartTrace> {
   const trace: ChartTrace = { ...known, tagged: new Map(), flows: new Map() };
   const { files, texts, values, objects } = trace;
   if (objects.size === 0) return trace;

@@ -57,7 +57,7 @@ export function explainHelmError(
   if (error.reason === 'missing') {
     const message =
       'The chart was not rendered, because helm is not on PATH. Install Helm 3 or later.';
-    return [renderFailed(message, span)];
+    return [{ ...renderFailed(message, span), tool: 'missing' }];
   }
   const sources = [
     ...given.map(({ file }) => file),
@@ -71,5 +71,7 @@ export function explainHelmError(
     /values-\d+-(\d+)\.yaml/g,
     (name, index: string) => given[Number(index)]?.name ?? name,
   );
-  return [renderFailed(`Helm could not render the chart: ${said}.`, span)];
+  return [
+    { ...renderFailed(`Helm could not render the chart: ${said}.`, span), tool: 'complained' },
+  ];
 }

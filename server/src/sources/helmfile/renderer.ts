@@ -51,8 +51,7 @@ function aboutPlaceholders([first, ...others]: readonly Span[]): TextFinding[] {
 }
 
 function excused(finding: TextFinding): TextFinding {
-  const isRefusal = finding.message.startsWith('Helm could not render');
-  return isRefusal ? { ...finding, severity: 'info' } : finding;
+  return finding.tool === 'complained' ? { ...finding, severity: 'info' } : finding;
 }
 
 /** Helm leaves that to whatever applies the objects. */

@@ -5,7 +5,7 @@ import { groupOf } from '../../model/api-group';
 import { childOf, isRecord, samePath, textAt } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import { isIrrelevant } from '../documents';
-import { listAt, matchesOf } from './kustomization';
+import { listInAnyCase, matchesOf } from './kustomization';
 import type { Kustomization, Overlay } from './overlay';
 import { inlineValues, toYaml } from './parts';
 
@@ -87,7 +87,7 @@ export function withLenientPatches(
     hasGaps(overlay) ||
     isIrrelevant(`apiVersion: ${textAt(patch, 'apiVersion')}\nkind: ${textAt(patch, 'kind')}`, []);
   const { patchesStrategicMerge, ...rest } = kustomization;
-  const entries = [patchesStrategicMerge ?? [], listAt(kustomization, 'patches')].flat();
+  const entries = [patchesStrategicMerge ?? [], listInAnyCase(kustomization, 'patches')].flat();
   const patches = entries.flatMap((entry) => {
     const written =
       typeof entry === 'string' ? entry : (textAt(entry, 'path') ?? textAt(entry, 'patch'));

@@ -9,7 +9,7 @@ import type { Installation, ValuesLayer } from '../helm/installation';
 import type { RenderOptions } from '../options';
 import { findRemote, notDownloaded } from '../remotes';
 import type { Bounds } from '../bounds';
-import { listAt } from './kustomization';
+import { listInAnyCase } from './kustomization';
 import type { ChartEntry, Kustomization } from './overlay';
 
 export interface WrittenChart {
@@ -50,7 +50,10 @@ export function chartFolderOf(entry: WrittenChart, folder: string): string {
 
 /** The first is `valuesFile`, if there is one. */
 export function valuesFilesOf(entry: WrittenChart): { written: string; path: FieldPath }[] {
-  const additional = listAt(valueAt(entry.document.value, entry.path), 'additionalValuesFiles');
+  const additional = listInAnyCase(
+    valueAt(entry.document.value, entry.path),
+    'additionalValuesFiles',
+  );
   const paths = additional.map((_, index) => [...entry.path, 'additionalValuesFiles', index]);
   return [pathOf(entry, 'valuesFile'), ...paths].flatMap((at) => {
     const written = textAt(entry.document.value, ...at);
@@ -118,7 +121,7 @@ export async function installationOf(
       settingOf(entry, 'namespace') ??
       textAt(owner.document.value, 'namespace') ??
       textAt(root.document.value, 'namespace'),
-    apiVersions: listAt(valueAt(document.value, entry.path), 'apiVersions').map(String),
+    apiVersions: listInAnyCase(valueAt(document.value, entry.path), 'apiVersions').map(String),
     layers: layersOf(entry, 'folder' in chart ? chart.folder : undefined, bounds),
   };
 }

@@ -11,7 +11,7 @@ import {
 } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import { leavesOf, sameText } from '../documents';
-import { listAt } from './kustomization';
+import { listInAnyCase } from './kustomization';
 import type { Part } from './trace';
 
 export interface Holder {
@@ -130,7 +130,7 @@ function inKustomization(part: Part, built: unknown, path: FieldPath): Holder[] 
   if (samePath(path, ['metadata', 'namespace'])) candidates.push(['namespace']);
   if (samePath(path, ['spec', 'replicas'])) {
     const name = textAt(built, 'metadata', 'name') ?? '';
-    const named = listAt(value, 'replicas')
+    const named = listInAnyCase(value, 'replicas')
       .map((entry, index) => ({ index, name: textAt(entry, 'name') ?? '' }))
       .filter((entry) => name.includes(entry.name));
     candidates.push(
@@ -142,7 +142,7 @@ function inKustomization(part: Part, built: unknown, path: FieldPath): Holder[] 
   if (path.at(-2) === 'labels' || path.at(-2) === 'matchLabels') {
     candidates.push(
       ['commonLabels', key],
-      ...listAt(value, 'labels').map((_, index) => ['labels', index, 'pairs', key]),
+      ...listInAnyCase(value, 'labels').map((_, index) => ['labels', index, 'pairs', key]),
     );
   }
   if (path.at(-2) === 'annotations') candidates.push(['commonAnnotations', key]);

@@ -58,7 +58,7 @@ const folded = (key: string): string => key.normalize('NFKC').toLowerCase();
 export const spellingsOf = (value: unknown, key: string): string[] =>
   isRecord(value) ? Object.keys(value).filter((name) => folded(name) === folded(key)) : [];
 
-export function listAt(value: unknown, key: string): unknown[] {
+export function listInAnyCase(value: unknown, key: string): unknown[] {
   const list = childOf(value, spellingsOf(value, key)[0] ?? key);
   return Array.isArray(list) ? list : [];
 }

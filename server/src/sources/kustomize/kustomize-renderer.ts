@@ -31,6 +31,7 @@ const identity = (value: unknown): string =>
   ]);
 
 type Built = Pick<Rendering, 'objects' | 'findings'>;
+type PartIds = [identity: string, ids: number[]][];
 
 export class KustomizeRenderer implements UnitRenderer {
   private readonly texts: Texts;
@@ -154,15 +155,34 @@ export class KustomizeRenderer implements UnitRenderer {
     const isIncomplete = overlay.kustomizations.some((each) => each.isIncomplete);
     if (!isIncomplete && !values.some(isWanted)) return { overlay, parts: new Map() };
     const trace = new OverlayTrace(overlay, this.texts, this.options.kinds);
-    let annotated: unknown[] = [];
+    const note = this.kustomize.memory.note<PartIds>(['parts', trace.structure]);
+    let ids = note.read() ?? [];
+    const traced = new Set(ids.map(([object]) => object));
+    if (
+      ids.length === 0 ||
+      !values.filter(isWanted).every((value) => traced.has(identity(value)))
+    ) {
+      ids = await this.buildAnnotated(overlay, trace, folder, signal);
+      note.write(ids);
+    }
+    const parts = new Map(ids.map(([object, own]) => [object, trace.partsWith(own)]));
+    return { overlay, trace, parts };
+  }
+
+  private async buildAnnotated(
+    overlay: Overlay,
+    trace: OverlayTrace,
+    folder: string,
+    signal?: AbortSignal,
+  ): Promise<PartIds> {
     try {
       const files = copyOf(overlay, this.texts, trace);
-      annotated = await this.kustomize.build(overlay, files, folder, signal);
+      const annotated = await this.kustomize.build(overlay, files, folder, signal);
+      return annotated.map((value) => [identity(value), trace.idsIn(value)]);
     } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
+      if (error instanceof ToolError) return [];
+      throw error;
     }
-    const parts = new Map(annotated.map((value) => [identity(value), trace.partsOf(value)]));
-    return { overlay, trace, parts };
   }
 
   /** Which patches found no object is known from the first build, and their text from this one. */
@@ -186,13 +206,11 @@ export class KustomizeRenderer implements UnitRenderer {
 
   private explain(error: ToolError, folder: string, overlay: Overlay, texts: Texts): TextFinding[] {
     const { top } = overlay.root;
-    if (error.reason === 'missing')
-      return [
-        renderFailed(
-          'The kustomization was not built, because neither kustomize nor kubectl is on PATH.',
-          top,
-        ),
-      ];
+    if (error.reason === 'missing') {
+      const message =
+        'The kustomization was not built, because neither kustomize nor kubectl is on PATH.';
+      return [{ ...renderFailed(message, top), tool: 'missing' }];
+    }
     const files = new Set(
       [...overlay.resources, ...overlay.patches].flatMap((each) =>
         'file' in each && !each.download ? [each.file] : [],

@@ -2,7 +2,7 @@
 import { isInside } from '../../io/files';
 import { parseManifest } from '../../manifest/parse';
 import type { CustomKind } from '../../manifest/reading';
-import { isRecord, textAt, valueAt } from '../../model/values';
+import { isRecord, listAt, textAt, valueAt } from '../../model/values';
 import { applyFieldEdits } from '../../yaml/edit/steps';
 import type { FieldEdit, SourcedObject } from '../../yaml/source';
 import { splitDocuments } from '../../yaml/split';
@@ -85,12 +85,29 @@ export class OverlayTrace {
     }
   }
 
-  /** What made an object of the annotated build. Ask once for each. */
-  partsOf(annotated: unknown): Part[] {
+  /** The positions in `parts` of what made an object of the annotated build. */
+  idsIn(annotated: unknown): number[] {
     const notes = valueAt(annotated, ['metadata', 'annotations']);
-    const parts = this.parts.filter((_, id) => isRecord(notes) && `${NOTE}${id}` in notes);
+    return [...this.parts.keys()].filter((id) => isRecord(notes) && `${NOTE}${id}` in notes);
+  }
+
+  /** Ask once for each object. */
+  partsWith(ids: readonly number[]): Part[] {
+    const parts = ids.flatMap((id) => this.parts[id] ?? []);
     for (const part of parts) part.uses += 1;
     return parts;
+  }
+
+  /** All that decides which part meets which object. What is under `spec` does not. */
+  get structure(): unknown {
+    const { root, pluginFiles, kustomizations } = this.overlay;
+    const parts = this.parts.map(({ type, document: { value } }) => {
+      if (type === 'kustomization') return value;
+      if (isRecord(value)) return { ...value, spec: undefined };
+      return listAt(value).filter((operation) => !textAt(operation, 'path')?.startsWith('/spec/'));
+    });
+    const plugins = [...pluginFiles.values()].flat().map(({ value }) => value);
+    return [root.folder, parts, plugins, kustomizations.map(({ leftOut }) => leftOut)];
   }
 
   /** By names alone, for when the annotations were lost. A prefix or suffix may have been added to the name. */

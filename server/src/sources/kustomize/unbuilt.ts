@@ -3,7 +3,7 @@ import { childOf, textAt } from '../../model/values';
 import type { SourcedObject } from '../../yaml/source';
 import { asFragment, baseName } from '../plain/fragments';
 import type { Texts } from '../texts';
-import { listAt } from './kustomization';
+import { listInAnyCase } from './kustomization';
 import type { Overlay } from './overlay';
 import { OverlayTrace, type Part } from './trace';
 
@@ -38,7 +38,10 @@ export function unbuilt(
   const { parts } = new OverlayTrace(overlay, texts, kinds);
   const settings = overlay.kustomizations.map(({ document }) => document.value);
   const targets = settings
-    .flatMap((value) => [...listAt(value, 'patches'), ...listAt(value, 'patchesJson6902')])
+    .flatMap((value) => [
+      ...listInAnyCase(value, 'patches'),
+      ...listInAnyCase(value, 'patchesJson6902'),
+    ])
     .flatMap((patch) => childOf(patch, 'target') ?? []);
   const strategic = parts.filter(({ type }) => type === 'strategic');
   const isPatched = (value: unknown) =>

@@ -6,8 +6,9 @@ import { isRecord } from '../../model/values';
 import { Unreadable } from '../../yaml/compose';
 import { parseTree } from '../../yaml/document';
 import type { TextFinding } from '../../yaml/source';
-import { splitDocuments } from '../../yaml/split';
+import { documentTexts, splitDocuments } from '../../yaml/split';
 import { lineEnd, lineStart } from '../../yaml/text';
+import { isIrrelevant } from '../documents';
 
 const PLACEMENT_BLOCK =
   /^[ \t]*(nodeSelector|tolerations|nodeAffinity|topologySpreadConstraints):|^[ \t]*resources:[\s{]*(requests|limits):[\s{]*(cpu|memory):/m;
@@ -59,11 +60,14 @@ export function mayBePatch(text: string): boolean {
 /** Every workload in it lacks a container with an image, or it has a patch directive. */
 export function looksLikePatch(file: string, text: string): boolean {
   if (/^[ \t-]*\$(patch|setElementOrder|retainKeys)\b/m.test(text)) return true;
-  const workloads = parseManifest(file, text).objects.filter(({ value }) =>
-    readWorkloads(value).some(
-      ({ fragment, operator }) => !fragment && !operator?.suppliesContainer,
-    ),
-  );
+  const relevant = documentTexts(text).filter((document) => !isIrrelevant(document, undefined));
+  const workloads = relevant
+    .flatMap((document) => parseManifest(file, document).objects)
+    .filter(({ value }) =>
+      readWorkloads(value).some(
+        ({ fragment, operator }) => !fragment && !operator?.suppliesContainer,
+      ),
+    );
   const isWhole = (value: unknown) =>
     /"image":/.test(JSON.stringify(value)) &&
     !(

@@ -5,6 +5,7 @@ import type { Config, TargetConfig } from '../../io/config/config';
 import { foldersUp, isInside, isManifestName } from '../../io/files';
 import { parseManifest } from '../../manifest/parse';
 import { splitDocuments } from '../../yaml/split';
+import { isIrrelevant } from '../documents';
 import type { Job } from '../unit';
 import { isSkippedFolder } from './folders';
 import { isConfigFile, type Project } from './project';
@@ -87,6 +88,6 @@ export function declaredIn(file: string, text: string, pods: boolean): unknown[]
   if (!mayDeclare(text, pods)) return [];
   return splitDocuments(text)
     .map(({ start, end }) => text.slice(start, end))
-    .filter((document) => mayDeclare(document, pods))
+    .filter((document) => mayDeclare(document, pods) && !isIrrelevant(document, undefined))
     .flatMap((document) => parseManifest(file, document).objects.map(({ value }) => value));
 }

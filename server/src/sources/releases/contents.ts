@@ -4,7 +4,7 @@ import { isManifestName } from '../../io/files';
 import { textAt, valueAt } from '../../model/values';
 import type { SourcedObject } from '../../yaml/source';
 import { Bounds } from '../bounds';
-import { listAt, referencesOf, type Reference } from '../kustomize/kustomization';
+import { listInAnyCase, referencesOf, type Reference } from '../kustomize/kustomization';
 import { KUSTOMIZATION_NAMES } from '../kustomize/unit';
 import type { Project } from '../project/project';
 import { documentsIn } from './documents';
@@ -33,7 +33,7 @@ export interface ConfigMapGenerator {
 const MOST_VISITS = 50;
 
 export function generatorsIn({ value, span }: SourcedObject): ConfigMapGenerator[] {
-  return listAt(value, 'configMapGenerator').map((item, position) => ({
+  return listInAnyCase(value, 'configMapGenerator').map((item, position) => ({
     file: span.file,
     name: textAt(item, 'name') ?? '',
     position,
