@@ -1,4 +1,4 @@
-import { entryIn } from '../model/collections';
+import { entryIn, groupBy, sortedBy } from '../model/collections';
 import type { KubeObject, Node, Pod } from '../model/objects';
 import { valueAt } from '../model/values';
 import type { Columns } from './columns';
@@ -8,6 +8,7 @@ import {
   keepPlacementFields,
   kindOf,
   KINDS,
+  podPatternOf,
   type ClusterKind,
   type ObjectOf,
   type StoredKind,
@@ -16,6 +17,8 @@ import { NodeStore } from './node-store';
 import type { NodeInfo } from './nodes';
 import { startTimeOf } from './pod-status';
 import { PodStore, type PodEntry } from './pod-store';
+import { project } from './projection';
+import { identity } from './shapes';
 
 export const objectKey = (kind: ClusterKind, name: string, namespace = 'default'): string =>
   KINDS[kind].namespaced ? `${namespace}/${name}` : name;
@@ -25,6 +28,11 @@ export interface ServerFacts {
   kubeVersion?: string;
   apiVersions?: readonly string[];
 }
+
+const WHEREABOUTS = { metadata: identity, spec: { nodeName: 'string' } } as const;
+
+/** For the objects of one kind, so that forks which share those share this too. */
+const listsByNamespace = new WeakMap<object, Map<string, KubeObject[]>>();
 
 function hasFinished(pod: unknown): boolean {
   const phase = valueAt(pod, ['status', 'phase']);
@@ -112,6 +120,20 @@ export class Cluster {
     return [...(this.stored.get(kind)?.values() ?? [])] as ObjectOf[K][];
   }
 
+  /** Sorted by name. The namespace counts only for a kind that has one. */
+  listIn<K extends StoredKind>(kind: K, namespace: string): readonly ObjectOf[K][] {
+    const objects = this.stored.get(kind);
+    if (!objects) return [];
+    const homeOf = (name = 'default'): string => (KINDS[kind].namespaced ? name : '');
+    const lists = entryIn(listsByNamespace, objects, () =>
+      groupBy(
+        sortedBy(objects.values(), ({ metadata }) => metadata.name),
+        ({ metadata }) => homeOf(metadata.namespace),
+      ),
+    );
+    return (lists.get(homeOf(namespace)) ?? []) as ObjectOf[K][];
+  }
+
   /** Negative on a node that is overcommitted. */
   freeOn(node: NodeInfo, resource: string): number {
     return (node.allocatable.get(resource) ?? 0) - this.pods.requestedOn(node.name, resource);
@@ -123,7 +145,10 @@ export class Cluster {
     if (known) return known.slice();
     if (this.lender) {
       const free = this.lender.freeByNode(resource);
-      for (const name of this.pods.changedNodes) this.updateFree(free, resource, name);
+      this.pods.forEachChange(resource, (name, amount) => {
+        const index = this.node(name)?.index;
+        if (index !== undefined) free[index] = (free[index] ?? 0) - amount;
+      });
       // A fork in which many workloads are placed is asked again after each.
       if (this.revision > 0) this.freeColumns.set(resource, free.slice());
       return free;
@@ -146,21 +171,15 @@ export class Cluster {
   upsert(object: unknown): ClusterKind | undefined {
     const kind = kindOf(object);
     if (!kind) return undefined;
-    const kept = keepPlacementFields(kind, object);
-    const { name, namespace } = kept.metadata;
-    if (kind === 'Node') this.upsertNode(kept as Node);
-    else if (kind !== 'Pod') this.upsertStored(kind, kept);
-    else if (hasFinished(object)) this.delete(kind, name, namespace);
-    else
-      this.addPodsLike(kept as Pod, [
-        [name, (kept as Pod).spec.nodeName ?? '', startTimeOf(object)],
-      ]);
+    if (kind === 'Pod') this.upsertPod(object);
+    else if (kind === 'Node') this.upsertNode(keepPlacementFields(kind, object));
+    else this.upsertStored(kind, keepPlacementFields(kind, object));
     return kind;
   }
 
   /** Adds pods that differ from `sample` only in name and node, which is empty for none. */
   upsertPods(sample: unknown, pods: Iterable<PodEntry>): void {
-    this.addPodsLike(keepPlacementFields('Pod', sample), pods);
+    this.pods.add(podPatternOf(sample), pods);
   }
 
   delete(kind: ClusterKind, name: string, namespace = 'default'): void {
@@ -179,10 +198,11 @@ export class Cluster {
     );
   }
 
-  private addPodsLike(sample: Pod, pods: Iterable<PodEntry>): void {
-    const { name: _name, ...metadata } = sample.metadata;
-    const { nodeName: _node, ...spec } = sample.spec;
-    this.pods.add({ metadata, spec }, pods);
+  private upsertPod(pod: unknown): void {
+    const { metadata, spec } = project(pod, WHEREABOUTS) as Pod;
+    const { name, namespace } = metadata;
+    if (hasFinished(pod)) this.delete('Pod', name, namespace);
+    else this.upsertPods(pod, [[name, spec?.nodeName ?? '', startTimeOf(pod)]]);
   }
 
   private upsertNode(object: Node): void {
@@ -193,7 +213,8 @@ export class Cluster {
   private upsertStored(kind: ClusterKind, object: KubeObject): void {
     const objects = this.ownObjects(kind);
     const key = objectKey(kind, object.metadata.name, object.metadata.namespace);
-    if (JSON.stringify(objects.get(key)) === JSON.stringify(object)) return;
+    const known = objects.get(key);
+    if (known && JSON.stringify(known) === JSON.stringify(object)) return;
     objects.set(key, object);
     this.storedChanged(kind);
   }
@@ -205,6 +226,7 @@ export class Cluster {
 
   /** Owners and budgets change about as often as pods, so no memo may read them. */
   private storedChanged(kind: ClusterKind): void {
+    listsByNamespace.delete(this.ownObjects(kind));
     if (isOwnerKind(kind) || kind === 'PodDisruptionBudget') {
       this.revision += 1;
       return;

@@ -9,6 +9,11 @@ export interface LabelColumn {
   ofNode: Int32Array;
 }
 
+export function valueIn({ values, ofNode }: LabelColumn, { index }: NodeInfo): string | undefined {
+  const position = ofNode[index] ?? -1;
+  return position < 0 ? undefined : values[position];
+}
+
 /** The arrays are shared, so copy one before changing it. Names that no node has are not kept, so typing cannot grow the cache. */
 export class Columns {
   private readonly resources = new Map<string, Float64Array>();

@@ -10,6 +10,7 @@ import { isRecord, valueAt } from '../model/values';
 import { DAEMON_SHAPES } from './daemon-shapes';
 import { DEVICE_SHAPES } from './device-shapes';
 import { KARPENTER_SHAPES } from './karpenter-shapes';
+import type { PodPattern } from './pod-group';
 import { withStuckReason } from './pod-status';
 import { project } from './projection';
 import { withHeldRequests } from './resizing';
@@ -177,3 +178,11 @@ export function keepPlacementFields<K extends ClusterKind>(kind: K, object: unkn
   const held = withHeldRequests(project(spec, shape) ?? {}, status);
   return { apiVersion, kind, metadata: withStuckReason(kept, status), spec: held } as ObjectOf[K];
 }
+
+/** What is kept of a pod, without its name and node. */
+export const podPatternOf = (pod: unknown): PodPattern => {
+  const kept = keepPlacementFields('Pod', pod);
+  const { name: _name, ...metadata } = kept.metadata;
+  const { nodeName: _node, ...spec } = kept.spec;
+  return { metadata, spec };
+};

@@ -1,3 +1,4 @@
+import { entryIn } from '../model/collections';
 import { hostPortsOf } from '../model/containers';
 import type {
   ContainerPort,
@@ -16,6 +17,16 @@ export interface PodPattern {
   spec: PodSpec;
 }
 
+/** As `once`, for an answer that follows from the metadata alone, which the pods of one owner mostly share. */
+export function oncePerMetadata<V>(compute: (group: PodGroup) => V): (group: PodGroup) => V {
+  const answers = new Map<object, V>();
+  return (group) => entryIn(answers, group.pattern.metadata, () => compute(group));
+}
+
+const NONE: readonly never[] = [];
+/** A cluster may have as many groups as pods, and an empty list of each one's own would add up. */
+const orNone = <T>(list: readonly T[] | undefined): readonly T[] => (list?.length ? list : NONE);
+
 /**
  * What pods share that differ only in name and node, so that selectors are matched once a group
  * instead of once a pod. It never changes: each cluster and fork knows which pods it has of it.
@@ -23,27 +34,33 @@ export interface PodPattern {
 export class PodGroup {
   readonly namespace: string;
   readonly labels: Labels;
-  readonly requests: Amounts;
+
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly claimNames: readonly string[];
   readonly priority: number;
   readonly terminating: boolean;
   readonly isDaemon: boolean;
+  private knownRequests: Amounts | undefined;
 
   constructor(readonly pattern: PodPattern) {
     const { metadata, spec } = pattern;
     this.namespace = metadata.namespace ?? 'default';
     this.labels = metadata.labels ?? {};
-    this.requests = podRequests(spec);
-    this.hostPorts = hostPortsOf(spec).map(({ port }) => port);
-    this.antiAffinity = requiredPodTerms(spec, 'podAntiAffinity');
-    this.claimNames = (spec.volumes ?? []).flatMap(
-      ({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? [],
+
+    this.hostPorts = orNone(hostPortsOf(spec).map(({ port }) => port));
+    this.antiAffinity = orNone(requiredPodTerms(spec, 'podAntiAffinity'));
+    this.claimNames = orNone(
+      spec.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []),
     );
     this.priority = spec.priority ?? 0;
     this.terminating = metadata.deletionTimestamp !== undefined;
     this.isDaemon = metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet') ?? false;
+  }
+
+  get requests(): Amounts {
+    this.knownRequests ??= podRequests(this.pattern.spec);
+    return this.knownRequests;
   }
 
   /** `nodeName` is empty for a pod that has no node. */

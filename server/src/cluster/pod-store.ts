@@ -1,16 +1,13 @@
-import { addToCount, entryIn, sumOf } from '../model/collections';
+import { createHash } from 'node:crypto';
+
+import { addToCount, entryIn } from '../model/collections';
 import type { Labels, LabelSelector } from '../model/objects';
+import { podRequests, type Amounts } from '../model/requests';
 import { matchesSelector } from '../model/selectors';
-import { MultiMap } from './multimap';
+import { sharingWith } from '../model/sharing';
 import { PodGroup, type PodPattern } from './pod-group';
-import {
-  claimKey,
-  indexKeysOf,
-  keysRepelling,
-  keysRequiredBy,
-  namespaceKey,
-  portKey,
-} from './pod-index';
+import { PodIndex } from './pod-index';
+import { PodTallies, testFor, type PodCounts, type PodQuery } from './pod-tallies';
 
 /** Pod name to node name, which is empty for a pod that has no node yet. */
 export type PodNodes = ReadonlyMap<string, string>;
@@ -18,15 +15,26 @@ export type PodNodes = ReadonlyMap<string, string>;
 /** `started` is in seconds since 1970. */
 export type PodEntry = readonly [name: string, node: string, started?: number];
 
+interface OnlyPod {
+  name: string;
+  node: string;
+}
+
 const NO_PODS: PodNodes = new Map();
+/** Counting the pods of fewer groups than this is quick enough to do again. */
+const LEAST_GROUPS_TALLIED = 1000;
+
+/** The text itself would take more room than all else that is kept of a pod. */
+const digestOf = (pattern: PodPattern): string =>
+  createHash('sha256').update(JSON.stringify(pattern)).digest('binary');
 
 /** What the pods on one node hold. In a fork it is the difference, and may be negative. */
 class NodeLoad {
   readonly requested = new Map<string, number>();
   readonly groups = new Map<PodGroup, number>();
 
-  change(group: PodGroup, pods: number): void {
-    for (const [resource, amount] of group.requests) {
+  change(group: PodGroup, requests: Amounts, pods: number): void {
+    for (const [resource, amount] of requests) {
       addToCount(this.requested, resource, pods * amount);
     }
     addToCount(this.groups, group, pods);
@@ -35,10 +43,14 @@ class NodeLoad {
 
 /** A cluster's pods, by group and by node. With a `parent`, it holds only what differs from that. */
 export class PodStore implements Iterable<PodGroup> {
+  private readonly groups = new Set<PodGroup>();
   private readonly groupsByPattern = new Map<string, PodGroup>();
-  private readonly index = new MultiMap<PodGroup>();
+  private readonly index = new PodIndex(this.groups);
+  private tallies: PodTallies | undefined;
+  private lastPattern: PodPattern | undefined;
   private readonly groupsByPriority = new Map<number, number>();
-  private readonly members = new Map<PodGroup, Map<string, string>>();
+  /** Most groups of a messy cluster have one pod, for which a map would be dear. */
+  private readonly members = new Map<PodGroup, Map<string, string> | OnlyPod>();
   private readonly groupsByPod = new Map<string, Map<string, PodGroup>>();
   /** By namespace and name. They only break ties between victims, so a change is no new revision. */
   private readonly startTimes = new Map<string, Map<string, number>>();
@@ -53,7 +65,8 @@ export class PodStore implements Iterable<PodGroup> {
   ) {}
 
   [Symbol.iterator](): Iterator<PodGroup> {
-    return this.withPods(this.knownGroups()).values();
+    if (!this.parent) return this.groups.values();
+    return this.matching({}).values();
   }
 
   get isEmpty(): boolean {
@@ -61,7 +74,9 @@ export class PodStore implements Iterable<PodGroup> {
   }
 
   podsOf(group: PodGroup): PodNodes {
-    return this.members.get(group) ?? this.parent?.podsOf(group) ?? NO_PODS;
+    const own = this.members.get(group);
+    if (!own) return this.parent?.podsOf(group) ?? NO_PODS;
+    return own instanceof Map ? own : new Map<string, string>().set(own.name, own.node);
   }
 
   groupOf(pod: string, namespace: string): PodGroup | undefined {
@@ -107,9 +122,9 @@ export class PodStore implements Iterable<PodGroup> {
     return entryIn(answers, derive, ask) as T;
   }
 
-  /** The nodes whose pods are not those of the parent. */
-  get changedNodes(): Iterable<string> {
-    return this.loads.keys();
+  /** Tells how much more of the resource each node's pods request than the parent's do. */
+  forEachChange(resource: string, visit: (node: string, amount: number) => void): void {
+    this.loads.forEach(({ requested }, node) => visit(node, requested.get(resource) ?? 0));
   }
 
   /** The groups whose pods may not be those of `ancestor`. */
@@ -126,54 +141,67 @@ export class PodStore implements Iterable<PodGroup> {
   /** The groups whose labels match, in one namespace or in all. */
   matching(selector: LabelSelector | undefined, namespace?: string): PodGroup[] {
     if (!selector) return [];
-    const choices = keysRequiredBy(selector);
-    if (namespace !== undefined) choices.push([namespaceKey(namespace)]);
-    const [narrowest] = choices.sort((a, b) => this.countUnder(a) - this.countUnder(b));
-    const groups = narrowest ? this.filedUnder(narrowest) : [...this];
-    return groups.filter(
+    return this.filed((index) => index.mayMatch(selector, namespace)).filter(
       (group) =>
         (namespace === undefined || group.namespace === namespace) &&
         matchesSelector(selector, group.labels),
     );
   }
 
+  /** How many of these pods each node has. */
+  countByNode(query: PodQuery): ReadonlyMap<string, number> {
+    const tally = this.tallyOf(query);
+    if (tally) return tally;
+    const [only, other] = query.namespaces ?? [];
+    const groups = this.matching(query.selector, other === undefined ? only : undefined);
+    const isDear = groups.length >= LEAST_GROUPS_TALLIED;
+    if (isDear && this.parent) return this.withOwnChanges(this.parent.countByNode(query), query);
+
+    const counts: PodCounts = new Map();
+    for (const group of groups.filter(testFor(query))) this.addNodesOf(group, counts, 1);
+    if (!isDear) return counts;
+    this.tallies ??= new PodTallies();
+    this.tallies.keep(query, counts);
+    return counts;
+  }
+
+  /** The namespaces that have pods, and perhaps some that had. */
+  get namespaces(): string[] {
+    return [...new Set([...(this.parent?.namespaces ?? []), ...this.groupsByPod.keys()])];
+  }
+
+  get daemons(): PodGroup[] {
+    return this.filed((index) => index.daemons());
+  }
+
   /** A superset of the groups whose required anti-affinity matches these labels. */
   mayRepel(labels: Labels): PodGroup[] {
-    return this.filedUnder(keysRepelling(labels));
+    return this.filed((index) => index.mayRepel(labels));
   }
 
   usingHostPort(port: number): PodGroup[] {
-    return this.filedUnder([portKey(port)]);
+    return this.filed((index) => index.usingHostPort(port));
   }
 
   usingClaim(namespace: string, name: string): PodGroup[] {
-    return this.filedUnder([claimKey(namespace, name)]);
+    return this.filed((index) => index.usingClaim(namespace, name));
   }
 
   /** Adds pods of one pattern, each in place of any pod of its name. */
   add(pattern: PodPattern, pods: Iterable<PodEntry>): void {
-    const group = this.intern(pattern);
-    const neighbours = entryIn(this.groupsByPod, group.namespace, () => new Map());
-    const startTimes = entryIn(this.startTimes, group.namespace, () => new Map());
-    for (const [name, node, started] of pods) {
-      if (typeof started === 'number') startTimes.set(name, started);
-      else startTimes.delete(name);
-      const previous = this.groupOf(name, group.namespace);
-      if (previous === group && this.podsOf(group).get(name) === node) continue;
-      if (previous) this.takeOut(previous, name);
-      if (previous && previous !== group) this.dropIfEmpty(previous);
-      neighbours.set(name, group);
-      this.ownMembers(group).set(name, node);
-      this.changeLoad(node, group, 1);
-    }
-    this.dropIfEmpty(group);
+    this.addTo(this.intern(pattern), pods);
+  }
+
+  /** The same but quicker, for a pattern that other pods are not expected to have. */
+  addAsNewGroup(pattern: PodPattern, pods: Iterable<PodEntry>): void {
+    this.addTo(this.newGroup(pattern), pods);
   }
 
   /** Gives one of a group's pods another node, or with an empty name none. */
   move(group: PodGroup, name: string, node: string): void {
     this.takeOut(group, name);
     this.ownMembers(group).set(name, node);
-    this.changeLoad(node, group, 1);
+    this.changeLoad(node, group, group.requests, 1);
   }
 
   remove(name: string, namespace: string): void {
@@ -185,17 +213,46 @@ export class PodStore implements Iterable<PodGroup> {
     this.dropIfEmpty(group);
   }
 
-  private find(patternText: string): PodGroup | undefined {
-    return this.groupsByPattern.get(patternText) ?? this.parent?.find(patternText);
+  private addTo(group: PodGroup, pods: Iterable<PodEntry>): void {
+    const { namespace, pattern } = group;
+    // Asking the group would have it keep them.
+    const requests = podRequests(pattern.spec);
+    const neighbours = entryIn(this.groupsByPod, namespace, () => new Map());
+    const startTimes = entryIn(this.startTimes, namespace, () => new Map());
+    for (const [name, node, started] of pods) {
+      if (typeof started === 'number') startTimes.set(name, started);
+      else startTimes.delete(name);
+      const previous = this.groupOf(name, namespace);
+      if (previous === group && this.podsOf(group).get(name) === node) continue;
+      if (previous) this.takeOut(previous, name);
+      if (previous && previous !== group) this.dropIfEmpty(previous);
+      neighbours.set(name, group);
+      if (this.parent || this.members.has(group)) this.ownMembers(group).set(name, node);
+      else this.members.set(group, { name, node });
+      this.changeLoad(node, group, requests, 1);
+    }
+    if (!this.members.has(group)) this.dropIfEmpty(group);
+  }
+
+  private find(digest: string): PodGroup | undefined {
+    return this.groupsByPattern.get(digest) ?? this.parent?.find(digest);
   }
 
   private intern(pattern: PodPattern): PodGroup {
-    const patternText = JSON.stringify(pattern);
-    const known = this.find(patternText);
+    const digest = digestOf(pattern);
+    const known = this.find(digest);
     if (known) return known;
+    // The pods of one owner come one after another, and often differ in their requests alone.
+    this.lastPattern = this.parent ? pattern : sharingWith(pattern, this.lastPattern);
+    const group = this.newGroup(this.lastPattern);
+    this.groupsByPattern.set(digest, group);
+    return group;
+  }
+
+  private newGroup(pattern: PodPattern): PodGroup {
     const group = new PodGroup(pattern);
-    this.groupsByPattern.set(patternText, group);
-    for (const key of indexKeysOf(group)) this.index.add(key, group);
+    this.groups.add(group);
+    this.index.add(group);
     addToCount(this.groupsByPriority, group.priority, 1);
     return group;
   }
@@ -204,50 +261,70 @@ export class PodStore implements Iterable<PodGroup> {
   private dropIfEmpty(group: PodGroup): void {
     if (this.parent || this.podsOf(group).size > 0) return;
     this.members.delete(group);
-    this.groupsByPattern.delete(JSON.stringify(group.pattern));
-    for (const key of indexKeysOf(group)) this.index.delete(key, group);
+    this.groups.delete(group);
+    const digest = digestOf(group.pattern);
+    if (this.groupsByPattern.get(digest) === group) this.groupsByPattern.delete(digest);
+    this.index.delete(group);
     addToCount(this.groupsByPriority, group.priority, -1);
   }
 
   private ownMembers(group: PodGroup): Map<string, string> {
-    return entryIn(this.members, group, () => new Map(this.parent?.podsOf(group)));
+    const own = this.members.get(group);
+    if (own instanceof Map) return own;
+    const members = new Map(this.podsOf(group));
+    this.members.set(group, members);
+    return members;
   }
 
   private takeOut(group: PodGroup, name: string): void {
     const members = this.ownMembers(group);
     const node = members.get(name) ?? '';
     members.delete(name);
-    this.changeLoad(node, group, -1);
+    this.changeLoad(node, group, group.requests, -1);
   }
 
-  private changeLoad(node: string, group: PodGroup, pods: number): void {
+  private changeLoad(node: string, group: PodGroup, requests: Amounts, pods: number): void {
     if (node) {
       const load = entryIn(this.loads, node, () => new NodeLoad());
-      load.change(group, pods);
+      load.change(group, requests, pods);
       this.derived.delete(node);
+      this.tallies?.change(node, group, pods);
       if (load.groups.size === 0) this.loads.delete(node);
     }
     this.onChange(node);
   }
 
-  private countUnder(keys: readonly string[]): number {
-    const own = sumOf(keys, (key) => this.index.get(key).size);
-    return own + (this.parent?.countUnder(keys) ?? 0);
+  private addNodesOf(group: PodGroup, counts: PodCounts, each: number): void {
+    for (const node of this.podsOf(group).values()) if (node) addToCount(counts, node, each);
   }
 
-  private filedUnder(keys: readonly string[]): PodGroup[] {
-    return this.withPods(this.knownGroups(keys));
+  private tallyOf(query: PodQuery): ReadonlyMap<string, number> | undefined {
+    if (!this.parent) return this.tallies?.get(query);
+    const inherited = this.parent.tallyOf(query);
+    return inherited && this.withOwnChanges(inherited, query);
   }
 
-  /** Those under these keys, or all. A fork also knows the groups whose pods it has removed. */
-  private knownGroups(keys?: readonly string[]): PodGroup[] {
-    const own = keys
-      ? new Set(keys.flatMap((key) => [...this.index.get(key)]))
-      : this.groupsByPattern.values();
-    return [...(this.parent?.knownGroups(keys) ?? []), ...own];
+  private withOwnChanges(
+    inherited: ReadonlyMap<string, number>,
+    query: PodQuery,
+  ): ReadonlyMap<string, number> {
+    const changed = [...this.members.keys()].filter(testFor(query));
+    if (changed.length === 0) return inherited;
+    const counts = new Map(inherited);
+    for (const group of changed) {
+      this.parent?.addNodesOf(group, counts, -1);
+      this.addNodesOf(group, counts, 1);
+    }
+    return counts;
   }
 
-  private withPods(groups: PodGroup[]): PodGroup[] {
+  private filed(find: (index: PodIndex) => PodGroup[]): PodGroup[] {
+    const groups = this.known(find);
     return this.parent ? groups.filter((group) => this.podsOf(group).size > 0) : groups;
+  }
+
+  /** A fork also knows the groups whose pods it has removed. */
+  private known(find: (index: PodIndex) => PodGroup[]): PodGroup[] {
+    return this.parent ? this.parent.known(find).concat(find(this.index)) : find(this.index);
   }
 }

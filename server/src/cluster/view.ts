@@ -45,9 +45,10 @@ export class ClusterView {
 
   /** For a namespaced kind, the objects in this view's namespace. */
   list<K extends StoredKind>(kind: K): ObjectOf[K][] {
-    const here = [...this.cluster.list(kind), ...this.declared.objects(kind)].filter((object) =>
-      this.isHere(kind, object),
-    );
+    const existing = this.cluster.listIn(kind, this.namespace);
+    const declared = this.declared.objects(kind).filter((object) => this.isHere(kind, object));
+    if (declared.length === 0) return [...existing];
+    const here = [...existing, ...declared];
     return [...new Set(here.map(({ metadata }) => metadata.name))]
       .sort()
       .flatMap((name) => this.get(kind, name) ?? []);

@@ -5,6 +5,7 @@ import { allows, type LabelRange } from '../cluster/new-nodes/label-range';
 import type { LabelSpace } from '../cluster/new-nodes/label-space';
 import type { NodeInfo } from '../cluster/nodes';
 import type { PodGroup } from '../cluster/pod-group';
+import type { PodQuery } from '../cluster/pod-tallies';
 import { addToCount } from '../model/collections';
 import { labelOf } from '../model/selectors';
 import { HOSTNAME_LABEL } from '../model/well-known-labels';
@@ -63,6 +64,18 @@ export class DomainCounts {
 
   private valuesAbove(most: number): string[] {
     return this.values.filter((_, domain) => (this.counts[domain] ?? 0) > most);
+  }
+}
+
+/** Tells `counts` of the running pods that the query picks. */
+export function addRunning(
+  counts: Pick<DomainCounts, 'add'>,
+  query: PodQuery | undefined,
+  cluster: Cluster,
+): void {
+  for (const [name, pods] of query ? cluster.pods.countByNode(query) : []) {
+    const node = cluster.node(name);
+    if (node) counts.add(node, pods);
   }
 }
 

@@ -1,10 +1,11 @@
 // What the nodes of a candidate are found to have.
+import { valueIn } from '../cluster/columns';
 import type { NodeInfo } from '../cluster/nodes';
 import type { CandidateFacts } from '../constraints/constraint';
 import { traitsOf, type Failure } from '../constraints/list';
 import { mostOf } from '../model/collections';
 import type { Requirement } from '../model/objects';
-import { acceptsValue, labelOf, matchesRequirement } from '../model/selectors';
+import { acceptsValue, labelOf } from '../model/selectors';
 import type { Candidate } from '../scheduler/candidate';
 import type { ClusterContext } from './context';
 
@@ -15,8 +16,15 @@ export function valuesOn({ nodes, pool }: Candidate, key: string): string[] {
   return [...values].filter((value) => value !== undefined);
 }
 
-export function hasNodeMeeting({ nodes, pool }: Candidate, requirement: Requirement): boolean {
-  if (!pool) return nodes.some(({ labels }) => matchesRequirement(requirement, labels));
+export function hasNodeMeeting(
+  { nodes, pool }: Candidate,
+  requirement: Requirement,
+  { view }: ClusterContext,
+): boolean {
+  if (!pool) {
+    const column = view.cluster.columns.label(requirement.key);
+    return nodes.some((node) => acceptsValue(requirement, valueIn(column, node)));
+  }
   const values = pool.labels.get(requirement.key) ?? [];
   return values.some((value) => acceptsValue(requirement, value));
 }

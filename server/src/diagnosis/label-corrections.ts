@@ -31,13 +31,9 @@ const lastPart = (key: string): string => key.slice(key.indexOf('/') + 1);
 
 /** The values that nodes have for a label, and those that pools could give it. */
 export function knownValues(key: string, { view, judgement }: ClusterContext): string[] {
-  const onNodes = view.cluster.memo(nodesByLabel).get(key)?.keys() ?? [];
-  return [
-    ...new Set([
-      ...onNodes,
-      ...judgement.supply.pools.flatMap(({ pool }) => pool.labels.get(key) ?? []),
-    ]),
-  ];
+  const onNodes = view.cluster.memo(nodesByLabel).get(key);
+  const inPools = new Set(judgement.supply.pools.flatMap(({ pool }) => pool.labels.get(key) ?? []));
+  return [...(onNodes?.keys() ?? []), ...[...inPools].filter((value) => !onNodes?.has(value))];
 }
 
 export function knownKeys({ view, judgement }: ClusterContext): Set<string> {
@@ -97,8 +93,10 @@ function valueCorrections(
   const markers = MARKER_VALUES.includes(written.toLowerCase())
     ? values.filter((value) => MARKER_VALUES.includes(value))
     : [];
+  const plainly = (value: string): string => value.toLowerCase().replaceAll('_', '-');
+  const word = plainly(written);
   const sameWord = (value: string): boolean =>
-    value.toLowerCase().replaceAll('_', '-') === written.toLowerCase().replaceAll('_', '-');
+    value.length === word.length && plainly(value) === word;
   return [
     ...values
       .filter(sameWord)

@@ -3,6 +3,7 @@
 import { picksNodes, type FailureOf } from '../constraints/failure';
 import type { Failure } from '../constraints/list';
 import type { LabelFailure } from '../constraints/node-affinity/node-affinity';
+import { once } from '../model/collections';
 import { takesPod, type Candidate } from '../scheduler/candidate';
 import type { Judgement } from '../scheduler/judgement';
 import type { ClusterContext } from './context';
@@ -74,7 +75,7 @@ function diagnose(context: ClusterContext): Diagnosis | undefined {
     hopeless,
     partial: replicas.placed > 0 || outlook === 'partial',
     corrections(failure) {
-      const rankOf = (each: Correction): number => (leadsTo(nearest, failure, each) ? 0 : 1);
+      const rankOf = once((each: Correction) => (leadsTo(nearest, failure, each, context) ? 0 : 1));
       return correctionsOf(failure, context).toSorted((a, b) => rankOf(a) - rankOf(b));
     },
   };

@@ -2,23 +2,23 @@
 import type { Failure } from '../constraints/list';
 import type { LabelFailure } from '../constraints/node-affinity/node-affinity';
 import { entryIn, once } from '../model/collections';
+import type { Requirement } from '../model/objects';
 import type { Candidate } from '../scheduler/candidate';
 import { hasNodeMeeting } from './candidate-facts';
 import type { ClusterContext } from './context';
 import { correctionsFor, type Correction } from './label-corrections';
 import { nearToleration } from './near-tolerations';
 
-type CorrectionsByFailure = (failure: LabelFailure) => Correction[];
-
-const knownCorrections = new WeakMap<ClusterContext, CorrectionsByFailure>();
+/** By requirement, since each pool fails one with a failure of its own. */
+const knownCorrections = new WeakMap<ClusterContext, (requirement: Requirement) => Correction[]>();
 
 /** What the failed requirement was probably meant to say, likeliest first. */
 export function correctionsOf(failure: LabelFailure, context: ClusterContext): Correction[] {
   if (failure.from === 'matchFields' || failure.from === 'emptyTerm') return [];
   const lookUp = entryIn(knownCorrections, context, () =>
-    once(({ requirement }: LabelFailure) => correctionsFor(requirement, context)),
+    once((requirement: Requirement) => correctionsFor(requirement, context)),
   );
-  return lookUp(failure);
+  return lookUp(failure.requirement);
 }
 
 /** Whether the corrected requirement would pick some of the candidate's nodes. */
@@ -26,10 +26,11 @@ export function leadsTo(
   candidate: Candidate,
   { requirement }: LabelFailure,
   { key, value }: Correction,
+  context: ClusterContext,
 ): boolean {
   const renamed = { ...requirement, key };
   const corrected = value === undefined ? renamed : { key, operator: 'In', values: [value] };
-  return hasNodeMeeting(candidate, corrected);
+  return hasNodeMeeting(candidate, corrected, context);
 }
 
 /** 0 if the likeliest correction leads to these nodes, 1 if the next does, and nothing if none. */
@@ -41,6 +42,8 @@ export function slipRank(
   if (failure.kind === 'taint') return nearToleration(failure.taint, context) ? 0 : undefined;
   if (failure.kind !== 'label') return undefined;
   const corrections = correctionsOf(failure, context);
-  const rank = corrections.findIndex((correction) => leadsTo(candidate, failure, correction));
+  const rank = corrections.findIndex((correction) =>
+    leadsTo(candidate, failure, correction, context),
+  );
   return rank < 0 ? undefined : rank;
 }

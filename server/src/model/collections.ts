@@ -1,6 +1,6 @@
 /** The key's value, which is made first if there is none. */
 export function entryIn<K, V>(
-  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  map: { get(key: K): V | undefined; set(key: K, value: NoInfer<V>): unknown },
   key: K,
   make: () => NoInfer<V>,
 ): V {
@@ -20,6 +20,15 @@ export function once<K, V>(compute: (key: K) => V): (key: K) => V {
     const answer = compute(key);
     answers.set(key, answer);
     return answer;
+  };
+}
+
+/** Works the value out when it is first asked for. */
+export function lazily<T>(compute: () => T): () => T {
+  let known: { value: T } | undefined;
+  return () => {
+    known ??= { value: compute() };
+    return known.value;
   };
 }
 
@@ -85,4 +94,12 @@ export function largestWhere(
     else high = middle - 1;
   }
   return low * step;
+}
+
+/** By a text that is worked out once for each item. */
+export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
+  return [...items]
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1))
+    .map(({ item }) => item);
 }

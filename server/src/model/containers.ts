@@ -2,8 +2,10 @@ import type { Container, ContainerPort, PodSpec } from './objects';
 import { isSidecar } from './requests';
 import type { FieldPath } from './workload';
 
+const LISTS = ['containers', 'initContainers'] as const;
+
 export function containersOf(spec: PodSpec): { container: Container; path: FieldPath }[] {
-  return (['containers', 'initContainers'] as const).flatMap((list) =>
+  return LISTS.flatMap((list) =>
     (spec[list] ?? []).map((container, index) => ({ container, path: ['spec', list, index] })),
   );
 }
@@ -18,10 +20,14 @@ export function mapContainers(spec: PodSpec, change: (container: Container) => C
 
 /** The ports that the pod holds on its node: those of its containers and sidecars. */
 export function hostPortsOf(spec: PodSpec): { port: ContainerPort; path: FieldPath }[] {
-  return containersOf(spec)
-    .filter(({ container, path }) => path[1] === 'containers' || isSidecar(container))
-    .flatMap(({ container: { ports = [] }, path }) =>
-      ports.map((port, index) => ({ port, path: [...path, 'ports', index] })),
-    )
-    .filter(({ port }) => (port.hostPort ?? 0) > 0);
+  const held: { port: ContainerPort; path: FieldPath }[] = [];
+  for (const list of LISTS) {
+    for (const [position, container] of spec[list]?.entries() ?? []) {
+      if (!container.ports || (list === 'initContainers' && !isSidecar(container))) continue;
+      for (const [index, port] of container.ports.entries())
+        if ((port.hostPort ?? 0) > 0)
+          held.push({ port, path: ['spec', list, position, 'ports', index] });
+    }
+  }
+  return held;
 }

@@ -19,7 +19,7 @@ const LONGEST_TEXT = 256;
 
 /** A cluster's pods use the same few quantities over and over. */
 const remembered = new Map<string, bigint>();
-const MOST_REMEMBERED = 1000;
+const MOST_REMEMBERED = 20_000;
 
 const divideUp = (value: bigint, by: bigint): bigint => (value + by - 1n) / by;
 

@@ -42,17 +42,20 @@ export function containerTotals(spec: PodSpec, side: keyof ResourceRequirements)
 /** The pod's requests or limits, with pod-level resources and overhead. */
 export function podTotals(spec: PodSpec, side: keyof ResourceRequirements): Millis {
   const total = containerTotals(spec, side);
-  for (const [name, value] of Object.entries(spec.resources?.[side] ?? {})) {
-    if (isPodLevelResource(name)) total.set(name, millisOf(value));
-  }
-  const overhead = Object.entries(spec.overhead ?? {}).filter(
+  const own = spec.resources?.[side];
+  for (const name in own) if (isPodLevelResource(name)) total.set(name, millisOf(own[name]));
+  if (!spec.overhead) return total;
+  const overhead = Object.entries(spec.overhead).filter(
     ([name]) => side === 'requests' || total.get(name),
   );
   return add(total, Object.fromEntries(overhead));
 }
 
-const toAmounts = (millis: Millis): Map<string, number> =>
-  new Map([...millis].map(([name, value]) => [name, toAmount(name, value)]));
+function toAmounts(millis: Millis): Map<string, number> {
+  const amounts = new Map<string, number>();
+  for (const [name, value] of millis) amounts.set(name, toAmount(name, value));
+  return amounts;
+}
 
 export const amountsOf = (list: ResourceList | undefined): Amounts =>
   toAmounts(add(new Map(), list));

@@ -89,7 +89,7 @@ function explain(
     return { message: isMissing ? `No node is named ${values[0]}.` : `${rulesOut}.` };
   }
   const [meeting] = diagnosis.among
-    .filter((candidate) => hasNodeMeeting(candidate, requirement))
+    .filter((candidate) => hasNodeMeeting(candidate, requirement, context))
     .sort((a, b) => a.failures.length - b.failures.length);
   if (meeting) {
     const matches = `${subjectOf(meeting)} ${verb(meeting, 'matches', 'match')} ${wanted}`;

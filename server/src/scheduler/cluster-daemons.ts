@@ -78,7 +78,7 @@ function shownBy(groups: readonly PodGroup[], cluster: Cluster): Daemon | undefi
 
 function findRunning(cluster: Cluster): Daemon[] {
   const sizeOf = (group: PodGroup): number => cluster.pods.podsOf(group).size;
-  const groups = [...cluster.pods].filter(({ isDaemon, terminating }) => isDaemon && !terminating);
+  const groups = cluster.pods.daemons.filter(({ terminating }) => !terminating);
   const podsByOwner = groupBy(
     groups.sort((a, b) => sizeOf(b) - sizeOf(a)),
     (group) => keyOf({ namespace: group.namespace, name: ownerOf(group)?.name ?? '' }),

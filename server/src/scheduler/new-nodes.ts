@@ -47,6 +47,7 @@ function answersFor(whole: LabelSpace, prepared: PreparedPod): Answer[] {
   const { checks, capacityOf } = prepared;
   let byLabels = anyNewNode(whole);
   for (const check of checks) {
+    if (check.onNewNode === anyNewNode) continue;
     byLabels = byLabels.flatMap((earlier) =>
       check.onNewNode(earlier.space, capacityOf).map((later) => followedBy(earlier, later)),
     );
@@ -63,12 +64,12 @@ function answersFor(whole: LabelSpace, prepared: PreparedPod): Answer[] {
 
 /** The pool's labels, also under the other names by which the pod asks for them. */
 function labelsOf(space: LabelSpace, pod: AdmittedPod): Pick<Pool, 'labels' | 'openLabels'> {
-  const labels = new Map(space.listed);
+  let labels = space.listed;
   const openLabels = new Set<string>();
   for (const key of labelRequirementsOf(pod).map(({ requirement }) => requirement.key)) {
     const values = space.listed.get(space.keyOf(key));
-    if (values) labels.set(key, values);
-    else if (!space.range(key).values) openLabels.add(key);
+    if (values && !labels.has(key)) labels = new Map(labels).set(key, values);
+    if (!values && !space.range(key).values) openLabels.add(key);
   }
   return { labels, openLabels };
 }

@@ -138,7 +138,7 @@ export class Preemptor {
 
   private namesOn(node: NodeInfo, group: PodGroup): string[] {
     const pods = this.simulation.cluster.pods.podsOf(group);
-    if (pods.size >= LEAST_PODS_INDEXED || this.residents.size > NODES_COMPARED)
+    if (pods.size >= LEAST_PODS_INDEXED || (pods.size > 1 && this.residents.size > NODES_COMPARED))
       return (this.podsByNode(group).get(node.name) ?? []).map(([name]) => name);
     const names: string[] = [];
     pods.forEach((nodeName, name) => {

@@ -3,7 +3,8 @@ import type { NodeInfo } from '../cluster/nodes';
 import type { ClusterView } from '../cluster/view';
 import { maySuitAnotherReplica } from '../constraints/list';
 import { podAffinity } from '../constraints/pod-affinity/affinity';
-import { resolveClaims, type ClaimFailure, type Claims } from '../constraints/volumes/claims';
+import type { ClaimFailure, Claims } from '../constraints/volumes/claims';
+import { ReplicaClaims } from '../constraints/volumes/replica-claims';
 import type { Candidate } from './candidate';
 import type { Preemptor } from './preemption';
 import type { Simulation } from './simulation';
@@ -62,28 +63,31 @@ export function placeReplicas(
   const { simulation } = preemptor;
   const { workload } = simulation;
   const nodes = [...kept];
+  let inUse: Claims | undefined;
+  let hasFailed = false;
   const place = ({ ownClaims }: Replica): boolean => {
-    if (ownClaims) simulation.useClaims(ownClaims.claims);
-    if (ownClaims?.failures.length) return false;
-    const node = preemptor.place(usable);
+    // Nothing has changed since a replica with these very claims found no node.
+    if (ownClaims === inUse && hasFailed) return false;
+    if (ownClaims && ownClaims !== inUse) simulation.useClaims(ownClaims.claims);
+    inUse = ownClaims;
+    const node = ownClaims?.failures.length ? undefined : preemptor.place(usable);
+    hasFailed = !node;
     if (node) nodes.push(node);
-    return node !== undefined;
+    return !hasFailed;
   };
-
   const hasOwnClaims = Boolean(workload.claimTemplates?.length);
+  const claims = hasOwnClaims ? new ReplicaClaims(workload, view) : undefined;
   // Without claims of their own the rest would fail alike, and an ordered set does not create them.
   const goesOn = hasOwnClaims && workload.podManagementPolicy === 'Parallel';
   const mostWaiting = goesOn ? MOST_WAITING : 1;
   const created = Math.min(workload.replicas, most);
   let waiting: Replica[] = [];
-  let ownClaims: Claims | undefined;
   for (
     let position = kept.length;
     position < created && waiting.length < mostWaiting;
     position += 1
   ) {
-    if (hasOwnClaims) ownClaims = resolveClaims(workload, position, view, ownClaims?.made);
-    const replica = { position, ownClaims };
+    const replica = { position, ownClaims: claims?.like(position) };
     if (!place(replica)) waiting.push(replica);
   }
   // One whose volume is in a crowded zone may fit once the others have evened out the spread.
@@ -92,8 +96,9 @@ export function placeReplicas(
   const placement = { wanted: workload.replicas, nodes };
   const [first] = waiting;
   if (!first) return placement;
-  const claimFailures = first.ownClaims?.failures;
-  if (first.ownClaims) simulation.useClaims(first.ownClaims.claims);
+  const ofFirst = first.ownClaims && claims?.named(first.position, first.ownClaims);
+  const claimFailures = ofFirst?.failures;
+  if (ofFirst) simulation.useClaims(ofFirst.claims);
   // With no replica placed, the nodes fail it as they failed the first pod.
   if (nodes.length === 0) return { ...placement, claimFailures };
   const leftOverHasOtherClaims = hasOwnClaims && first.position > 0;

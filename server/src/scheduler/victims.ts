@@ -1,9 +1,9 @@
 // Which pods kube-scheduler would evict from one node, and which of several nodes it would pick.
 import type { Cluster } from '../cluster/cluster';
 import type { NodeInfo } from '../cluster/nodes';
-import type { PodGroup } from '../cluster/pod-group';
+import { oncePerMetadata, type PodGroup } from '../cluster/pod-group';
 import { behavesSo } from '../cluster/version';
-import { addToCount, groupBy, leastOf, once, sumOf } from '../model/collections';
+import { addToCount, groupBy, lazily, leastOf, once, sumOf } from '../model/collections';
 import type { PodDisruptionBudget } from '../model/scaling-objects';
 import { matchesSelector, requirementsOf } from '../model/selectors';
 import { disruptionsAllowed } from './drain/budgets';
@@ -32,20 +32,21 @@ export const mostImportantFirst = (a: Resident, b: Resident): number =>
 
 /** What is left of the disruption budgets as pods are evicted. */
 export class BudgetLedger {
-  private byNamespace: Map<string, PodDisruptionBudget[]> | undefined;
+  private readonly byNamespace = lazily(() =>
+    groupBy(
+      this.cluster.list('PodDisruptionBudget'),
+      ({ metadata }) => metadata.namespace ?? 'default',
+    ),
+  );
   private readonly spent = new Map<PodDisruptionBudget, number>();
   private readonly allowed = once((budget: PodDisruptionBudget) =>
     disruptionsAllowed(budget, this.cluster),
   );
-  private readonly over = once(({ namespace, labels }: PodGroup) => {
-    this.byNamespace ??= groupBy(
-      this.cluster.list('PodDisruptionBudget'),
-      ({ metadata }) => metadata.namespace ?? 'default',
-    );
+  private readonly over = oncePerMetadata(({ namespace, labels }) => {
     const takesEmpty = behavesSo(this.cluster, 'emptyBudgetSelectorCoversAll');
     // Unlike a drain, preemption before that release also guards no pod without labels.
     if (!takesEmpty && Object.keys(labels).length === 0) return [];
-    return (this.byNamespace.get(namespace) ?? []).filter(
+    return (this.byNamespace().get(namespace) ?? []).filter(
       ({ spec: { selector } = {} }) =>
         selector &&
         (takesEmpty || requirementsOf(selector).length > 0) &&
@@ -58,6 +59,7 @@ export class BudgetLedger {
   /** The pods that would break a budget if all went, in this order. */
   brokenBy(pods: readonly Resident[]): Eviction['broken'] {
     const broken: Eviction['broken'] = new Map();
+    if (this.byNamespace().size === 0) return broken;
     const taken = new Map<PodDisruptionBudget, number>();
     for (const pod of pods) {
       for (const budget of this.over(pod.group)) {

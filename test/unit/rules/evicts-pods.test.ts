@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Cluster } from '../../../server/src/cluster/cluster';
-import { loadPodGroup, savedText } from '../../../server/src/io/snapshot/saved-format';
+import { savedText } from '../../../server/src/io/snapshot/saved-format';
+import { loadPodGroup } from '../../../server/src/io/snapshot/saved-pods';
 import { check, clusterOf, expectMarked } from '../../support/marked';
 import { mark, node, object, running, workload } from '../../support/objects';
 

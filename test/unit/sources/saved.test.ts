@@ -65,7 +65,7 @@ test('saving a saved snapshot changes nothing', async () => {
   expect(await saved(await openTexts(first))).toBe(first);
   expect(JSON.parse(first)).toMatchObject({
     format: 'schedlint-snapshot',
-    formatVersion: 1,
+    formatVersion: 2,
     takenAt: VERSION_1.takenAt,
     context: 'test',
   });
@@ -88,7 +88,7 @@ test('one more pod is one more line', async () => {
       await saved(await openTexts(list(node('n'), ...names.map((name) => pod(name, 'n'))))),
     ).split('\n');
   const [before, after] = [await linesWith('a', 'c'), await linesWith('a', 'c', 'b')];
-  expect(after.filter((line) => line !== '        ["b", "n"],')).toEqual(before);
+  expect(after.filter((line) => line !== '  ["b","n"],')).toEqual(before);
   expect(after).toHaveLength(before.length + 1);
 });
 
@@ -119,8 +119,8 @@ test('an empty cluster can be saved and opened', async () => {
 test.each([
   [
     'a newer version',
-    { ...VERSION_1, formatVersion: 2, items: [{ kind: 'PodGroup' }] },
-    /format version 2, which is newer.*Update Schedlint/,
+    { ...VERSION_1, formatVersion: 3, items: [{ kind: 'PodGroup' }] },
+    /format version 3, which is newer.*Update Schedlint/,
   ],
   [
     'a newer version with another layout',

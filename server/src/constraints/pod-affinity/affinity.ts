@@ -1,7 +1,7 @@
 // The pod's required affinity for other pods.
 import type { PodGroup } from '../../cluster/pod-group';
 import type { ClusterView } from '../../cluster/view';
-import { mostOf, once } from '../../model/collections';
+import { lazily, mostOf, once } from '../../model/collections';
 import type { PodAffinityTerm } from '../../model/objects';
 import { podTermPath, requiredPodTerms } from '../../model/pod-terms';
 import { requirementsOf } from '../../model/selectors';
@@ -16,11 +16,18 @@ import {
   type PodToPlace,
 } from '../constraint';
 import { COST } from '../cost';
-import { DomainCounts } from '../domains';
+import { addRunning, DomainCounts } from '../domains';
 import type { FailureFields, IdWith } from '../failure';
 import type { Failure } from '../list';
 import type { UnreadKind } from '../unknown';
-import { describePods, groupsPickedBy, podsMatching, termMatches, type LabelledPod } from './terms';
+import {
+  describePods,
+  groupsPickedBy,
+  podsMatching,
+  queryFor,
+  termMatches,
+  type LabelledPod,
+} from './terms';
 
 export interface PodAffinityFailure extends FailureFields<
   'pod-affinity',
@@ -84,7 +91,8 @@ export function companionsOf({ pod, workload }: PodOfWorkload, view: ClusterView
 function prepare(subject: PodToPlace, view: ClusterView): PodCheck | undefined {
   const { cluster } = view;
   const written = requiredPodTerms(subject.pod.spec, 'podAffinity');
-  if (!written[0]) return undefined;
+  const [firstTerm] = written;
+  if (!firstTerm) return undefined;
   const unread = unreadKindFor(written, view);
   if (unread) return { demands: [], unread, onNode: (_, trail) => trail, onNewNode: anyNewNode };
 
@@ -97,16 +105,19 @@ function prepare(subject: PodToPlace, view: ClusterView): PodCheck | undefined {
   const matchesAll = once((other: LabelledPod) =>
     written.every((term) => termMatches(term, other, view)),
   );
-  const picked = groupsPickedBy(written[0], view).filter(matchesAll);
+  const query = queryFor(written, view);
+  for (const { pods } of terms) addRunning(pods, query, cluster);
+  const picked = lazily(() => groupsPickedBy(firstTerm, view).filter(matchesAll));
   const matchesItself = matchesAll(subject.pod);
   // The first of several pods that attract each other may go anywhere.
   const isFirst = (): boolean => matchesItself && terms.every(({ pods }) => pods.total === 0);
   const hasNoNode = (group: PodGroup): boolean =>
     [...cluster.pods.podsOf(group).values()].includes('');
-  const mayBeJoinedOnNewNode = (): boolean =>
-    picked.length > 0
-      ? picked.some((group) => group.isDaemon || hasNoNode(group))
-      : companionsOf(subject, view).length > 0;
+  const mayBeJoinedOnNewNode = lazily(() =>
+    picked().length > 0
+      ? picked().some((group) => group.isDaemon || hasNoNode(group))
+      : companionsOf(subject, view).length > 0,
+  );
 
   return {
     demands: terms.map(({ term, noPod: { constraint, path } }) => ({
@@ -136,11 +147,11 @@ function prepare(subject: PodToPlace, view: ClusterView): PodCheck | undefined {
     ceilings({ perNode, capacityOf }) {
       // Replicas that seek only each other, and on one node, all follow the first.
       const byNode = terms.find(({ term }) => term.topologyKey === HOSTNAME_LABEL);
-      if (!byNode || !matchesItself || picked.length > 0 || mayBeJoinedOnNewNode()) return [];
+      if (!byNode || !matchesItself || picked().length > 0 || mayBeJoinedOnNewNode()) return [];
       const onExistingNode = mostOf(cluster.nodes, (node) => capacityOf([node]));
       return [{ replicas: Math.max(perNode, onExistingNode), failure: byNode.noPod }];
     },
-    concerns: picked,
+
     count(group, node, count) {
       if (matchesAll(group)) for (const { pods } of terms) pods.add(node, count);
     },

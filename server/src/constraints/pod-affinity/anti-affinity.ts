@@ -1,15 +1,22 @@
 // The pod's own required anti-affinity.
+import { oncePerMetadata } from '../../cluster/pod-group';
 import type { ClusterView } from '../../cluster/view';
-import { once } from '../../model/collections';
 import type { PodAffinityTerm } from '../../model/objects';
 import { podTermPath, requiredPodTerms } from '../../model/pod-terms';
 import { HOSTNAME_LABEL } from '../../model/well-known-labels';
 import type { Ceiling, Constraint, Growth, PodCheck, PodToPlace } from '../constraint';
 import { COST } from '../cost';
-import { countByDomain, DomainCounts, reachOf, unknownDomains } from '../domains';
+import { addRunning, countByDomain, DomainCounts, reachOf, unknownDomains } from '../domains';
 import type { FailureFields, IdWith } from '../failure';
 import { keepApart } from './keep-apart';
-import { describePods, groupsPickedBy, podsMatching, termMatches, type LabelledPod } from './terms';
+import {
+  describePods,
+  groupsPickedBy,
+  podsMatching,
+  queryFor,
+  termMatches,
+  type LabelledPod,
+} from './terms';
 
 export interface AntiAffinityFailure extends FailureFields<
   'anti-affinity',
@@ -49,10 +56,12 @@ function prepare({ pod }: PodToPlace, view: ClusterView): PodCheck | undefined {
     pods: new DomainCounts(view.cluster, term.topologyKey),
   }));
   if (terms.length === 0) return undefined;
-  const matching = once((other: LabelledPod) =>
-    terms.filter(({ term }) => termMatches(term, other, view)),
-  );
-  const betweenReplicas = matching(pod);
+  for (const { term, pods } of terms) addRunning(pods, queryFor([term], view), view.cluster);
+
+  const termsMatching = (other: LabelledPod) =>
+    terms.filter(({ term }) => termMatches(term, other, view));
+  const matching = oncePerMetadata(termsMatching);
+  const betweenReplicas = termsMatching(pod);
   const isOnePerNode = betweenReplicas.some(({ term }) => term.topologyKey === HOSTNAME_LABEL);
   const room = isOnePerNode ? 1 : Infinity;
   const apart = keepApart(terms);
@@ -67,7 +76,7 @@ function prepare({ pod }: PodToPlace, view: ClusterView): PodCheck | undefined {
     roomOn: () => room,
     ceilings: (growth) =>
       betweenReplicas.flatMap(({ failure }) => ceilingOf(failure, growth, view)),
-    concerns: new Set(terms.flatMap(({ term }) => groupsPickedBy(term, view))),
+
     count(group, node, count) {
       for (const { pods } of matching(group)) pods.add(node, count);
     },

@@ -30,19 +30,22 @@ function prepare({ pod }: PodToPlace, view: ClusterView): PodCheck {
   };
   // Pods of one StatefulSet each form a group of their own, so equal terms share a count.
   const byTerm = new Map<string, Separation>();
-  const separationsFrom = once((by: PodGroup) =>
+  const separationsOf = (by: PodGroup): Separation[] =>
     by.antiAffinity
       .filter((term) => runningTermMatches(term, by.namespace, pod, view))
       .map((term) => {
         const key = `${by.namespace} ${term.topologyKey} ${describePods(term)}`;
         return entryIn(byTerm, key, () => separate(by, term));
-      }),
-  );
+      });
+  const knownIn = once((_namespace: string) => new Map<object, Separation[]>());
+  const separationsFrom = (by: PodGroup): Separation[] =>
+    entryIn(knownIn(by.namespace), by.antiAffinity, () => separationsOf(by));
   return {
     demands: [{ id: ID, label: "other pods' anti-affinity", path: PATH }],
     ...keepApart(separations),
     concerns: view.cluster.pods.mayRepel(pod.labels),
     count(group, node, count) {
+      if (group.antiAffinity.length === 0) return;
       for (const { pods } of separationsFrom(group)) pods.add(node, count);
     },
   };

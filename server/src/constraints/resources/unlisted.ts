@@ -1,5 +1,6 @@
 // A resource that no node lists may still be one that the scheduler was told to leave to an extender.
 import type { Cluster } from '../../cluster/cluster';
+import type { NodeInfo } from '../../cluster/nodes';
 import type { PodGroup } from '../../cluster/pod-group';
 import type { ClusterView } from '../../cluster/view';
 import { behavesSo } from '../../cluster/version';
@@ -36,14 +37,15 @@ export function whyMayBeServed(resource: string, view: ClusterView): string | un
     return undefined;
   const cluster = view.cluster.memo(original);
   if (cluster.memo(listedResources).has(resource)) return undefined;
-  const groups = [...cluster.pods];
-  const runs = (group: PodGroup): boolean =>
-    !group.terminating &&
-    [...cluster.pods.podsOf(group).values()].some((node) => cluster.node(node));
+  const holdsIt = ({ name }: NodeInfo): boolean =>
+    cluster.pods.requestedOn(name, resource) > 0 &&
+    [...cluster.pods.groupsOn(name).keys()].some(
+      ({ terminating, requests }) => !terminating && requests.get(resource),
+    );
   const unlisted = `No node lists ${resource}, but`;
-  if (groups.some((group) => group.requests.get(resource) && runs(group)))
+  if (cluster.nodes.some(holdsIt))
     return `${unlisted} running pods hold it, so something other than the nodes hands it out.`;
-  const extender = SHARE_OF_A_DEVICE.test(resource) && groups.find(showsExtender);
+  const extender = SHARE_OF_A_DEVICE.test(resource) && [...cluster.pods].find(showsExtender);
   if (extender)
     return `${unlisted} pods in namespace ${extender.namespace} show a scheduler extender that may hand it out.`;
   if (mayHaveUnreadClass(resource, view))

@@ -2,7 +2,7 @@
 import type { Cluster } from '../../cluster/cluster';
 import type { LabelSpace } from '../../cluster/new-nodes/label-space';
 import type { NodeInfo } from '../../cluster/nodes';
-import type { PodGroup } from '../../cluster/pod-group';
+import { oncePerMetadata, type PodGroup } from '../../cluster/pod-group';
 import { behavesSo } from '../../cluster/version';
 import type { ClusterView } from '../../cluster/view';
 import { leastOf, once } from '../../model/collections';
@@ -12,6 +12,7 @@ import { toleratedBy } from '../../model/taints';
 import { HOSTNAME_LABEL } from '../../model/well-known-labels';
 import type { AdmittedPod, CapacityOf, Constraint, PodCheck, PodToPlace } from '../constraint';
 import { COST } from '../cost';
+import { addRunning } from '../domains';
 import type { FailureFields, IdWith } from '../failure';
 import type { Failure } from '../list';
 import { selectionBy } from '../node-affinity/node-affinity';
@@ -115,7 +116,11 @@ function prepare(subject: PodToPlace, { cluster }: ClusterView): PodCheck | unde
   const spreads = hardSpreadsOf(subject, cluster);
   if (spreads.length === 0) return undefined;
   includeNodes(spreads, pod, cluster);
-  const counting = once(({ namespace, terminating, labels }: PodGroup) => {
+  for (const { counts, counted: selector } of spreads) {
+    const query = selector && { selector, namespaces: [pod.namespace], skipsTerminating: true };
+    addRunning(counts, query, cluster);
+  }
+  const counting = oncePerMetadata(({ namespace, terminating, labels }) => {
     if (namespace !== pod.namespace || terminating) return [];
     return spreads.filter(({ counted }) => matchesSelector(counted, labels));
   });
@@ -151,7 +156,7 @@ function prepare(subject: PodToPlace, { cluster }: ClusterView): PodCheck | unde
       amongReplicas.flatMap((hard) =>
         spreadCeiling(hard.skewed, hard.counts, countedBy(hard), growth, cluster),
       ),
-    concerns: new Set(spreads.flatMap(countedBy)),
+
     count(group, node, pods) {
       for (const { counts } of counting(group)) counts.add(node, pods);
     },

@@ -1,4 +1,6 @@
 // The existing volumes that an unbound claim could take.
+import { LRUCache } from 'lru-cache';
+import type { Cluster } from '../../cluster/cluster';
 import type { ClusterView } from '../../cluster/view';
 import { entryIn, groupBy } from '../../model/collections';
 import type { PersistentVolume, PersistentVolumeClaim } from '../../model/objects';
@@ -21,23 +23,34 @@ export function offersModes(volume: PersistentVolume, claim: PersistentVolumeCla
 
 interface VolumeSearch {
   byClass: Map<string, PersistentVolume[]>;
-  reserved: PersistentVolume[];
-  found: Map<string, PersistentVolume[]>;
+  /** By the namespace of the claim that each is kept for. */
+  reserved: Map<string | undefined, PersistentVolume[]>;
+  found: LRUCache<string, PersistentVolume[]>;
 }
 
-// Every replica of a StatefulSet asks the same of volumes that may number thousands.
+const MOST_SEARCHES = 32;
+
+const searchAmong = (volumes: readonly PersistentVolume[]): VolumeSearch => ({
+  byClass: groupBy(volumes, (volume) => writtenClassOf(volume) ?? ''),
+  reserved: groupBy(volumes, ({ spec }) => spec?.claimRef?.namespace),
+  found: new LRUCache({ max: MOST_SEARCHES }),
+});
+
+const searchOfCluster = (cluster: Cluster): VolumeSearch =>
+  searchAmong(cluster.listIn('PersistentVolume', ''));
+
+// Every replica and every keystroke asks the same of volumes that may number thousands.
 const searches = new WeakMap<ClusterView, VolumeSearch>();
 
 function searchIn(view: ClusterView): VolumeSearch {
-  return entryIn(searches, view, () => {
-    const all = view.list('PersistentVolume');
-    return {
-      byClass: groupBy(all, (volume) => writtenClassOf(volume) ?? ''),
-      reserved: all.filter(({ spec }) => spec?.claimRef?.namespace === view.namespace),
-      found: new Map(),
-    };
-  });
+  if (view.declared.objects('PersistentVolume').length === 0)
+    return view.cluster.memo(searchOfCluster);
+  return entryIn(searches, view, () => searchAmong(view.list('PersistentVolume')));
 }
+
+/** Those that are kept for a claim of the view's namespace. */
+export const reservedVolumes = (view: ClusterView): readonly PersistentVolume[] =>
+  searchIn(view).reserved.get(view.namespace) ?? [];
 
 export const volumesOfClass = (className: string, view: ClusterView): PersistentVolume[] =>
   searchIn(view).byClass.get(className) ?? [];
@@ -49,7 +62,7 @@ export function freeVolumesFor(
   view: ClusterView,
   isRepeated: boolean,
 ): PersistentVolume[] {
-  const { reserved, found } = searchIn(view);
+  const { found } = searchIn(view);
   const { volumeMode = 'Filesystem', selector = {} } = claim.spec ?? {};
   const size = requestOfClaim(claim);
   const suits = (volume: PersistentVolume): boolean =>
@@ -57,7 +70,7 @@ export function freeVolumesFor(
     (writtenClassOf(volume) ?? '') === className &&
     (volume.spec?.volumeMode ?? 'Filesystem') === volumeMode &&
     capacityOfVolume(volume) >= size;
-  const own = reserved.find(
+  const own = reservedVolumes(view).find(
     (volume) => volume.spec?.claimRef?.name === claim.metadata.name && suits(volume),
   );
   if (own && !isRepeated) return [own];

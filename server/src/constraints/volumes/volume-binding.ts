@@ -1,9 +1,10 @@
 import { spaceOf, type LabelSpace } from '../../cluster/new-nodes/label-space';
 import type { NodeInfo } from '../../cluster/nodes';
-import { entryIn } from '../../model/collections';
+import { entryIn, groupBy } from '../../model/collections';
 import type { NodeSelectorTerm, PersistentVolume, Requirement } from '../../model/objects';
 import { matchesNodeTerm } from '../../model/selectors';
 import { formatMillis } from '../../model/quantity';
+import { HOSTNAME_LABEL } from '../../model/well-known-labels';
 import type { NewNodeAnswer } from '../constraint';
 import type { Trail } from '../failure';
 import type { Claim } from './claims';
@@ -63,6 +64,19 @@ function narrowByTerm(space: LabelSpace, term: NodeSelectorTerm): LabelSpace | u
   }
   return narrowed;
 }
+
+const namesHost = ({ matchExpressions = [] }: NodeSelectorTerm): boolean =>
+  matchExpressions.some(
+    (each) => each.key === HOSTNAME_LABEL && each.operator === 'In' && tiesToNodes(each),
+  );
+
+/** The volumes that a new node might reach, grouped by where they are. There may be a local one on every node. */
+function placesOf(volumes: Claim['free']): PersistentVolume[][] {
+  const open = volumes.filter((volume) => !termsOf(volume)?.every(namesHost));
+  return [...groupBy(open, (volume) => JSON.stringify(termsOf(volume))).values()];
+}
+
+const placesForNewNodes = new WeakMap<Claim['free'], PersistentVolume[][]>();
 
 /** Narrows a new node by the first of the terms that it can meet. */
 function meetAny(
@@ -142,8 +156,7 @@ export class VolumeBinding {
       answer = meetAny(answer, [{ matchExpressions: inZones }], wrongZone);
     }
     for (const { claim, failure } of this.unbound) {
-      const free = claim.free.filter((volume) => !this.taken.has(volume));
-      const ofFree = free.flatMap((volume) => termsOf(volume) ?? [ANY_NODE]);
+      const ofFree = this.termsOfFree(claim);
       const ofNew = claim.provisionIn?.length === 0 ? [ANY_NODE] : claim.provisionIn;
       answer = meetAny(answer, [...ofFree, ...(ofNew ?? [])], failure);
     }
@@ -185,6 +198,15 @@ export class VolumeBinding {
       free: entryIn(indexes, claim.free, () => new VolumeIndex(claim.free)),
       chosen: undefined,
     });
+  }
+
+  /** The first stays even if no new node can meet it, since it says what a pool would need. */
+  private termsOfFree({ free }: Claim): NodeSelectorTerm[] {
+    const isLeft = (volume: PersistentVolume): boolean => !this.taken.has(volume);
+    const first = free.find(isLeft);
+    const places = entryIn(placesForNewNodes, free, () => placesOf(free));
+    const left = places.flatMap((alike) => alike.find(isLeft) ?? []);
+    return (first ? [first, ...left] : []).flatMap((volume) => termsOf(volume) ?? [ANY_NODE]);
   }
 
   /** Smaller claims choose first, and no two take the same volume. */

@@ -26,12 +26,18 @@ export class VolumeIndex {
   /** Each list holds rising positions in `volumes`. */
   private readonly anywhere: number[] = [];
   private readonly byLabel: { key: string; byValue: Map<string, number[]> }[] = [];
+  /** The positions of the volumes that ask for more than the label under which they are filed. */
+  private readonly demanding = new Set<number>();
+  /** By `NodeInfo.index`. */
+  private readonly listsByNode: ({ node: NodeInfo; lists: number[][] } | undefined)[] = [];
 
   /** `volumes` are in order of preference. */
   constructor(private readonly volumes: readonly PersistentVolume[]) {
     for (const [position, volume] of volumes.entries()) {
       for (const { matchExpressions } of termsOf(volume) ?? [{}]) {
         const needed = matchExpressions?.find(({ operator }) => operator === 'In');
+        if (!needed || matchExpressions?.length !== 1 || needed.values?.includes(''))
+          this.demanding.add(position);
         if (!needed) this.anywhere.push(position);
         else
           for (const value of needed.values ?? NONE) this.listFor(needed.key, value).push(position);
@@ -44,23 +50,32 @@ export class VolumeIndex {
     node: NodeInfo,
     isTaken: (volume: PersistentVolume) => boolean,
   ): PersistentVolume | undefined {
-    let best = this.firstIn(this.anywhere, node, isTaken);
-    for (const { key, byValue } of this.byLabel)
-      best = Math.min(
-        best,
-        this.firstIn(byValue.get(labelOf(node.labels, key) ?? ''), node, isTaken),
-      );
+    let best = this.volumes.length;
+    for (const positions of this.listsOf(node))
+      best = Math.min(best, this.firstIn(positions, node, isTaken));
     return best < this.volumes.length ? this.volumes[best] : undefined;
   }
 
+  private listsOf(node: NodeInfo): number[][] {
+    const known = this.listsByNode[node.index];
+    if (known?.node === node) return known.lists;
+    const labelled = this.byLabel.map(
+      ({ key, byValue }) => byValue.get(labelOf(node.labels, key) ?? '') ?? [],
+    );
+    const lists = [this.anywhere, ...labelled].filter(({ length }) => length > 0);
+    this.listsByNode[node.index] = { node, lists };
+    return lists;
+  }
+
   private firstIn(
-    positions: readonly number[] | undefined,
+    positions: readonly number[],
     node: NodeInfo,
     isTaken: (volume: PersistentVolume) => boolean,
   ): number {
-    for (const position of positions ?? NONE) {
+    for (const position of positions) {
       const volume = this.volumes[position];
-      if (volume && !isTaken(volume) && reaches(volume, node)) return position;
+      if (!volume || isTaken(volume)) continue;
+      if (!this.demanding.has(position) || reaches(volume, node)) return position;
     }
     return this.volumes.length;
   }

@@ -5,15 +5,9 @@ import { isRecord, type Fields } from '../../model/values';
 import { cloudObjects } from './cloud';
 import type { CloudObject } from './cloud-objects';
 import { FileCoverage } from './file-coverage';
+import { isPodGroup, loadPodGroup } from './saved-pods';
 import { cutShort, SnapshotError } from './snapshot-error';
-import {
-  ALL_KINDS,
-  isPodGroup,
-  isSaved,
-  loadHeader,
-  loadPodGroup,
-  type Origin,
-} from './saved-format';
+import { ALL_KINDS, isSaved, loadHeader, type Origin } from './saved-format';
 import type { Sink } from './sink';
 
 const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});

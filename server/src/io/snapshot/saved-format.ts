@@ -2,16 +2,14 @@
 import type { Cluster } from '../../cluster/cluster';
 import { isOwnerKind, KINDS, type ClusterKind } from '../../cluster/kinds';
 import { markLaterKindsUnread } from '../../cluster/later-kinds';
-import type { PodGroup } from '../../cluster/pod-group';
-import type { PodEntry } from '../../cluster/pod-store';
 import { project, projectStrings } from '../../cluster/projection';
+import { sortedBy } from '../../model/collections';
 import { isRecord } from '../../model/values';
-import { SnapshotError } from './snapshot-error';
+import { podGroupTexts } from './saved-pods';
+import { SAVE_AGAIN, SnapshotError } from './snapshot-error';
 
 const FORMAT = 'schedlint-snapshot';
-const FORMAT_VERSION = 1;
-const POD_GROUP = 'PodGroup';
-const SAVE_AGAIN = 'Save it again with: schedlint snapshot --context NAME --output FILE';
+const FORMAT_VERSION = 2;
 
 /** When and where a cluster was read. */
 export interface Origin {
@@ -41,36 +39,13 @@ const isKind = (name: unknown): name is ClusterKind =>
 /** Whether these are the fields of a saved snapshot. Throws if it is one that this release cannot read. */
 export function isSaved({ format, formatVersion }: Record<string, unknown>): boolean {
   if (format !== FORMAT) return false;
-  if (formatVersion === undefined || formatVersion === FORMAT_VERSION) return true;
+  // Version 1 is version 2 without the `varies` of a group of pods.
+  if (formatVersion === undefined || formatVersion === 1 || formatVersion === FORMAT_VERSION)
+    return true;
   if (typeof formatVersion !== 'number' || formatVersion < FORMAT_VERSION)
     throw new SnapshotError('has no valid formatVersion', SAVE_AGAIN);
   const predicate = `has format version ${formatVersion}, which is newer than the version ${FORMAT_VERSION} that this release reads`;
   throw new SnapshotError(predicate, 'Update Schedlint to open it.');
-}
-
-export const isPodGroup = (item: Record<string, unknown>): boolean =>
-  item.kind === POD_GROUP && item.apiVersion === undefined;
-
-export function loadPodGroup(
-  cluster: Cluster,
-  { metadata, spec, pods }: Record<string, unknown>,
-): void {
-  const isPlacement = (pod: unknown): pod is [string, string] =>
-    Array.isArray(pod) && typeof pod[0] === 'string' && typeof pod[1] === 'string';
-  if (!isRecord(metadata) || !isRecord(spec) || !Array.isArray(pods) || !pods.every(isPlacement))
-    throw new SnapshotError('has a damaged group of pods', SAVE_AGAIN);
-  // A DaemonSet's pod keeps fewer fields once it has a node, so each sort needs a sample of its own.
-  for (const placements of [pods.filter(([, node]) => node), pods.filter(([, node]) => !node)]) {
-    const [first] = placements;
-    if (first)
-      cluster.upsertPods(
-        {
-          metadata: { ...metadata, name: first[0] },
-          spec: { ...spec, nodeName: first[1] || undefined },
-        },
-        placements,
-      );
-  }
 }
 
 /** Marks what the snapshot says was read, and returns where it came from. */
@@ -116,23 +91,6 @@ function headerOf({ coverage }: Cluster, origin: Origin, kinds: ClusterKind[]): 
   };
 }
 
-function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
-  return [...items]
-    .map((item) => ({ item, key: keyOf(item) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ item }) => item);
-}
-
-const indented = (value: object): string =>
-  `    ${JSON.stringify(value, undefined, 2).replaceAll('\n', '\n    ')}`;
-
-function podGroupText({ pattern }: PodGroup, pods: PodEntry[]): string {
-  const lines = sortedBy(pods, ([name]) => name).map(
-    (pod) => `        [${pod.map((part) => JSON.stringify(part)).join(', ')}]`,
-  );
-  return `${indented({ kind: POD_GROUP, ...pattern }).replace(/\n *\}$/, '')},\n      "pods": [\n${lines.join(',\n')}\n      ]\n    }`;
-}
-
 /** The file's text in pieces. The cluster is looked at once, before the first, so it may change while they are written. */
 export function* savedText(cluster: Cluster, origin: Origin, withPods: boolean): Generator<string> {
   const kinds = ALL_KINDS.filter((kind) => withPods || (kind !== 'Pod' && !isOwnerKind(kind)));
@@ -146,15 +104,12 @@ export function* savedText(cluster: Cluster, origin: Origin, withPods: boolean):
         ({ metadata }) => `${metadata.namespace ?? ''} ${metadata.name}`,
       ),
     );
-  const groups = sortedBy(
-    withPods ? cluster.pods : [],
-    ({ namespace, pattern }) => `${namespace} ${JSON.stringify(pattern)}`,
-  ).map((group) => ({ group, pods: cluster.pods.entriesOf(group) }));
+  const groups = withPods ? podGroupTexts(cluster) : [];
 
   yield `${header.slice(0, -2)},\n  "items": [`;
   let count = 0;
   const separator = (): string => (count++ > 0 ? ',\n' : '\n');
-  for (const object of objects) yield separator() + indented(object);
-  for (const { group, pods } of groups) yield separator() + podGroupText(group, pods);
+  for (const object of objects) yield separator() + JSON.stringify(object);
+  for (const textOf of groups) yield separator() + textOf();
   yield '\n  ]\n}\n';
 }

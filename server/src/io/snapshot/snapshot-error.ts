@@ -1,5 +1,7 @@
 // Why a snapshot is not read, and the limits past which it is not.
 
+export const SAVE_AGAIN = 'Save it again with: schedlint snapshot --context NAME --output FILE';
+
 export const LIMITS = {
   /** Characters in one object. A list may have any length. */
   objectSize: 16 * 2 ** 20,

@@ -2,7 +2,7 @@
 import { ownerOf, templateBehind } from '../../cluster/owners';
 import type { PodGroup } from '../../cluster/pod-group';
 import type { ClusterView } from '../../cluster/view';
-import { firstOfEach } from '../../model/collections';
+import { firstOfEach, once } from '../../model/collections';
 import { containersOf } from '../../model/containers';
 import type { Container, PodSpec, ResourceList, Toleration } from '../../model/objects';
 import type { PodAdditions } from '../../model/pod-additions';
@@ -82,8 +82,11 @@ class RunningPods {
     private readonly own: readonly PodGroup[],
     private readonly view: ClusterView,
   ) {
-    this.samples = firstOfEach(own, ({ pattern }) =>
-      JSON.stringify([pattern.metadata.ownerReferences, pattern.spec.tolerations]),
+    const textOf = once((part: object | undefined) => JSON.stringify(part ?? []));
+    this.samples = firstOfEach(
+      own,
+      ({ pattern: { metadata, spec } }) =>
+        textOf(metadata.ownerReferences) + textOf(spec.tolerations),
     );
   }
 
