@@ -21,6 +21,8 @@ await Promise.all([
     },
     format: 'esm',
     splitting: true,
+    // Its build for Node looks at the environment for every token, which is a third of its time.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     outdir: 'dist',
     outExtension: { '.js': '.mjs' },
     banner: {

@@ -79,6 +79,13 @@ export class PodStore implements Iterable<PodGroup> {
     return own instanceof Map ? own : new Map<string, string>().set(own.name, own.node);
   }
 
+  /** A quick way to the name, which works for most groups of one pod. */
+  onlyPodOf(group: PodGroup): string | undefined {
+    const own = this.members.get(group);
+    if (!own) return this.parent?.onlyPodOf(group);
+    return own instanceof Map ? undefined : own.name;
+  }
+
   groupOf(pod: string, namespace: string): PodGroup | undefined {
     const own = this.groupsByPod.get(namespace)?.get(pod);
     const group = own ?? this.parent?.groupOf(pod, namespace);

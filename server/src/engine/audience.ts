@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { FileUsers, FindUsers } from '../features/side-effects';
 import { nameSeenFrom } from '../io/files';
-import { entryIn, firstOfEach } from '../model/collections';
+import { entryIn, firstOfEach, once } from '../model/collections';
 import { jobKey, type Job } from '../sources/unit';
 import { Analysis } from './analysis';
 import { Check, type CheckOptions, type SharedParts } from './check';
@@ -26,8 +26,10 @@ function nameOf({ unit, target }: Job, own: Job): string {
 
 /** It judges each job once, so keep one only for as long as no file changes. */
 export class Audience {
+  private readonly jobsFor = once((file: string) => this.shared.project.jobsFor(file));
   private readonly rendered = new Map<string, Promise<Analysis>>();
   /** A text is judged as the asking analysis has it, which may be one piece of a long file. */
+
   private readonly parsed = new WeakMap<Analysis, Map<string, Promise<Analysis>>>();
 
   constructor(
@@ -43,7 +45,7 @@ export class Audience {
   private async usersOf(files: string[], own: Job, asking: Analysis): Promise<FileUsers> {
     // A pipe or a document that was never saved feeds nothing else.
     const onDisk = files.filter((file) => path.isAbsolute(file));
-    const jobsByFile = await Promise.all(onDisk.map((file) => this.shared.project.jobsFor(file)));
+    const jobsByFile = await Promise.all(onDisk.map((file) => this.jobsFor(file)));
     const ownKey = jobKey(own);
     const jobs = firstOfEach(jobsByFile.flat(), jobKey).filter((job) => jobKey(job) !== ownKey);
     const others = await Promise.all(

@@ -1,4 +1,5 @@
 // Answers `initialize` before loading anything else, then hands every message to the session.
+import { setFlagsFromString } from 'node:v8';
 import {
   CodeActionKind,
   createConnection,
@@ -32,6 +33,8 @@ const CAPABILITIES: ServerCapabilities = {
 
 /** Speaks LSP on stdin and stdout until the client leaves. */
 export function startServer(): void {
+  // By default, garbage may pile up to three times the size of a large cluster before it is collected.
+  setFlagsFromString('--heap-growing-percent=30');
   const connection = createConnection(process.stdin, process.stdout);
   let open: (() => Promise<Session>) | undefined;
   let opening: Promise<Session> | undefined;

@@ -111,8 +111,10 @@ export class Preemptor {
       if (!node) continue;
       const failures = simulation.failuresOn(node);
       if (failures.length === 0) return { node, victims: [], broken: new Map() };
-      if (!failures.every(evictionMayEnd) || !this.fitsWithoutLower(node)) continue;
+      if (!failures.every(evictionMayEnd)) continue;
+      if (!this.residents.has(node) && !this.fitsWithoutLower(node)) continue;
       const eviction = evictionOn(node, this.residentsOf(node), simulation, budgets);
+      if (!eviction) continue;
       found.push(eviction);
       const hasSample = nodes.length > NODES_COMPARED && found.length >= NODES_SAMPLED;
       if (hasSample && eviction.broken.size === 0) break;
@@ -123,8 +125,7 @@ export class Preemptor {
   /** Goes by counts, since most nodes of a large cluster are not worth finding the names for. */
   private fitsWithoutLower(node: NodeInfo): boolean {
     const { simulation } = this;
-    const known = this.residents.get(node);
-    const lower = known?.map(({ group }) => [group, 1] as const) ?? this.lowerGroupsOn(node);
+    const lower = this.lowerGroupsOn(node);
     for (const [group, pods] of lower) simulation.count(group, node, -pods);
     const fits = lower.length > 0 && simulation.accepts(node);
     for (const [group, pods] of lower) simulation.count(group, node, pods);
@@ -137,8 +138,10 @@ export class Preemptor {
   }
 
   private namesOn(node: NodeInfo, group: PodGroup): string[] {
+    const only = this.simulation.cluster.pods.onlyPodOf(group);
+    if (only !== undefined) return [only];
     const pods = this.simulation.cluster.pods.podsOf(group);
-    if (pods.size >= LEAST_PODS_INDEXED || (pods.size > 1 && this.residents.size > NODES_COMPARED))
+    if (pods.size >= LEAST_PODS_INDEXED || this.residents.size > NODES_COMPARED)
       return (this.podsByNode(group).get(node.name) ?? []).map(([name]) => name);
     const names: string[] = [];
     pods.forEach((nodeName, name) => {

@@ -36,6 +36,7 @@ export class Simulation implements PreparedPod {
   readonly cluster: Cluster;
   readonly checks: readonly PodCheck[];
   private readonly checksByConstraint = new Map<Constraint<Failure>, PodCheck>();
+  private readonly counting: readonly PodCheck[];
   private readonly passed = new Trail();
   private nextPosition = 0;
   private knownDaemons: readonly Daemon[] | undefined;
@@ -57,6 +58,7 @@ export class Simulation implements PreparedPod {
       this.checksByConstraint.set(constraint, check);
     }
     this.checks = [...this.checksByConstraint.values()];
+    this.counting = this.checks.filter((check) => 'count' in check);
   }
 
   /** Looked for only when there is a pool. */
@@ -120,7 +122,7 @@ export class Simulation implements PreparedPod {
   };
 
   count(group: PodGroup, node: NodeInfo, pods: number): void {
-    for (const check of this.checks) check.count?.(group, node, pods);
+    for (const check of this.counting) check.count?.(group, node, pods);
   }
 
   useClaims(claims: readonly Claim[]): void {

@@ -76,17 +76,21 @@ export class BudgetLedger {
   }
 }
 
-/** `lower` are the pods that may go, most important first. With all of them gone, the pod must fit. */
+/** `lower` are the pods that may go, most important first. Nothing if the pod does not fit even without them. */
 export function evictionOn(
   node: NodeInfo,
   lower: readonly Resident[],
   simulation: Simulation,
   budgets: BudgetLedger,
-): Eviction {
-  const guarded = budgets.brokenBy(lower);
-  const victims: Resident[] = [];
+): Eviction | undefined {
   // All leave, and come back for as long as the pod still fits: first those that a budget guards.
   for (const { group } of lower) simulation.count(group, node, -1);
+  if (!simulation.accepts(node)) {
+    for (const { group } of lower) simulation.count(group, node, 1);
+    return undefined;
+  }
+  const guarded = budgets.brokenBy(lower);
+  const victims: Resident[] = [];
   for (const pod of [...guarded.keys(), ...lower.filter((each) => !guarded.has(each))]) {
     simulation.count(pod.group, node, 1);
     if (simulation.accepts(node)) continue;

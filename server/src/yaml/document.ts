@@ -113,8 +113,18 @@ function attempt(text: string, masked: string): Tree | Unreadable {
   }
 }
 
+let foreseen: Tree | undefined;
+
+/** Spares the next `parseTree` its work if that is of the same text, as when an edit is made and then tried. */
+export function foresee(tree: Tree): void {
+  foreseen = tree;
+}
+
 /** Reads one YAML document. An unquoted placeholder is read as text. */
 export function parseTree(text: string): Tree | Unreadable {
+  const known = foreseen;
+  foreseen = undefined;
+  if (known?.text === text) return known;
   if (text.length > LIMITS.documentLength)
     return new Unreadable(
       `it is larger than ${LIMITS.documentLength / 2 ** 20} MiB`,

@@ -29,7 +29,9 @@ export function constraintOfRequirement({ from, requirement }: NodeRequirement):
 }
 
 function failureOf(written: NodeRequirement): LabelFailure {
-  return { ...written, kind: 'label', constraint: constraintOfRequirement(written), lasting: true };
+  const { requirement, from, path, addedBy } = written;
+  const constraint = constraintOfRequirement(written);
+  return { kind: 'label', requirement, from, path, addedBy, constraint, lasting: true };
 }
 
 function failuresOfTerm({ path, requirements }: NodeTerm): LabelFailure[] {

@@ -90,9 +90,9 @@ function prepare({ pod, workload }: PodToPlace, view: ClusterView): PodCheck {
           ? Infinity
           : Math.floor(cluster.freeOn(node, resource) / wanted),
       ),
-    count(group, { index }, pods) {
+    count({ requests: held }, { index }, pods) {
       for (const { resource, free } of columns) {
-        free[index] = (free[index] ?? 0) - pods * (group.requests.get(resource) ?? 0);
+        free[index] = (free[index] ?? 0) - pods * (held.get(resource) ?? 0);
       }
     },
   };

@@ -19,6 +19,8 @@ export interface BatchItem {
   mostPods?: number;
   /** The only nodes worth trying, where that is known already. */
   usable?: readonly NodeInfo[];
+  /** It is known that no node or pool takes it, whatever else is placed. */
+  isHopeless?: boolean;
   /** Nodes that are tried first, each for one pod. */
   homes?: readonly NodeInfo[];
   /** The nodes of its first replicas, which are in the cluster and stay. */

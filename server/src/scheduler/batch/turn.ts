@@ -106,7 +106,8 @@ export class Turn {
 
   /** Places what it can of the pods that have no node yet, and tells how many that was. */
   play(): number {
-    const { workload, mostPods = Infinity } = this.item;
+    const { workload, mostPods = Infinity, isHopeless } = this.item;
+    if (isHopeless) return 0;
     const most = Math.min(this.wanted, mostPods);
     const placedBefore = this.nodes.length;
     const runningBefore = placedBefore + this.onDemand;

@@ -60,6 +60,15 @@ function usableBy({ judgement }: ReleaseMember): readonly NodeInfo[] {
   return ([] as NodeInfo[]).concat(...groups.map(({ nodes }) => nodes));
 }
 
+/** And makes no claim meanwhile, which would count against a quota. */
+function needsExistingNode({
+  judgement: { outlook, supply, pod },
+  workload,
+}: ReleaseMember): boolean {
+  const hasClaims = Boolean(workload.claimTemplates?.length || pod.spec.volumes?.length);
+  return outlook === 'pending' && supply.pools.length === 0 && !hasClaims;
+}
+
 export class ReleasePlacement<M extends ReleaseMember> {
   private readonly ownPodsOf = once(({ workload, view, judgement }: M) => {
     const kept = new Set(judgement.keptPods.map(({ name }) => name));
@@ -182,6 +191,7 @@ export class ReleasePlacement<M extends ReleaseMember> {
       platforms,
       pod: this.podOf(member),
       usable: this.usableBy(member),
+      isHopeless: this.usableBy(member).length === 0 && needsExistingNode(member),
       keptOn: member.judgement.keptPods.map(({ node }) => node),
     };
   }

@@ -1,6 +1,6 @@
 import { applyEdits, type Splice } from '../text';
 import { Unreadable } from '../compose';
-import { parseTree } from '../document';
+import { foresee, parseTree } from '../document';
 import type { Tree } from '../tree';
 import { Uneditable } from './steps';
 
@@ -24,6 +24,7 @@ export class EditedDocument {
     const tree = parseTree(text);
     if (tree instanceof Unreadable) throw new Uneditable();
     this.tree = tree;
+    foresee(tree);
   }
 
   private record(splice: Splice, present: string): void {
