@@ -23,6 +23,7 @@ const SAMPLES = [
   JSON_TEXT,
   fixtureText('version-1.json'),
   fixtureText('eksctl.yaml'),
+  fixtureText('version-2.json'),
 ];
 
 /** The objects, or 'refused'. Any other error fails the test. */
@@ -112,7 +113,7 @@ test(
 );
 
 test('any value in any field is read or refused', { timeout }, () => {
-  const documents = [JSON_TEXT, SAMPLES[3], JSON.stringify(yaml.load(SAMPLES[4]))];
+  const documents = [JSON_TEXT, SAMPLES[3], SAMPLES[5], JSON.stringify(yaml.load(SAMPLES[4]))];
   fc.assert(
     fc.property(
       fc.constantFrom(...documents),
@@ -160,7 +161,7 @@ test('streaming gives what parsing the whole text gives', { timeout }, () => {
 });
 
 test('a dump cut anywhere is refused, or has lost nothing', { timeout }, () => {
-  const samples = [YAML, JSON_TEXT, SAMPLES[3]].map((text) => [text, read(text)]);
+  const samples = [YAML, JSON_TEXT, SAMPLES[3], SAMPLES[5]].map((text) => [text, read(text)]);
   fc.assert(
     fc.property(fc.constantFrom(...samples), fc.nat(), (sample, at) => {
       const [text, whole] = sample;

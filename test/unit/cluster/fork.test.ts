@@ -6,6 +6,7 @@ import { node, object, running } from '../../support/objects';
 
 const NODES = ['a', 'b', 'c'];
 const PODS = ['p', 'q', 'r', 's'];
+const WEB = { selector: { matchLabels: { app: 'web' } } };
 const name = (names) => fc.constantFrom(...names);
 
 const pod = fc
@@ -53,6 +54,8 @@ function answersOf(cluster) {
     web: podsIn(pods.matching({ matchLabels: { app: 'web' } }, 'default')),
     apps: PODS.map((each) => pods.groupOf(each, 'default')?.labels.app),
     classes: cluster.list('PriorityClass'),
+    sortedClasses: cluster.listIn('PriorityClass', 'default'),
+    webByNode: [...pods.countByNode(WEB)].sort(),
   };
 }
 
@@ -76,4 +79,30 @@ test('a fork that changes only pods shares the nodes and their indexes', () => {
   const fork = changed(cluster.fork(), [{ upsert: running('p', 'a') }]);
   expect(fork.nodes).toBe(cluster.nodes);
   expect(fork.memo(nodesByLabel)).toBe(cluster.memo(nodesByLabel));
+});
+
+test('counts of many groups, which are kept, follow every change', () => {
+  const crowd = Array.from({ length: 1000 }, (_, index) => ({
+    upsert: running(`web-${index}`, NODES[index % 3], {
+      labels: { app: 'web', id: String(index) },
+    }),
+  }));
+  const expectCounted = (cluster) => {
+    const nodes = cluster
+      .list('Pod')
+      .filter(({ metadata }) => metadata.labels.app === 'web')
+      .map(({ spec }) => spec.nodeName);
+    const expected = NODES.map((each) => [each, nodes.filter((on) => on === each).length]);
+    expect([...cluster.pods.countByNode(WEB)].sort()).toEqual(expected);
+  };
+  const property = fc.property(changes, changes, changes, (first, second, third) => {
+    const cluster = changed(new Cluster(), crowd);
+    expectCounted(changed(cluster.fork(), first));
+    expectCounted(changed(cluster, first));
+    const fork = changed(cluster.fork(), second);
+    expectCounted(changed(fork.fork(), third));
+    expectCounted(fork);
+    expectCounted(cluster);
+  });
+  fc.assert(property, { seed: 1, numRuns: 15 });
 });

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import * as fc from 'fast-check';
 import * as yaml from 'js-yaml';
 import { expect, test } from 'vitest';
 import { saveSnapshot } from '../../../server/src/io/open-cluster';
@@ -19,7 +20,7 @@ import {
   write,
 } from '../../support/sources';
 
-// Never regenerate this file: it stands for those that people have committed.
+// Never regenerate the version files: they stand for those that people have committed.
 const VERSION_1 = JSON.parse(fixtureText('version-1.json'));
 const dump = yaml.load(fixtureText('dump.yaml'));
 
@@ -58,6 +59,72 @@ test('opens a version 1 file whole', async () => {
     opened.cluster.server.apiVersions,
     opened.status().asOf,
   ]).toEqual(['shop', 'v1.34.3', VERSION_1.apiVersions, VERSION_1.takenAt]);
+});
+
+test('opens a version 2 file whole', async () => {
+  const { cluster } = await open({ snapshots: [fixture('version-2.json')] });
+  const lines = cluster
+    .list('Pod')
+    .map(({ metadata, spec }) =>
+      [
+        `${metadata.namespace}/${metadata.name}`,
+        spec.nodeName,
+        cluster.pods.startTimeOf(metadata.name, metadata.namespace),
+        metadata.ownerReferences[0].name,
+        Object.values(metadata.labels),
+        spec.containers[0].resources.requests.cpu,
+        spec.volumes?.[0].persistentVolumeClaim.claimName,
+      ]
+        .filter(Boolean)
+        .join(' '),
+    );
+  expect(lines.sort()).toEqual([
+    'batch/backup-x node-1 backup backup 100m',
+    'batch/report-x node-1 report report 100m',
+    'kube-system/agent-1 node-1 1772348400 agent agent 50m',
+    'kube-system/agent-2 node-2 agent agent 50m',
+    'shop/db-0 node-1 1772352000 db db,db-0 1 data-db-0',
+    'shop/db-1 node-2 1772352001 db db,db-1 1 data-db-1',
+    'shop/web-5d8f-a node-1 1772355600 web-5d8f web 250m',
+    'shop/web-5d8f-b node-2 web-5d8f web 300m',
+    'shop/web-5d8f-c web-5d8f web 250m',
+  ]);
+  expect([...cluster.freeByNode('cpu')]).toEqual([2500, 2650]);
+});
+
+test('whatever pods differ in, they come back as they were saved', async () => {
+  const text = fc.constantFrom('a', 'b', '', '"\n');
+  const pods = fc.array(
+    fc.record({
+      labels: fc.dictionary(fc.constantFrom('app', '0', 'constructor'), text),
+      owner: fc.record({
+        kind: fc.constantFrom('Job', 'DaemonSet'),
+        name: fc.constantFrom('a', 'b'),
+      }),
+      spec: fc.record({
+        nodeName: fc.constantFrom('n', undefined),
+        priority: fc.nat(1),
+        containers: fc.array(fc.record({ name: text }), { minLength: 1, maxLength: 2 }),
+      }),
+    }),
+    { maxLength: 12, size: 'max' },
+  );
+  const property = fc.asyncProperty(pods, async (all) => {
+    const items = all.map(({ labels, owner, spec }, index) => ({
+      ...pod(`p${index}`, 'n'),
+      metadata: { name: `p${index}`, labels, ownerReferences: [owner] },
+      spec,
+    }));
+    const opened = await openTexts(list(node('n'), ...items));
+    expect(objectsOf(await openTexts(await saved(opened)))).toEqual(objectsOf(opened));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test('a pod whose requests change is one changed line', async () => {
+  const before = fixtureText('version-2.json');
+  const after = before.replace('"300m"', '"450m"');
+  expect(withoutOrigin(await saved(await openTexts(after)))).toBe(withoutOrigin(after));
 });
 
 test('saving a saved snapshot changes nothing', async () => {
@@ -131,6 +198,11 @@ test.each([
   [
     'a damaged pod',
     { ...VERSION_1, items: [{ kind: 'PodGroup', metadata: {}, spec: {}, pods: [['a']] }] },
+    /damaged group of pods/,
+  ],
+  [
+    'a pod that lacks one of its values',
+    fixtureText('version-2.json').replace(',"300m"', ''),
     /damaged group of pods/,
   ],
   ['a cut file', fixtureText('version-1.json').slice(0, -4), /cut short/],

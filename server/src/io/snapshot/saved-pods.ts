@@ -5,7 +5,7 @@ import type { PodGroup, PodPattern } from '../../cluster/pod-group';
 import type { PodEntry } from '../../cluster/pod-store';
 import { groupBy, sortedBy } from '../../model/collections';
 
-import { isCollection, isRecord, valueAt, withValueAt, type Fields } from '../../model/values';
+import { childOf, isCollection, isRecord, valueAt, type Fields } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import { SAVE_AGAIN, SnapshotError } from './snapshot-error';
 
@@ -33,17 +33,41 @@ function isRow(row: unknown, values: number): row is Row {
 
 const entryOf = ([name, node, started]: Row): PodEntry => [name, node, started || undefined];
 
+interface Column {
+  path: FieldPath;
+  position: number;
+}
+
+const columnsOf = (varies: readonly FieldPath[]): Column[] =>
+  varies.map((path, index) => ({ path, position: FIRST_VALUE + index }));
+
+/** The function makes a copy of `value` with a row's texts in it, which shares all that they leave alone. */
+function fillerOf(
+  value: unknown,
+  columns: readonly Column[],
+  depth = 0,
+): (row: readonly unknown[]) => unknown {
+  const [first] = columns;
+  if (!first) return () => value;
+  if (first.path.length === depth) return (row) => row[first.position] ?? '';
+  const children = [...groupBy(columns, ({ path }) => path[depth] ?? '')].map(([step, below]) => ({
+    step,
+    fill: fillerOf(childOf(value, step), below, depth + 1),
+  }));
+  return (row) => {
+    const copy = (Array.isArray(value) ? value.slice() : { ...(value as Fields) }) as Fields;
+    for (const { step, fill } of children) copy[step] = fill(row);
+    return copy;
+  };
+}
+
 function addRows(cluster: Cluster, shared: PodPattern, varies: FieldPath[], rows: Row[]): void {
   // A field that this release does not keep is not there.
-  const kept = varies
-    .map((path, position) => ({ path, column: FIRST_VALUE + position }))
-    .filter(({ path }) => isText(valueAt(shared, path)));
-  const alike = groupBy(rows, (row) => JSON.stringify(kept.map(({ column }) => row[column])));
-  for (const pods of alike.values()) {
-    let pattern: unknown = shared;
-    for (const { path, column } of kept) pattern = withValueAt(pattern, path, pods[0]?.[column]);
-    cluster.pods.addAsNewGroup(pattern as PodPattern, pods.map(entryOf));
-  }
+  const kept = columnsOf(varies).filter(({ path }) => isText(valueAt(shared, path)));
+  const fill = fillerOf(shared, kept);
+  const alike = groupBy(rows, (row) => JSON.stringify(kept.map(({ position }) => row[position])));
+  for (const pods of alike.values())
+    cluster.pods.addAsNewGroup(fill(pods[0] ?? []) as PodPattern, pods.map(entryOf));
 }
 
 export function loadPodGroup(
@@ -99,10 +123,7 @@ interface SavedPod {
 function groupText(pods: readonly SavedPod[]): string {
   const varies = pathsThatVary([...new Set(pods.map(({ pattern }) => pattern))]);
   // Blank, so that the group's line stays the same whichever pod comes first.
-  const shared = varies.reduce(
-    (pattern, path) => withValueAt(pattern, path, '') as PodPattern,
-    pods[0]?.pattern,
-  );
+  const shared = fillerOf(pods[0]?.pattern, columnsOf(varies))([]) as PodPattern;
   const head = { kind: POD_GROUP, ...shared, ...(varies.length > 0 && { varies }) };
   const rows = pods.map(({ name, node, started, pattern }) => {
     const values = varies.map((path) => valueAt(pattern, path));
