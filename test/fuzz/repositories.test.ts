@@ -17,32 +17,12 @@ const settings = {
   seed: Number(process.env.FUZZ_SEED ?? 1),
 };
 
-const PIECES = [
-  ...'"\'[]{}(),:#|*$.\\\t\n',
-  ...[
-    '{{',
-    '}}',
-    '{{ end }}',
-    '{{ range .Values }}',
-    '{{ if }}',
-    '{{- ',
-    ' | default ',
-    '${',
-    '${A:=',
-  ],
-  ...[
-    '- ',
-    '\n---\n',
-    '&a ',
-    '*a',
-    '<<: ',
-    '../',
-    '__proto__',
-    'constructor',
-    '==== START logs',
-    '🙂',
-  ],
-];
+const PUNCTUATION = '"\'[]{}(),:#|*$.\\\t\n'.split('');
+const OF_TEMPLATES = ['{{', '}}', '{{ end }}', '{{ range .Values }}', '{{ if }}', '{{- '];
+const OF_VARIABLES = [' | default ', '${', '${A:='];
+const OF_YAML = ['- ', '\n---\n', '&a ', '*a', '<<: '];
+const ODD_WORDS = ['../', '__proto__', 'constructor', '==== START logs', '🙂'];
+const PIECES = [PUNCTUATION, OF_TEMPLATES, OF_VARIABLES, OF_YAML, ODD_WORDS].flat();
 const ODD_VALUES = [
   null,
   '',
@@ -88,7 +68,10 @@ const inValue = fc.tuple(fc.nat(), fc.constantFrom(...ODD_VALUES)).map(([at, odd
 async function check(folder) {
   const snapshots = fs.readdirSync(folder).filter((name) => name.startsWith('cluster'));
   const options = parseOptions([
-    ...['check', folder, '--format', 'json'],
+    'check',
+    folder,
+    '--format',
+    'json',
     ...snapshots.flatMap((name) => ['--snapshot', path.join(folder, name)]),
   ]);
   return (await checkPlan(await makePlan(options), options)).results;

@@ -1,3 +1,4 @@
+// oxlint-disable-next-line import/no-nodejs-modules -- A hash reaches nothing outside the program.
 import { createHash } from 'node:crypto';
 
 import { addToCount, entryIn } from '../model/collections';
