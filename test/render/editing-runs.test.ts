@@ -71,6 +71,22 @@ describe('a chart', () => {
   });
 });
 
+test('a switch that chooses between two equal values moves the finding', async () => {
+  const values = (isFirst) => `type: wroker\nother: wroker\nisFirst: ${isFirst}\n`;
+  const { client, edit } = await serveCounting('helm', {
+    'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'web/values.yaml': values(true),
+    'web/templates/web.yaml': deployment(
+      '{{ ternary .Values.type .Values.other .Values.isFirst }}',
+    ),
+  });
+  await client.open('web/values.yaml', values(true));
+  for (const isFirst of [true, false, true]) {
+    const { found } = await edit('web/values.yaml', `${values(isFirst)}\n`);
+    expect(found).toMatchObject([{ range: { start: { line: isFirst ? 0 : 1 } } }]);
+  }
+});
+
 describe('a base', () => {
   const FILE = 'base/web.yaml';
   const under = (...names) => ({

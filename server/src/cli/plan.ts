@@ -92,7 +92,6 @@ export function engineFor(options: Options, unsaved?: Unsaved): Engine {
     isSnapshot: (file) =>
       file === options.baseline || options.snapshots.some((snapshot) => isInside(snapshot, file)),
     rendersAtOnce: RENDERS_AT_ONCE,
-
     toolPolicy: () => ({
       confine: options.confine,
       runHelmfile: options.runHelmfile,

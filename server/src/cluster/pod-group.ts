@@ -34,7 +34,6 @@ const orNone = <T>(list: readonly T[] | undefined): readonly T[] => (list?.lengt
 export class PodGroup {
   readonly namespace: string;
   readonly labels: Labels;
-
   readonly hostPorts: readonly ContainerPort[];
   readonly antiAffinity: readonly PodAffinityTerm[];
   readonly claimNames: readonly string[];
@@ -47,7 +46,6 @@ export class PodGroup {
     const { metadata, spec } = pattern;
     this.namespace = metadata.namespace ?? 'default';
     this.labels = metadata.labels ?? {};
-
     this.hostPorts = orNone(hostPortsOf(spec).map(({ port }) => port));
     this.antiAffinity = orNone(requiredPodTerms(spec, 'podAntiAffinity'));
     this.claimNames = orNone(

@@ -1,7 +1,5 @@
-// oxlint-disable-next-line import/no-nodejs-modules -- A hash reaches nothing outside the program.
-import { createHash } from 'node:crypto';
-
 import { addToCount, entryIn } from '../model/collections';
+import { digestOf } from '../model/digest';
 import type { Labels, LabelSelector } from '../model/objects';
 import { podRequests, type Amounts } from '../model/requests';
 import { matchesSelector } from '../model/selectors';
@@ -24,10 +22,6 @@ interface OnlyPod {
 const NO_PODS: PodNodes = new Map();
 /** Counting the pods of fewer groups than this is quick enough to do again. */
 const LEAST_GROUPS_TALLIED = 1000;
-
-/** The text itself would take more room than all else that is kept of a pod. */
-const digestOf = (pattern: PodPattern): string =>
-  createHash('sha256').update(JSON.stringify(pattern)).digest('binary');
 
 /** What the pods on one node hold. In a fork it is the difference, and may be negative. */
 class NodeLoad {

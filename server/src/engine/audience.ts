@@ -29,7 +29,6 @@ export class Audience {
   private readonly jobsFor = once((file: string) => this.shared.project.jobsFor(file));
   private readonly rendered = new Map<string, Promise<Analysis>>();
   /** A text is judged as the asking analysis has it, which may be one piece of a long file. */
-
   private readonly parsed = new WeakMap<Analysis, Map<string, Promise<Analysis>>>();
 
   constructor(

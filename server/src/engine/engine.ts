@@ -28,7 +28,6 @@ export interface EngineOptions {
   /** Snapshots hold objects too, but are never manifests. */
   isSnapshot?: (file: string) => boolean;
   rendersAtOnce?: number;
-
   /** Asked at each render. */
   toolPolicy?: () => ToolPolicy | Promise<ToolPolicy>;
 }
@@ -44,7 +43,6 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     const { isSnapshot = () => false, rendersAtOnce = RENDERS_AT_ONCE } = options;
-
     const project = new Project(options.roots, new Files(options.unsaved));
     const tools = new Tools(project, rendersAtOnce, this.closing.signal, options.toolPolicy);
     const neighbourhoods = new Neighbourhoods(project, tools, isSnapshot);

@@ -1,9 +1,9 @@
 // What tools have answered, by all that went into them, so that an edit runs no more than it must.
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { statOf } from '../io/files';
 import type { Staged } from '../io/scratch';
 import { parseManifest } from '../manifest/parse';
+import { digestOf } from '../model/digest';
 import { tokensWithoutComments } from '../yaml/comments';
 import type { Rendering } from '../yaml/source';
 
@@ -12,9 +12,6 @@ const MOST_CHARACTERS = 2 ** 24;
 const MOST_PARSED = 2 ** 19;
 /** In a longer text, finding the comments takes as long as the tool does. */
 const LONGEST_STRIPPED = 2 ** 19;
-
-export const digestOf = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('base64');
 
 /** With `isYaml`, the tool reads only what the text means, and not its comments. */
 export function digestOfFile(content: Staged, isYaml = false): string {

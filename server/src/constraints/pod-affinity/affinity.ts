@@ -151,7 +151,6 @@ function prepare(subject: PodToPlace, view: ClusterView): PodCheck | undefined {
       const onExistingNode = mostOf(cluster.nodes, (node) => capacityOf([node]));
       return [{ replicas: Math.max(perNode, onExistingNode), failure: byNode.noPod }];
     },
-
     count(group, node, count) {
       if (matchesAll(group)) for (const { pods } of terms) pods.add(node, count);
     },

@@ -76,7 +76,6 @@ function prepare({ pod }: PodToPlace, view: ClusterView): PodCheck | undefined {
     roomOn: () => room,
     ceilings: (growth) =>
       betweenReplicas.flatMap(({ failure }) => ceilingOf(failure, growth, view)),
-
     count(group, node, count) {
       for (const { pods } of matching(group)) pods.add(node, count);
     },

@@ -156,7 +156,6 @@ function prepare(subject: PodToPlace, { cluster }: ClusterView): PodCheck | unde
       amongReplicas.flatMap((hard) =>
         spreadCeiling(hard.skewed, hard.counts, countedBy(hard), growth, cluster),
       ),
-
     count(group, node, pods) {
       for (const { counts } of counting(group)) counts.add(node, pods);
     },

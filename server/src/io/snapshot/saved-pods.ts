@@ -4,7 +4,6 @@ import { podPatternOf } from '../../cluster/kinds';
 import type { PodGroup, PodPattern } from '../../cluster/pod-group';
 import type { PodEntry } from '../../cluster/pod-store';
 import { groupBy, sortedBy } from '../../model/collections';
-
 import { childOf, isCollection, isRecord, valueAt, type Fields } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import { SAVE_AGAIN, SnapshotError } from './snapshot-error';

@@ -1,13 +1,6 @@
 // Most edits change one word or number in the values, and leave every field coming from where it did.
 import { architectureTagOf } from '../../model/architecture';
-import {
-  isAbsent,
-  isCollection,
-  samePath,
-  sameValue,
-  startsWith,
-  valueAt,
-} from '../../model/values';
+import { samePath, sameValue, startsWith, valueAt } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import { applyFieldEdits } from '../../yaml/edit/steps';
 import { differences } from '../changes';
@@ -31,9 +24,9 @@ export interface KeptTrace extends RenderedChart {
 
 type ScalarChange = { op: 'set'; path: FieldPath; value: unknown };
 
-/** An empty value may make a template fall back on another. */
+/** An empty value or a switch may make a template read another value. */
 const isFilledScalar = (value: unknown): boolean =>
-  !isCollection(value) && !isAbsent(value) && value !== '' && value !== 0;
+  (typeof value === 'string' || typeof value === 'number') && value !== '' && value !== 0;
 
 /** Undefined if anything else differs. */
 function scalarChanges(before: unknown, after: unknown): ScalarChange[] | undefined {
