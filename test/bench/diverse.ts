@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LspClient } from '../support/lsp-client';
 import {
+  makeRepository,
   MEASURED_SERVER,
   median,
   megabytesOf,
@@ -45,6 +46,7 @@ async function timeWorkload(client, folder: string, name: string): Promise<numbe
 
 export async function timeDiverse(data: string): Promise<void> {
   const { folder, dump, snapshot } = generate(data);
+  makeRepository(folder);
   const peer = await peerEditTime(folder);
   report(
     "the peer's median, its twelfth and its quarter",
@@ -66,7 +68,8 @@ export async function timeDiverse(data: string): Promise<void> {
   const loaded = residentMegabytes(client);
   report('starting the server and loading it', seconds(loadTime));
 
-  for (const name of fs.readdirSync(folder).sort())
+  const names = fs.readdirSync(folder).filter((name) => name !== '.git');
+  for (const name of names.sort())
     report(`edit to diagnostics, \`${name}\``, ms(await timeWorkload(client, folder, name)));
   const { peakMegabytes } = await usageOf(client);
   report("the server's memory: loaded, and at its peak", `${loaded} and ${peakMegabytes} MB`);

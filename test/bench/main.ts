@@ -9,6 +9,7 @@ import { timeDiverse } from './diverse';
 import { FILE, startServer, timeEdits, timeRequests } from './editing';
 import { manifests } from './manifest';
 import {
+  makeRepository,
   median,
   megabytesOf,
   ms,
@@ -175,7 +176,7 @@ const PARTS = {
   },
 };
 
-fs.mkdirSync(FOLDER, { recursive: true });
+makeRepository(FOLDER);
 console.log(
   `${os.cpus().length} cores of ${os.cpus()[0].model}, Node ${process.version}; the peer is ${PEER}\n\n| What | Result |\n|---|---|`,
 );

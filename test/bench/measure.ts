@@ -28,6 +28,12 @@ export const report = (what, result) => console.log(`| ${what} | ${result} |`);
 export const residentMegabytes = ({ process: { pid } }) =>
   Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024);
 
+/** Or the search that a failing pod starts would read all of this checkout meanwhile. */
+export function makeRepository(folder: string): void {
+  fs.mkdirSync(`${folder}/.git`, { recursive: true });
+  fs.writeFileSync(`${folder}/.git/HEAD`, '');
+}
+
 export const megabytesOf = (file) => Math.round(fs.statSync(file).size / 1e6);
 
 /** Node's arguments for a server that `usageOf` can ask. */

@@ -128,6 +128,19 @@ test("a release's secrets put its values in doubt only if their file is there", 
   expect(verdicts(folder.check('.'))).toEqual(['cart unknown']);
 });
 
+test.each(['values: X', 'set: X', 'set: [X]', 'setString: X', 'secrets: X'])(
+  "%j with something that is not plain puts the chart's defaults in doubt",
+  (field) => {
+    const fields = `${field.replace('X', '{{ readFile "more.yaml" }}')}\n`;
+    const report = folderWith({
+      ...CART,
+      'charts/cart/values.yaml': 'replicas: 1\nnodeSelector: {pool: nowhere}\n',
+      'helmfile.yaml.gotmpl': `releases:\n${release(fields)}`,
+    }).check('.');
+    expect([verdicts(report), report.faults]).toEqual([['cart unknown'], []]);
+  },
+);
+
 describe('what is not plain', () => {
   const RUN = '{{ exec "sh" (list "-c" "touch ran; printf genral") }}';
   const files = {

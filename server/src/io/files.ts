@@ -91,11 +91,13 @@ export class Files {
     root: string,
     options: WalkOptions = {},
     seen = new Set<string>(),
+    knownReal?: string,
   ): AsyncGenerator<string> {
     options.signal?.throwIfAborted();
     let entries: fs.Dirent[];
+    let real: string;
     try {
-      const real = await fs.promises.realpath(root);
+      real = knownReal ?? (await fs.promises.realpath(root));
       if (seen.has(real) || !(await (options.enter?.(root) ?? true))) return;
       seen.add(real);
       entries = await fs.promises.readdir(root, { withFileTypes: true });
@@ -111,7 +113,9 @@ export class Files {
       const file = path.join(root, entry.name);
       const kind = entry.isSymbolicLink() ? statOf(file) : entry;
       if (kind?.isFile()) yield file;
-      else if (kind?.isDirectory() && !(entry.isSymbolicLink() && (await this.leadsUp(file))))
+      else if (entry.isDirectory())
+        yield* this.walk(file, options, seen, path.join(real, entry.name));
+      else if (kind?.isDirectory() && !(await this.leadsUp(file)))
         yield* this.walk(file, options, seen);
       else if (!kind && isManifestName(file))
         options.onUnreadable?.(file, 'the link leads nowhere');

@@ -142,6 +142,18 @@ describe('a StatefulSet', () => {
     expect(placed(spec, objects, set(fields))).toBe(expected),
   );
 
+  it('names that claim also among replicas that all have new ones', () => {
+    const { leftOver } = judge({}, [...nodes, local, ...disks], set());
+    expect(leftOver).toMatchObject([
+      { failures: [{ kind: 'volume', claim: { name: 'data-web-3' } }] },
+    ]);
+  });
+
+  it('finds the claim of a later replica after earlier ones have taken every free volume', () => {
+    const objects = [local, ...disks, ...bound('data-web-7', within(ZONE, 'b'))];
+    expect(placed({}, objects, set({ ...parallel, replicas: 9 }))).toBe(4);
+  });
+
   it('blames the claim of the replica that is left over', () => {
     const { leftOver } = judge({}, [...nodes, local, ...left('a', 'z', 'a', 'b')], set(parallel));
     expect(leftOver).toMatchObject([

@@ -119,6 +119,16 @@ test.each([
   expect(findingsWith(files).sort()).toEqual(expected.sort());
 });
 
+test.each(['releases: X', 'releases: [X]', 'bases: X', 'helmfiles: X', 'values: X\nreleases: []'])(
+  '%j with something that is not plain is named, and is no error',
+  (text) => {
+    const helmfile = `${text.replace('X', '{{ readFile "more.yaml" }}')}\n`;
+    expect(findingsWith({ 'helmfile.yaml.gotmpl': helmfile })).toEqual([
+      'info render-failed helmfile.yaml.gotmpl:1',
+    ]);
+  },
+);
+
 test('a helmfile may have any name, and a list of other releases is none', () => {
   const folder = folderWith({
     'clusters/prod.yaml':

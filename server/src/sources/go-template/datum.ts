@@ -65,6 +65,10 @@ export function entriesOf(datum: Datum): [string | number, Datum][] {
 export const itemsOf = (datum: Datum): Datum[] =>
   Array.isArray(datum.value) ? entriesOf(datum).map(([, item]) => item) : [];
 
+/** The same, but a whole list that is not plain counts as one item that is not. */
+export const itemsOrUnknown = (datum: Datum): Datum[] =>
+  holdsPlaceholder(datum.value) ? [datum] : itemsOf(datum);
+
 export const isTruthy = ({ value, members }: Datum): boolean =>
   members !== undefined || (typeof value === 'object' ? sizeOf(value) > 0 : Boolean(value));
 

@@ -167,8 +167,8 @@ export class ReleaseValues {
 
   private addParameter(item: Datum, isText = false): void {
     const name = writtenText(at(item, 'name'));
-    if (name === undefined) return;
     if (at(item, 'name').isUnknown) return this.addOmitted({ path: [], span: spanOf(item) });
+    if (name === undefined) return;
     const items = itemsOf(at(item, 'values')).map(writtenText);
     const single = writtenText(at(item, 'value'));
     const value = single ?? (items.length > 0 ? `{${items.join(',')}}` : undefined);

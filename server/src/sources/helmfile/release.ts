@@ -10,6 +10,7 @@ import {
   holdsPlaceholder,
   isTruthy,
   itemsOf,
+  itemsOrUnknown,
 } from '../go-template/datum';
 import { placeholderFor, writtenText, type Datum } from '../go-template/datum';
 import type { OmittedLines } from './reader';
@@ -127,7 +128,7 @@ export class HelmfileRelease {
   }
 
   list(name: string): Datum[] {
-    return this.fields(name).flatMap(itemsOf);
+    return this.fields(name).flatMap(itemsOrUnknown);
   }
 
   fill(datum: Datum): Datum {

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { statOf } from '../../io/files';
 import { isRecord } from '../../model/values';
+import type { FieldPath } from '../../model/workload';
 import type { TextFinding } from '../../yaml/source';
 import type { Chunk } from '../../yaml/split';
 import { renderFailed } from '../texts';
@@ -10,6 +11,7 @@ import {
   entriesOf,
   isTruthy,
   itemsOf,
+  itemsOrUnknown,
   layered,
   spanOf,
   UNKNOWN,
@@ -27,8 +29,8 @@ import { wrongTypesIn } from './wrong-types';
 
 export const DEFAULT_ENVIRONMENT = 'default';
 const MOST_HELMFILES = 1000;
-/** Lines left out directly in these may be whole releases. */
-const LISTS_OF_RELEASES: readonly unknown[] = [undefined, 'releases', 'helmfiles', 'bases'];
+/** Lines left out directly in these, or at the top, may be whole releases. */
+const LISTS_OF_RELEASES = ['releases', 'helmfiles', 'bases'];
 
 export const isRemote = (reference: string): boolean => /::|:\/\//.test(reference);
 export const toleratesMissingFiles = (handler: Datum): boolean =>
@@ -114,7 +116,7 @@ export class HelmfileState {
 
   /** A part adds to the lists of its bases, and replaces those of the parts before it. */
   list(name: string): Datum[] {
-    const lists = this.parts.map((part) => part.flatMap((each) => itemsOf(at(each, name))));
+    const lists = this.parts.map((part) => part.flatMap((each) => itemsOrUnknown(at(each, name))));
     return lists.findLast((items) => items.length > 0) ?? [];
   }
 
@@ -134,7 +136,7 @@ export class HelmfileState {
       const { parent, entry } = this.listing;
       const inherits = itemsOf(at(entry, 'inherits')).map(writtenText);
       if (inherits.includes('environments')) this.given.values.push(parent.values);
-      this.given.overrides = await this.readValues(itemsOf(at(entry, 'values')), parent);
+      this.given.overrides = await this.readValues(itemsOrUnknown(at(entry, 'values')), parent);
     }
     await this.readParts(this.file, this.listing?.entry, (part) => this.parts.push(part));
     for (const document of this.documents) {
@@ -145,11 +147,17 @@ export class HelmfileState {
     return this;
   }
 
-  private noteOmissions({ omitted }: ReadDocument): void {
+  private noteOmissions(document: ReadDocument): void {
     const message = `Releases here may not have been checked, because this is not plain. ${RUN_HELMFILE}`;
-    for (const { path: around, span } of omitted)
-      if (around.length <= 1 && LISTS_OF_RELEASES.includes(around[0]))
-        this.notes.push(renderFailed(message, span, 'info'));
+    const mayHoldReleases = ([key, inner]: FieldPath): boolean =>
+      inner === undefined && (key === undefined || LISTS_OF_RELEASES.includes(String(key)));
+    const omitted = document.omitted.filter(({ path: around }) => mayHoldReleases(around));
+    const unknown = itemsOrUnknown(at(document, 'releases')).filter(({ isUnknown }) => isUnknown);
+    for (const span of [
+      ...omitted.map((each) => each.span),
+      ...unknown.map((each) => spanOf(each)),
+    ])
+      this.notes.push(renderFailed(message, span, 'info'));
   }
 
   private async loadChildren(entry: Datum): Promise<void> {
@@ -194,7 +202,7 @@ export class HelmfileState {
       const ofBases: ReadDocument[] = [];
       // A base can have no bases of its own.
       const bases =
-        file === this.file ? documents.flatMap((each) => itemsOf(at(each, 'bases'))) : [];
+        file === this.file ? documents.flatMap((each) => itemsOrUnknown(at(each, 'bases'))) : [];
       for (const base of bases)
         for (const each of this.filesNamedBy(base, this).filter((other) => other !== file))
           await this.readParts(each, base, (found) => ofBases.push(...found));
@@ -211,7 +219,7 @@ export class HelmfileState {
   private async takeValuesOf(document: ReadDocument): Promise<void> {
     const environment = at(document, 'environments', this.environment);
     const read = (list: Datum) =>
-      this.readValues(itemsOf(list), this, at(environment, 'missingFileHandler'));
+      this.readValues(itemsOrUnknown(list), this, at(environment, 'missingFileHandler'));
     const { defaults, values } = this.given;
     defaults.push(
       ...(await read(at(document, 'values'))),

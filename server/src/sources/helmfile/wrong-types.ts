@@ -23,7 +23,7 @@ export function wrongTypesIn(document: Datum): TextFinding[] {
     ...environments.flatMap((each) => notLists(each, ['values'])),
     ...releases.flatMap((each) => notLists(each, ['values', 'set', 'setString'])),
     ...releases
-      .filter(({ value }) => !isAbsent(value) && !isRecord(value))
+      .filter(({ value, isUnknown }) => !isUnknown && !isAbsent(value) && !isRecord(value))
       .map((each) => renderFailed(message, spanOf(each))),
   ];
 }
