@@ -57,7 +57,7 @@ test.each([
   [
     'a list that a helmfile doubles',
     helmfile(`{{ $a := list 1 }}${'{{ $a = list $a $a }}'.repeat(60)}\nbases: {{ toYaml $a }}`),
-    'nothing was checked',
+    'is not plain',
   ],
   [
     "a helmfile's nested blocks",
