@@ -227,12 +227,11 @@ export class Check {
   }
 
   private startParsingAside(): Promise<unknown> | undefined {
-    const {
-      parser,
-      options: { parseAside, settings },
-    } = this;
-    const text = needsTool(this.job.unit) ? '' : this.options.text();
-    if (!parseAside || text.length < LARGE_TEXT || text === this.parsed?.text) return undefined;
+    const { parser } = this;
+    const { parseAside, settings } = this.options;
+    if (!parseAside || needsTool(this.job.unit)) return undefined;
+    const text = this.options.text();
+    if (text.length < LARGE_TEXT || text === this.parsed?.text) return undefined;
     const long = splitDocuments(text)
       .map(({ start, end }) => text.slice(start, end))
       .filter(

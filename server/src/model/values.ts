@@ -21,22 +21,6 @@ export function setField(fields: Fields, key: string, value: unknown): void {
   else fields[key] = value;
 }
 
-/** A copy with `value` at `path`, which is made if need be. All else is shared. */
-export function withValueAt(owner: unknown, path: FieldPath, value: unknown, depth = 0): unknown {
-  const step = path[depth];
-  if (step === undefined) return value;
-  const child = withValueAt(childOf(owner, step), path, value, depth + 1);
-  if (typeof step === 'number') {
-    const list: unknown[] = Array.isArray(owner) ? owner.slice() : [];
-    while (list.length < step) list.push(null);
-    list[step] = child;
-    return list;
-  }
-  const fields = isRecord(owner) ? { ...owner } : {};
-  setField(fields, step, child);
-  return fields;
-}
-
 export const isCollection = (value: unknown): value is object =>
   typeof value === 'object' && value !== null;
 export const sizeOf = (value: unknown): number =>

@@ -37,6 +37,7 @@ export class ToolMemory {
 
   /** A document of some output. Its objects stay the same instances, and so keep their verdicts. */
   parse(document: string): Rendering {
+    // A copy, since a slice would keep all of the output in memory.
     return this.parsed.memo(structuredClone(document));
   }
 

@@ -1,5 +1,5 @@
 // Helm's `--set`, shown as a values file.
-import { samePath, startsWith, valueAt, withValueAt } from '../../model/values';
+import { childOf, isRecord, samePath, setField, startsWith, valueAt } from '../../model/values';
 import type { FieldPath } from '../../model/workload';
 import type { FieldEdit, SourcedObject } from '../../yaml/source';
 import type { ParameterLayer } from './installation';
@@ -29,6 +29,19 @@ function typed(written: unknown, isText = false): unknown {
   if (items !== undefined) return items.split(/(?<!\\),/).map((item) => typed(item, isText));
   const isLiteral = !isText && /^(true|false|null|0|-?[1-9]\d*)$/i.test(written);
   return isLiteral ? JSON.parse(written.toLowerCase()) : written.replaceAll('\\,', ',');
+}
+
+function withValue(owner: unknown, [step, ...rest]: FieldPath, value: unknown): unknown {
+  if (step === undefined) return value;
+  const child = withValue(childOf(owner, step), rest, value);
+  if (typeof step === 'number') {
+    const list: unknown[] = Array.isArray(owner) ? owner : [];
+    const length = Math.max(list.length, step + 1);
+    return Array.from({ length }, (_, index) => (index === step ? child : (list[index] ?? null)));
+  }
+  const fields = isRecord(owner) ? { ...owner } : {};
+  setField(fields, step, child);
+  return fields;
 }
 
 /** The edits to the parameter's own document that make `edit` to the values. */
@@ -65,10 +78,10 @@ export function parameterAsValues(
   const firstIndex = own.findIndex((step) => typeof step === 'number');
   const list = firstIndex < 0 ? undefined : own.slice(0, firstIndex);
   const writer = list && earlier.find(({ value }) => valueAt(value, list) !== undefined);
-  const kept = list && writer ? withValueAt({}, list, valueAt(writer.value, list)) : {};
+  const kept = list && writer ? withValue({}, list, valueAt(writer.value, list)) : {};
   const isOwn = (field: FieldPath) => startsWith(own, field) || startsWith(field, own);
   return {
-    value: withValueAt(kept, own, typed(valueAt(document.value, path), layer.isText)),
+    value: withValue(kept, own, typed(valueAt(document.value, path), layer.isText)),
     span: document.locate(path),
     duplicateKeys: [],
     locate(field, part) {

@@ -152,12 +152,9 @@ export class HelmfileState {
     const mayHoldReleases = ([key, inner]: FieldPath): boolean =>
       inner === undefined && (key === undefined || LISTS_OF_RELEASES.includes(String(key)));
     const omitted = document.omitted.filter(({ path: around }) => mayHoldReleases(around));
-    const unknown = itemsOrUnknown(at(document, 'releases')).filter(({ isUnknown }) => isUnknown);
-    for (const span of [
-      ...omitted.map((each) => each.span),
-      ...unknown.map((each) => spanOf(each)),
-    ])
-      this.notes.push(renderFailed(message, span, 'info'));
+    for (const { span } of omitted) this.notes.push(renderFailed(message, span, 'info'));
+    for (const release of itemsOrUnknown(at(document, 'releases')))
+      if (release.isUnknown) this.notes.push(renderFailed(message, spanOf(release), 'info'));
   }
 
   private async loadChildren(entry: Datum): Promise<void> {
