@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LspClient } from '../support/lsp-client';
 import {
   makeRepository,
@@ -32,16 +33,31 @@ function generate(data: string) {
   return { folder: path.join(folder, 'workloads'), dump, snapshot };
 }
 
+/** The longest that another request has to wait while the work is under way. */
+async function longestWaitDuring(client, work: Promise<unknown>): Promise<number> {
+  let isDone = false;
+  void work.then(() => (isDone = true));
+  let longest = 0;
+  while (!isDone) {
+    longest = Math.max(longest, await timed(() => client.request('schedlint/status', {})));
+    await sleep(1);
+  }
+  return longest;
+}
+
 /** Each edit asks for a little more memory, so that no verdict is remembered. */
-async function timeWorkload(client, folder: string, name: string): Promise<number> {
+async function timeWorkload(client, folder: string, name: string) {
   const file = path.join(name, `${name}.yaml`);
   const text = fs.readFileSync(path.join(folder, file), 'utf8');
   const edited = (edit: number) =>
     text.replace(/memory: "(\d+)(\w+)"/, (_, size, unit) => `memory: ${+size + edit + 1}${unit}`);
-  await client.open(file, text);
+  let heldUp;
+  const first = await timed(
+    async () => (heldUp = await longestWaitDuring(client, client.open(file, text))),
+  );
   const samples = await repeat(WARM_UP + EDITS, (edit) => client.change(file, edited(edit)));
   await client.close(file);
-  return median(samples.slice(WARM_UP));
+  return `${ms(median(samples.slice(WARM_UP)))}; its first verdict took ${ms(first)}, and held another request up for ${ms(heldUp)} at most`;
 }
 
 export async function timeDiverse(data: string): Promise<void> {
@@ -62,15 +78,14 @@ export async function timeDiverse(data: string): Promise<void> {
     const initializationOptions = { snapshot: [snapshot] };
     client = await LspClient.start(folder, { args: MEASURED_SERVER, initializationOptions });
     const isLoaded = ({ clusters }) => clusters[0].state === 'ready';
-    while (!isLoaded(await client.request('schedlint/status', {})))
-      await new Promise((resolve) => setTimeout(resolve, 50));
+    while (!isLoaded(await client.request('schedlint/status', {}))) await sleep(50);
   });
   const loaded = residentMegabytes(client);
   report('starting the server and loading it', seconds(loadTime));
 
   const names = fs.readdirSync(folder).filter((name) => name !== '.git');
   for (const name of names.sort())
-    report(`edit to diagnostics, \`${name}\``, ms(await timeWorkload(client, folder, name)));
+    report(`edit to diagnostics, \`${name}\``, await timeWorkload(client, folder, name));
   const { peakMegabytes } = await usageOf(client);
   report("the server's memory: loaded, and at its peak", `${loaded} and ${peakMegabytes} MB`);
   await client.stop();

@@ -5,10 +5,11 @@ import type { Assessment } from '../features/judge-workload';
 import { draftKey, fallsShort, isLoud, VERDICT_RANK } from '../features/outcomes';
 import type { RuleDraft } from '../features/report';
 import type { KubeObject, LabelSelector } from '../model/objects';
+import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import type { DeclaredWithAlternatives } from './declared/layers';
 
-export type JudgeWith = (declared: Declared) => Assessment;
+export type JudgeWith = (declared: Declared) => Steps<Assessment>;
 
 /** The version taken for each object that does not get its first. */
 type Picks = ReadonlyMap<string, KubeObject>;
@@ -76,9 +77,12 @@ function whatHoldsForEach(all: Outcomes): Assessment {
 }
 
 /** Judges once, and with other versions of the objects that it looked at only if that finds something. */
-export function outcomesOf(judgeWith: JudgeWith, declared: DeclaredWithAlternatives): Outcomes {
+export function* outcomesOf(
+  judgeWith: JudgeWith,
+  declared: DeclaredWithAlternatives,
+): Steps<Outcomes> {
   const usual = new Combination(declared, new Map());
-  const first = judgeWith(usual);
+  const first = yield* judgeWith(usual);
   if (usual.consulted.size === 0 || loudCount(first) === 0) return [first];
 
   const outcomes: Outcomes = [first];
@@ -92,7 +96,7 @@ export function outcomesOf(judgeWith: JudgeWith, declared: DeclaredWithAlternati
   enqueueVariationsOf(usual);
   for (const picks of queue) {
     const combination = new Combination(declared, picks);
-    const assessment = judgeWith(combination);
+    const assessment = yield* judgeWith(combination);
     outcomes.push(assessment);
     if (loudCount(assessment) === 0) break;
     enqueueVariationsOf(combination);
@@ -100,10 +104,10 @@ export function outcomesOf(judgeWith: JudgeWith, declared: DeclaredWithAlternati
   return outcomes.sort(bestFirst);
 }
 
-export function judgeAlternatives(
+export function* judgeAlternatives(
   judgeWith: JudgeWith,
   declared: DeclaredWithAlternatives,
-): Assessment {
-  const outcomes = outcomesOf(judgeWith, declared);
+): Steps<Assessment> {
+  const outcomes = yield* outcomesOf(judgeWith, declared);
   return outcomes.length > 1 ? whatHoldsForEach(outcomes) : outcomes[0];
 }

@@ -6,6 +6,7 @@ import { InputError } from '../io/input-error';
 import type { OpenCluster } from '../io/open-cluster';
 import { together } from '../io/scratch';
 import { ManifestParser } from '../manifest/parse';
+import { finish } from '../model/steps';
 import { sourceOf } from '../sources';
 import { declaredIn } from '../sources/project/neighbours';
 import { readNeighbour } from '../sources/project/read-quickly';
@@ -161,7 +162,7 @@ export class TargetRun {
       for (const batch of batchesOf(await this.withPoolFindings(job, target, rendering))) {
         // A judge of its own lets the verdicts go with the batch.
         const judge = new Judge(target, scope);
-        for (const object of batch.objects) judge.assess(object);
+        for (const object of batch.objects) finish(judge.assess(object));
         const need = judge.distantNeed;
         if (need && !covers(distantDepth, need)) {
           distantDepth = need;

@@ -3,19 +3,18 @@ import path from 'node:path';
 import type { Declared } from '../cluster/view';
 import { completionsAt, type Completion } from '../features/completion';
 import type { Target } from '../features/report';
-import { findingsInDocument, type DocumentFinding, type ManifestParser } from '../manifest/parse';
+import type { ManifestParser } from '../manifest/parse';
 import { sourceOf } from '../sources';
-import { isIrrelevant } from '../sources/documents';
 import type { Project } from '../sources/project/project';
 import { looksLikeSnapshot } from '../sources/project/sniff';
 import type { ParsedText } from '../sources/source';
 import type { Job } from '../sources/unit';
-import { splitDocuments } from '../yaml/split';
 import type { Analysis } from './analysis';
 import type { TargetSettings } from './clusters';
 import type { Neighbourhoods } from './declared/neighbourhoods';
 import { covers, DeclarationScope, type ReadDepth } from './declared/scope';
 import type { ReleaseScope } from './kept-release';
+import { parseAhead, type ParseAside } from './parse-ahead';
 import { depthNeededBy } from './readings';
 import { subjectOf } from './release-report';
 import type { TargetUnits } from './target-units';
@@ -29,9 +28,6 @@ import {
 import { Verdicts } from './verdicts';
 import { PoolCheck } from './what-if/pool-check';
 
-/** Finds what is wrong with a document's text without holding up the process. */
-export type ParseAside = (document: string) => Promise<DocumentFinding[]>;
-
 export interface CheckOptions {
   settings: TargetSettings;
   /** Whether tools may run. */
@@ -40,7 +36,7 @@ export interface CheckOptions {
   cluster(): Pick<Target, 'cluster' | 'contextNamespace'> | undefined;
   /** The text of a unit that needs no tool. */
   text(): string;
-  /** For long documents that placement does not read, such as a CRD. */
+  /** With it, a long text is parsed without holding up the process. */
   parseAside?: ParseAside;
   /** Its workloads are not placed together, since someone else does that. */
   staysAlone?: boolean;
@@ -63,7 +59,6 @@ export interface SharedParts {
 }
 
 const LARGE_TEXT = 100_000;
-const LONG_DOCUMENT = 50_000;
 
 export class Check {
   private readonly scope: DeclarationScope;
@@ -129,7 +124,7 @@ export class Check {
   poll(atOnceMs = Infinity): Analysis | Delay {
     const { scope } = this;
     const verdicts = this.currentVerdicts();
-    const parsing = this.startParsingAside();
+    const parsing = this.startParsingAhead();
     if (parsing) return { until: 'syntax', done: parsing };
     const parsed = this.currentRendering(verdicts.judge.target);
     if (!parsed) return { until: 'render' };
@@ -226,22 +221,20 @@ export class Check {
     this.verdicts?.close();
   }
 
-  private startParsingAside(): Promise<unknown> | undefined {
-    const { parser } = this;
+  private startParsingAhead(): Promise<unknown> | undefined {
     const { parseAside, settings } = this.options;
     if (!parseAside || needsTool(this.job.unit)) return undefined;
     const text = this.options.text();
-    if (text.length < LARGE_TEXT || text === this.parsed?.text) return undefined;
-    const long = splitDocuments(text)
-      .map(({ start, end }) => text.slice(start, end))
-      .filter(
-        (each) =>
-          each.length > LONG_DOCUMENT && !parser.knows(each) && isIrrelevant(each, settings.kinds),
-      );
-    if (long.length === 0) return undefined;
-    // If the thread fails, the document must not be handed to it again and again.
-    const parse = (each: string) => parseAside(each).catch(() => findingsInDocument(each));
-    return Promise.all(long.map(async (each) => parser.learn(each, await parse(each))));
+    if (text === this.parsed?.text || this.isForeign(text)) return undefined;
+    return parseAhead(text, this.parser, settings.kinds, parseAside);
+  }
+
+  /** Every YAML and JSON file comes here, lock files and cluster dumps among them. */
+  private isForeign(text: string): boolean {
+    const { unit } = this.job;
+    if (this.shared.isSnapshot(unit.file)) return true;
+    if (text.length > LARGE_TEXT && looksLikeSnapshot(text)) return true;
+    return sourceOf(unit).isWorthParsing?.(text) === false;
   }
 
   private startReadingNear(depth: ReadDepth | undefined): void {
@@ -290,11 +283,9 @@ export class Check {
     }
     const text = this.options.text();
     if (this.parsed?.text === text) return this.parsed;
-    // Every YAML and JSON file comes here, lock files and cluster dumps among them.
-    const isSnapshot =
-      this.shared.isSnapshot(unit.file) || (text.length > LARGE_TEXT && looksLikeSnapshot(text));
-    const isForeign = isSnapshot || source.isWorthParsing?.(text) === false;
-    const parsed = isForeign ? nothingIn(text) : source.parse(unit.file, text, this.parser);
+    const parsed = this.isForeign(text)
+      ? nothingIn(text)
+      : source.parse(unit.file, text, this.parser);
     this.parsed = { ...parsed, text };
     return this.parsed;
   }

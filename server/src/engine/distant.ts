@@ -7,6 +7,7 @@ import { draftKey, fallsShort, isLoud, VERDICT_RANK } from '../features/outcomes
 import { clusterContextOf, type RuleDraft, type Target } from '../features/report';
 import { relativeName } from '../io/files';
 import { requiredPodTerms } from '../model/pod-terms';
+import type { Steps } from '../model/steps';
 import { listOf, sentences } from '../model/words';
 import type { Workload } from '../model/workload';
 import { fargateProfile } from '../rules/fargate-profile';
@@ -75,10 +76,10 @@ function isBetter({ assessment: after, borrowed }: Supposition, before: Assessme
 }
 
 /** Leaves out ever smaller parts of what was offered, for as long as the rest still helps as much. */
-function narrowed(
+function* narrowed(
   helpful: Supposition,
-  suppose: (offered: Declaration[]) => Supposition,
-): Supposition {
+  suppose: (offered: Declaration[]) => Steps<Supposition>,
+): Steps<Supposition> {
   const rank = VERDICT_RANK[outlookOf(helpful.assessment)];
   const isAsGood = ({ assessment }: Supposition): boolean =>
     VERDICT_RANK[outlookOf(assessment)] >= rank &&
@@ -94,7 +95,7 @@ function narrowed(
       const rest = [...offered.slice(0, Math.max(0, end - size)), ...offered.slice(end)];
       if (rest.length === 0) continue;
       tries += 1;
-      const smaller = suppose(rest);
+      const smaller = yield* suppose(rest);
       if (isAsGood(smaller)) best = smaller;
     }
   }
@@ -166,7 +167,7 @@ function restingOn(
 }
 
 /** Judges again with what the rest of the repository declares. `first` stands unless that makes a difference. */
-export function judgeWithDistant(
+export function* judgeWithDistant(
   first: Assessment,
   judgeWith: JudgeWith,
   {
@@ -174,20 +175,20 @@ export function judgeWithDistant(
     distant,
     target,
   }: { near: DeclaredWithAlternatives; distant: DistantDeclarations; target: Target },
-): Assessment {
+): Steps<Assessment> {
   const context = clusterContextOf(first);
   if (!context) return first;
   const isInstalled = (declaration: Declaration): boolean =>
     distant.placeOf(declaration)?.targets?.some((name) => name === target.name) ?? false;
   const lacking = new Lacking(context.view, distant.layers, isInstalled);
-  const suppose = (offered: Declaration[]): Supposition => {
+  function* suppose(offered: Declaration[]): Steps<Supposition> {
     const borrowed = new Borrowed(near, lacking, offered);
-    const [assessment] = outcomesOf(judgeWith, borrowed);
+    const [assessment] = yield* outcomesOf(judgeWith, borrowed);
     return { assessment, borrowed };
-  };
+  }
 
   const unchanged = { assessment: first, borrowed: new Borrowed(near, lacking, []) };
-  let best = lacking.hasAnyToAskFor() ? suppose([]) : unchanged;
+  let best = lacking.hasAnyToAskFor() ? yield* suppose([]) : unchanged;
   const offers = [POOL_KINDS, PROFILE_KINDS, STORAGE_KINDS]
     .map((kinds): Declaration[] => kinds.flatMap((kind) => lacking.ofKind(kind)))
     .concat([soughtWorkloads(context, distant)])
@@ -195,8 +196,8 @@ export function judgeWithDistant(
   if (offers.length > 1) offers.push(offers.flat());
   for (const offer of offers) {
     if (!mayNeedDistant(best.assessment)) break;
-    const supposition = suppose([...new Set([...best.borrowed.offered, ...offer])]);
-    if (isBetter(supposition, best.assessment)) best = narrowed(supposition, suppose);
+    const supposition = yield* suppose([...new Set([...best.borrowed.offered, ...offer])]);
+    if (isBetter(supposition, best.assessment)) best = yield* narrowed(supposition, suppose);
   }
 
   const used = usedBy(best);

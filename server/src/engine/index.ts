@@ -23,7 +23,8 @@ export { listContexts, openCluster, saveSnapshot, type OpenCluster } from '../io
 export type { Analysis, ReportedFinding, ReportedWorkload } from './analysis';
 export type { Audience, AudienceOptions } from './audience';
 export { MOST_FIXES } from '../features/fixes';
-export type { Check, Delay, ParseAside } from './check';
+export type { Check, Delay } from './check';
+export type { ParseAside } from './parse-ahead';
 export type { AnalysedPart } from './check-all';
 export {
   chooseTarget,

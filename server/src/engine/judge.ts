@@ -2,6 +2,7 @@
 import { allowForDoubts } from '../features/doubts';
 import { judgeWorkload, type Assessment } from '../features/judge-workload';
 import type { JudgedWorkload, Target } from '../features/report';
+import { finish, type Steps } from '../model/steps';
 import { isRecord } from '../model/values';
 import type { Rendering, SourcedObject, TextFinding } from '../yaml/source';
 import { judgeAlternatives, type JudgeWith } from './alternatives';
@@ -15,6 +16,7 @@ import { judgeWithDistant, mayNeedDistant } from './distant';
 import { allowForDistantScheduler } from './distant-scheduler';
 import { findingsOf } from './findings';
 import { readingsOf, seeksPods } from './readings';
+import { withoutPauses } from './slices';
 
 interface ReportOptions {
   since?: number;
@@ -56,13 +58,15 @@ export class Judge {
   /** By the object's value, which stays the same instance while its text does. */
   private readonly remembered = new WeakMap<object, RememberedVerdicts>();
 
+  /** `runTrial` judges the edits that are tried. */
   constructor(
     readonly target: Target,
     private readonly scope: DeclarationScope,
+    private readonly runTrial = withoutPauses,
   ) {}
 
   /** A verdict made at the cluster's revision `since` or later still serves, which keeps typing quick while pods churn. */
-  assess(object: SourcedObject, since?: number): Assessment[] {
+  *assess(object: SourcedObject, since?: number): Steps<Assessment[]> {
     const { value } = object;
     const readings = readingsOf(value, this.target.kinds);
     if (readings.length === 0 || !isRecord(value)) return [];
@@ -77,9 +81,9 @@ export class Judge {
       verdicts.revision < (since ?? revision) ||
       !isSameList(verdicts.inputs, inputs)
     ) {
-      const assessments = readings.map((reading) =>
-        judgeAlternatives(this.judgeOf({ object, reading }), near),
-      );
+      const assessments: Assessment[] = [];
+      for (const reading of readings)
+        assessments.push(yield* judgeAlternatives(this.judgeOf({ object, reading }), near));
       verdicts = { revision, inputs, near: assessments };
       this.remembered.set(value, verdicts);
     }
@@ -88,7 +92,9 @@ export class Judge {
     if (this.distantNeed !== 'pods') this.distantNeed = pods ? 'pods' : 'objects';
     const distantInputs = versionOf(distant?.layers, pods);
     if (!verdicts.withDistant || !isSameList(verdicts.withDistant.inputs, distantInputs)) {
-      const assessments = verdicts.near.map((first) => this.lookAfar(first, object, near));
+      const assessments: Assessment[] = [];
+      for (const first of verdicts.near)
+        assessments.push(yield* this.lookAfar(first, object, near));
       verdicts.withDistant = { inputs: distantInputs, assessments };
     }
     return verdicts.withDistant.assessments;
@@ -101,7 +107,7 @@ export class Judge {
   ): CoveredReport {
     this.distantNeed = undefined;
     const workloads = rendering.objects.flatMap((object) =>
-      this.assess(object, since).map((assessment) => withPlace(assessment, object)),
+      finish(this.assess(object, since)).map((assessment) => withPlace(assessment, object)),
     );
     const { entries, infos } = coverageOf(rendering, workloads, this.target);
     const withInfos: Rendering = {
@@ -116,35 +122,35 @@ export class Judge {
       workloads,
       findings: findingsOf(withInfos, workloads, this.target.severities),
       textOf: (file) => rendering.textOf(file),
-      judgeAgain: ({ object, context: { reading } }, edited, declaresAnew) => {
+      judgeAgain: async ({ object, context: { reading } }, edited, declaresAnew) => {
         const again = counterpartOf({ object, reading }, whole, edited, this.target.kinds);
-        return again && this.judgeEdited(again, declaresAnew ? edited : undefined);
+        return again && this.runTrial(this.judgeEdited(again, declaresAnew ? edited : undefined));
       },
     };
   }
 
-  private judgeEdited(
+  private *judgeEdited(
     workload: WorkloadInObject,
     declaring: Rendering | undefined,
-  ): JudgedWorkload {
+  ): Steps<JudgedWorkload> {
     let { near } = this.scope;
     if (declaring) {
       const declarations = new Declarations(this.target.kinds);
       declarations.set('', declaring.objects);
       near = new Layers([{ declarations, distance: OWN_DISTANCE }, ...near.layers]);
     }
-    const first = judgeAlternatives(this.judgeOf(workload), near);
-    return withPlace(this.lookAfar(first, workload.object, near), workload.object);
+    const first = yield* judgeAlternatives(this.judgeOf(workload), near);
+    return withPlace(yield* this.lookAfar(first, workload.object, near), workload.object);
   }
 
-  private lookAfar(first: Assessment, object: SourcedObject, near: Layers): Assessment {
+  private *lookAfar(first: Assessment, object: SourcedObject, near: Layers): Steps<Assessment> {
     const {
       target,
       scope: { distant },
     } = this;
     if (!distant || !mayNeedDistant(first)) return first;
     const judgeWith = this.judgeOf({ object, reading: first.context.reading });
-    const assessment = judgeWithDistant(first, judgeWith, { near, distant, target });
+    const assessment = yield* judgeWithDistant(first, judgeWith, { near, distant, target });
     return allowForDistantScheduler(assessment, distant);
   }
 

@@ -13,6 +13,7 @@ import { jobKey, type Job } from '../sources/unit';
 import { Analysis } from './analysis';
 import { Check, type CheckOptions, type SharedParts } from './check';
 import type { TargetSettings } from './clusters';
+import { withoutPauses, withPauses } from './slices';
 import { needsTool } from './tools';
 
 /** Charts and overlays have to be rendered to see what they hold, and the list should not wait long for that. */
@@ -173,13 +174,8 @@ export async function pendingPodsOf(
     reports.find(({ workloads, findings }) =>
       [...workloads, ...findings].some(({ location }) => location.file === file),
     );
-  return {
-    workloads: explainPending(
-      { cluster, stuck, refused },
-      joined(declared),
-      reports,
-      isThorough ? Infinity : undefined,
-    ),
-    textOf: (file) => reportOn(file)?.textOf(file) ?? '',
-  };
+  const mostJudged = isThorough ? Infinity : undefined;
+  const run = isThorough ? withoutPauses : withPauses();
+  const steps = explainPending({ cluster, stuck, refused }, joined(declared), reports, mostJudged);
+  return { workloads: await run(steps), textOf: (file) => reportOn(file)?.textOf(file) ?? '' };
 }

@@ -7,7 +7,7 @@ import { Analysis, type CoveredReport } from './analysis';
 import type { DeclarationScope } from './declared/scope';
 import { isSameList, Judge, versionOf } from './judge';
 import { KeptRelease, type ReleaseScope } from './kept-release';
-import { inSlices } from './slices';
+import { inSlices, runFor, withPauses } from './slices';
 
 /** The cluster at one time. */
 interface ClusterMoment {
@@ -35,7 +35,7 @@ export class Verdicts {
     releaseScope: ReleaseScope | undefined,
   ) {
     this.release = new KeptRelease(releaseScope);
-    this.judge = new Judge(target, scope);
+    this.judge = new Judge(target, scope, withPauses());
     this.since = this.now();
   }
 
@@ -45,7 +45,7 @@ export class Verdicts {
     this.rendering = rendering;
     // Nodes may change faster than a long file can be judged, so what has just been judged is taken as it is.
     if (this.since.nodes !== judge.target.cluster?.nodes && !this.sliced) this.since = this.now();
-    const unjudged = this.sliced === rendering.objects ? [] : rendering.objects;
+    const isJudged = this.sliced === rendering.objects;
     this.sliced = undefined;
     const { since } = this;
     const declared = this.declarationsVersion();
@@ -53,11 +53,8 @@ export class Verdicts {
     if (this.latest && isSameList(this.latest.inputs, [...inputs, release.answer]))
       return this.latest.analysis;
 
-    const deadline = performance.now() + atOnceMs;
-    for (const object of unjudged) {
-      if (performance.now() > deadline) return this.judgeInSlices(since);
-      judge.assess(object, since.revision);
-    }
+    const steps = this.assessEach(rendering.objects, since);
+    if (!isJudged && !runFor(steps, atOnceMs)) return this.judgeInSlices(since, steps);
     const alone = judge.report(rendering, { since: since.revision });
     // The first answer waits for its release, so that no warning comes only to go again.
     const waits = this.awaitsRelease && !release.isWide;
@@ -81,7 +78,8 @@ export class Verdicts {
 
   /** Judges every workload against the cluster as it is now. Resolves with the milliseconds of work that took. */
   catchUp(): Promise<number> {
-    return this.judgeInSlices(this.now());
+    const now = this.now();
+    return this.judgeInSlices(now, this.assessEach(this.rendering?.objects ?? [], now));
   }
 
   /** Whether something has been declared or taken away since the latest analysis. */
@@ -112,14 +110,14 @@ export class Verdicts {
 
   private *assessEach(objects: Rendering['objects'], { revision }: ClusterMoment): Steps<void> {
     for (const object of objects) {
-      this.judge.assess(object, revision);
+      yield* this.judge.assess(object, revision);
       yield;
     }
   }
 
-  private async judgeInSlices(moment: ClusterMoment): Promise<number> {
-    const objects = this.rendering?.objects ?? [];
-    const { spent } = await inSlices(this.assessEach(objects, moment), () => !this.isClosed);
+  private async judgeInSlices(moment: ClusterMoment, steps: Steps<void>): Promise<number> {
+    const objects = this.rendering?.objects;
+    const { spent } = await inSlices(steps, () => !this.isClosed);
     if (this.since.revision <= moment.revision) this.since = moment;
     this.sliced = objects;
     return spent;

@@ -3,6 +3,7 @@ import type { ClusterView } from '../cluster/view';
 import type { ClusterContext } from '../diagnosis/context';
 import { replicasPlace } from '../diagnosis/places';
 import type { WorkloadReading } from '../manifest/reading';
+import type { Steps } from '../model/steps';
 import { samePath } from '../model/values';
 import type { Workload } from '../model/workload';
 import { atBound } from '../rules/autoscaler-maximum';
@@ -30,14 +31,14 @@ export class Scaling {
     this.workload = replicas === this.written ? workload : { ...workload, replicas };
   }
 
-  schedule(platforms: Platforms): Judgement {
+  *schedule(platforms: Platforms): Steps<Judgement> {
     const { autoscaler, written, view, workload } = this;
-    const judgement = schedule(workload, view, platforms);
+    const judgement = yield* schedule(workload, view, platforms);
     if (!autoscaler) return judgement;
     // KEDA wakes a workload from zero, and Kubernetes' own autoscaler does not.
     const isOff = written === 0 && autoscaler.kind === 'HorizontalPodAutoscaler';
     const most = autoscaler.maximum.replicas;
-    const atMaximum = isOff ? undefined : scheduleScaled(workload, most, view, platforms);
+    const atMaximum = isOff ? undefined : yield* scheduleScaled(workload, most, view, platforms);
     return { ...judgement, autoscaling: { autoscaler, written, atMaximum } };
   }
 }

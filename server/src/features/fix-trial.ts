@@ -85,7 +85,7 @@ async function* workingEdits(
   for (const edits of ways) {
     signal?.throwIfAborted();
     const edited = await renderer.render(edits, signal);
-    const after = report.judgeAgain(workload, edited, declaresAnew);
+    const after = await report.judgeAgain(workload, edited, declaresAnew);
     if (!after || !mends(finding, workload, after, changesIntent)) continue;
     const { others, areAllKnown } = await subject.findUsers(edits.map(({ file }) => file));
     if (editsBase && !areAllKnown) continue;

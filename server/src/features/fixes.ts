@@ -42,7 +42,7 @@ export async function tryEdits(
   for (const textEdits of workload.object.edit(edits)) {
     signal?.throwIfAborted();
     const edited = await renderer.render(textEdits, signal);
-    const after = report.judgeAgain(workload, edited, false);
+    const after = await report.judgeAgain(workload, edited, false);
     if (after)
       trials.push({ edits: textEdits, edited, after, outcome: outcomeOf(workload, after) });
   }

@@ -3,6 +3,7 @@ import type { ClusterView } from '../cluster/view';
 import type { PodOfWorkload } from '../constraints/constraint';
 import { isPassingTaint } from '../constraints/taints/taints';
 import type { Taint } from '../model/objects';
+import { finish } from '../model/steps';
 import { isFargateTaint } from '../model/taints';
 import { barePod } from '../model/workload';
 import { platformsFor } from '../platforms';
@@ -19,7 +20,7 @@ export function growingPools(
   const platforms = platformsFor(view);
   const { startupTaintKeys } = platforms;
   const simulation = new Simulation({ workload, pod, claims: [], startupTaintKeys }, view);
-  return platforms.grow(simulation).pools;
+  return finish(platforms.grow(simulation)).pools;
 }
 
 /** The pools that add nodes, as they stand towards a pod that asks for nothing. */

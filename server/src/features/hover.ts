@@ -1,5 +1,6 @@
 import { ClusterView } from '../cluster/view';
 import { readWorkloads } from '../manifest/workloads';
+import { finish } from '../model/steps';
 import { childOf, isRecord, samePath, valueAt, type Fields } from '../model/values';
 import type { FieldPath } from '../model/workload';
 import { Unreadable } from '../yaml/compose';
@@ -154,7 +155,8 @@ export function hoverInText(request: TextRequest): Hover | undefined {
   const pod = podAround(owner, String(path[depth]), namespaceIn(cursor.object, target));
   const [reading] = readWorkloads(pod);
   const assessment =
-    reading && judgeWorkload({ ...reading, fragment: true, refusals: [] }, target, declarations);
+    reading &&
+    finish(judgeWorkload({ ...reading, fragment: true, refusals: [] }, target, declarations));
   const context = assessment && clusterContextOf(assessment);
   if (!assessment || !context) return undefined;
   const inPod = [

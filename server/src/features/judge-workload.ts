@@ -1,10 +1,12 @@
 import { Cluster } from '../cluster/cluster';
+import { onSameNodes } from '../cluster/same-nodes';
 import { ClusterView, type Declared } from '../cluster/view';
 import type { ClusterContext, ManifestContext } from '../diagnosis/context';
 import type { DraftFinding } from '../diagnosis/draft-finding';
 import { HEADER } from '../diagnosis/places';
 import { readingOn } from '../manifest/on-cluster';
 import { readingWithoutText, type WorkloadReading } from '../manifest/reading';
+import type { Steps } from '../model/steps';
 import { samePath } from '../model/values';
 import type { FieldPath, Workload } from '../model/workload';
 import { workloadIdOf } from '../model/workload-id';
@@ -134,14 +136,14 @@ function assess(
   };
 }
 
-function assessOnCluster(
+function* assessOnCluster(
   manifest: ManifestContext,
   view: ClusterView,
-  judge: (platforms: Platforms) => Judgement,
-): Assessment {
+  judge: (platforms: Platforms) => Steps<Judgement>,
+): Steps<Assessment> {
   let judgement: Judgement;
   try {
-    judgement = judge(platformsFor(view));
+    judgement = yield* onSameNodes(view.cluster, () => judge(platformsFor(view)));
   } catch (error) {
     return assess(manifest, view.namespace, [reportCrash('The placement check', error)]);
   }
@@ -149,38 +151,38 @@ function assessOnCluster(
   return assess({ ...manifest, view, judgement, namespaceAssumed }, view.namespace);
 }
 
-function judgeAsWritten(
+function* judgeAsWritten(
   reading: WorkloadReading,
   target: Target,
   declared: Declared,
   duplicateKeys: readonly DuplicateKey[],
-): Assessment {
+): Steps<Assessment> {
   const namespace = namespaceOf(reading.workload, target);
   const view = new ClusterView(target.cluster ?? NO_CLUSTER, namespace, declared, target.additions);
   const scaling = new Scaling(reading, view);
   const manifest = { ...manifestContextOf(reading, duplicateKeys), workload: scaling.workload };
   if (!target.cluster) return assess(manifest, namespace);
-  return assessOnCluster(manifest, view, (platforms) => scaling.schedule(platforms));
+  return yield* assessOnCluster(manifest, view, (platforms) => scaling.schedule(platforms));
 }
 
 /** Judges one workload, which need not have any text. */
-export function judgeWorkload(
+export function* judgeWorkload(
   asRead: WorkloadReading,
   target: Target,
   declared: Declared,
   duplicateKeys: readonly DuplicateKey[] = [],
-): Assessment {
+): Steps<Assessment> {
   const reading = readingOn(target.cluster, asRead);
-  const judge = (each: WorkloadReading): Assessment =>
+  const judge = (each: WorkloadReading): Steps<Assessment> =>
     judgeAsWritten(each, target, declared, duplicateKeys);
-  const asWritten = judge(reading);
+  const asWritten = yield* judge(reading);
   if (!reading.operator) return asWritten;
-  const { verdict, drafts } = allowForOperator(asWritten, reading, judge);
+  const { verdict, drafts } = yield* allowForOperator(asWritten, reading, judge);
   return { ...asWritten, verdict, drafts, ...headlineOf(verdict, asWritten.context, drafts) };
 }
 
 /** Judges a pod that the cluster has already, against the cluster as it is. */
-export function judgeAdmittedPod(workload: Workload, cluster: Cluster): Assessment {
+export function judgeAdmittedPod(workload: Workload, cluster: Cluster): Steps<Assessment> {
   const reading = readingWithoutText(workload);
   const view = new ClusterView(cluster, workload.namespace);
   const admission = alreadyAdmitted(workload, view.namespace);

@@ -6,6 +6,7 @@ import { containersOf } from '../model/containers';
 import type { Container } from '../model/objects';
 import { requiredPodTerms } from '../model/pod-terms';
 import { requirementsOf } from '../model/selectors';
+import type { Steps } from '../model/steps';
 import { samePath } from '../model/values';
 import { sentences } from '../model/words';
 import type { Workload } from '../model/workload';
@@ -136,15 +137,15 @@ function explainRequest(draft: DraftFinding, { workedOut }: OperatorFacts): Draf
 }
 
 /** `judge` is asked about a barer pod when the operator may add anything. */
-export function allowForOperator(
+export function* allowForOperator(
   outcome: Outcome,
   reading: WorkloadReading,
-  judge: (reading: WorkloadReading) => Outcome,
-): Outcome {
+  judge: (reading: WorkloadReading) => Steps<Outcome>,
+): Steps<Outcome> {
   const { operator, workload, refusals } = reading;
   if (!operator) return outcome;
   const allowed = operator.adds.includes('anything')
-    ? pastMending(outcome, judge(bareDemands(reading)))
+    ? pastMending(outcome, yield* judge(bareDemands(reading)))
     : softenAll(outcome, workload, operator);
   const drafts = allowed.drafts.map(({ rule, draft }) => {
     const found = { rule, draft: relocate(explainRequest(draft, operator), operator) };

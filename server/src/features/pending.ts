@@ -2,6 +2,7 @@
 import type { Cluster } from '../cluster/cluster';
 import type { PodGroup } from '../cluster/pod-group';
 import type { Declared } from '../cluster/view';
+import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import { notChecked } from '../rules/not-checked';
 import type { Span } from '../yaml/source';
@@ -62,12 +63,12 @@ function located(places: Span[]): Pick<PendingWorkload, 'location' | 'candidates
 }
 
 /** The pods are judged against the cluster as it is, without what the workspace has yet to apply. */
-export function explainPending(
+export function* explainPending(
   { cluster, stuck, refused }: WaitingWorkloads,
   declarations: Declared,
   reports: readonly Report[],
   mostJudged = MOST_JUDGED,
-): PendingWorkload[] {
+): Steps<PendingWorkload[]> {
   const manifests = new ManifestFinder(reports);
   const hasProfiles = cluster.list('FargateProfile').length > 0;
   const judged = new Map<string, Assessment>();
@@ -75,21 +76,19 @@ export function explainPending(
     rule: notChecked.id,
     cause: `Not examined: more than ${mostJudged} different kinds of pod are Pending. \`schedlint pending\` examines all.`,
   };
-  const pending = stuck.map((waiting) => {
+  const pending: PendingWorkload[] = [];
+  for (const waiting of stuck) {
     const { sample, ...entry } = waiting;
     const workload = sampleOf(waiting);
     const likeness = likenessOf(workload, sample.group, cluster, hasProfiles);
     if (!judged.has(likeness) && judged.size < mostJudged)
-      judged.set(likeness, judgeAdmittedPod(workload, cluster));
+      judged.set(likeness, yield* judgeAdmittedPod(workload, cluster));
     const assessment = judged.get(likeness);
     const cause = assessment ? causeOf(waiting, assessment, declarations) : unexamined;
     const blamed = cause.rule === notChecked.id ? undefined : cause.rule;
-    return {
-      ...entry,
-      ...cause,
-      ...located(manifests.placesOf(entry, sample.group.pattern, blamed)),
-    };
-  });
+    const places = manifests.placesOf(entry, sample.group.pattern, blamed);
+    pending.push({ ...entry, ...cause, ...located(places) });
+  }
   const neverMade = refused.map(({ pattern, assessment: _assessment, ...entry }) => ({
     ...entry,
     pods: 0,

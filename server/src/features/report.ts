@@ -89,7 +89,7 @@ export interface Report {
     workload: JudgedWorkload,
     edited: Rendering,
     declaresAnew: boolean,
-  ): JudgedWorkload | undefined;
+  ): Promise<JudgedWorkload | undefined>;
 }
 
 export const clusterContextOf = ({

@@ -73,19 +73,19 @@ export function changedWorkloads({ workloads }: Report, { objects }: Rendering):
   return doubtful.filter(({ object }) => !texts.has(JSON.stringify(object.value)));
 }
 
-function effectsIn(
+async function effectsIn(
   report: Report,
   edited: Rendering,
   made: MadeEdit,
   nameOf: (workload: JudgedWorkload) => string,
-): SideEffect[] {
+): Promise<SideEffect[]> {
   const touched = made.declaresAnew ? report.workloads : changedWorkloads(report, edited);
-  return touched
-    .filter((before) => before !== made.workload)
-    .map((before) => {
-      const after = report.judgeAgain(before, edited, made.declaresAnew);
-      return { name: nameOf(before), result: resultFor(before, after, made) };
-    });
+  const effects: SideEffect[] = [];
+  for (const before of touched.filter((each) => each !== made.workload)) {
+    const after = await report.judgeAgain(before, edited, made.declaresAnew);
+    effects.push({ name: nameOf(before), result: resultFor(before, after, made) });
+  }
+  return effects;
 }
 
 export async function sideEffectsOf(
@@ -99,7 +99,12 @@ export async function sideEffectsOf(
       return effectsIn(report, edited, made, () => name);
     }),
   );
-  const here = effectsIn(made.report, made.edited, made, ({ kind, name }) => `${kind} ${name}`);
+  const here = await effectsIn(
+    made.report,
+    made.edited,
+    made,
+    ({ kind, name }) => `${kind} ${name}`,
+  );
   return [...here, ...elsewhere.flat()];
 }
 

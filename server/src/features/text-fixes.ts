@@ -20,7 +20,7 @@ export async function textFixesFor(
   for (const { title, edits, changesIntent = false } of proposals) {
     const edited = await means.renderer.render(edits, means.signal);
     const [workload] = changedWorkloads(report, edited);
-    const after = workload && report.judgeAgain(workload, edited, false);
+    const after = workload && (await report.judgeAgain(workload, edited, false));
     if (!after || after.verdict === 'rejected') continue;
     const { others } = await means.findUsers(edits.map(({ file }) => file));
     const made = { report, workload, edits, edited, declaresAnew: false };

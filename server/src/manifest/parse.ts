@@ -1,7 +1,8 @@
+import { finish, type Steps } from '../model/steps';
 import { isRecord, startsWith, valueAt } from '../model/values';
 import type { FieldPath } from '../model/workload';
 import { Unreadable } from '../yaml/compose';
-import { parseTree } from '../yaml/document';
+import { parseInSteps } from '../yaml/document';
 import { editTree } from '../yaml/edit/edit-tree';
 import { LIMITS } from '../yaml/limits';
 import { locateIn } from '../yaml/locate';
@@ -137,10 +138,10 @@ function findingOf(text: string, error: Unreadable): DocumentFinding | undefined
   };
 }
 
-function parseDocument(slice: string): ParsedDocument {
+function* parseDocument(slice: string): Steps<ParsedDocument> {
   // A slice keeps the whole file's text alive, and a cached document outlives many versions of that.
   const text = structuredClone(slice);
-  const tree = parseTree(text);
+  const tree = yield* parseInSteps(text);
   if (tree instanceof Unreadable) {
     const finding = findingOf(text, tree);
     return { text, items: [], findings: finding ? [finding] : [] };
@@ -164,7 +165,8 @@ function parseDocument(slice: string): ParsedDocument {
   return document;
 }
 
-export const findingsInDocument = (text: string): DocumentFinding[] => parseDocument(text).findings;
+export const findingsInDocument = (text: string): DocumentFinding[] =>
+  finish(parseDocument(text)).findings;
 
 class DocumentObject implements SourcedObject {
   readonly value: unknown;
@@ -230,6 +232,15 @@ export class ManifestParser {
     return this.documents.has(document);
   }
 
+  /** Spares the next `parse` the work for these documents. */
+  *parseAhead(texts: readonly string[]): Steps<void> {
+    for (const text of texts) {
+      if (this.knows(text)) continue;
+      const document = yield* parseDocument(text);
+      this.documents.set(document.text, document);
+    }
+  }
+
   /** For a document that was parsed elsewhere, and whose objects are not needed. */
   learn(text: string, findings: DocumentFinding[]): void {
     this.documents.set(text, { text, items: [], findings });
@@ -262,7 +273,7 @@ export class ManifestParser {
     let isBlank = true;
     for (const { start: offset, end } of splitDocuments(text)) {
       const slice = text.slice(offset, end);
-      const document = seen.get(slice) ?? this.documents.get(slice) ?? parseDocument(slice);
+      const document = seen.get(slice) ?? this.documents.get(slice) ?? finish(parseDocument(slice));
       seen.set(document.text, document);
       const { tree, items } = document;
       const origin = { file, offset, lineEnding };

@@ -1,4 +1,5 @@
 import type { ClusterView } from '../cluster/view';
+import type { Steps } from '../model/steps';
 import { takesPod } from '../scheduler/candidate';
 import { ceilingOver, type TemplateFit } from '../scheduler/new-nodes';
 import type { Platforms, PreparedPod, Supply } from '../scheduler/supply';
@@ -10,10 +11,12 @@ import { karpenterOffering, startupTaintKeys } from './karpenter/offering';
 import { undescribedSource } from './node-sources';
 import { unreadAutoscaler } from './unread-autoscalers';
 
-const OFFERINGS = [karpenterOffering, nodeGroupOffering, gkeOffering];
-
-function growthFor(prepared: PreparedPod, view: ClusterView): Supply {
-  const offerings = OFFERINGS.map((offering) => offering(prepared, view));
+function* growthFor(prepared: PreparedPod, view: ClusterView): Steps<Supply> {
+  const offerings = [
+    yield* karpenterOffering(prepared, view),
+    yield* nodeGroupOffering(prepared, view),
+    gkeOffering(prepared, view),
+  ];
   const fits = offerings.flatMap((offering) => offering.fits);
   const isUnsure = (fit: TemplateFit): boolean => takesPod(fit) && fit.unknown !== undefined;
   const sure = fits.filter((fit) => !isUnsure(fit));

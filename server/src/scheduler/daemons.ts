@@ -3,6 +3,7 @@ import type { Cluster } from '../cluster/cluster';
 import type { NodeInfo } from '../cluster/nodes';
 import { selectionBy } from '../constraints/node-affinity/node-affinity';
 import { groupBy } from '../model/collections';
+import type { Steps } from '../model/steps';
 import { toleratedBy } from '../model/taints';
 import type { Workload } from '../model/workload';
 import { daemonTolerations } from './admission/defaults';
@@ -21,38 +22,41 @@ export function daemonTargets({ template }: Workload, cluster: Cluster): NodeInf
 }
 
 /** `most` is how many pods are created at all. */
-export function placeDaemons(
+export function* placeDaemons(
   preemptor: Preemptor,
   targets: readonly NodeInfo[],
   most: number,
-): ReplicaPlacement & { withRoom: NodeInfo[] } {
+): Steps<ReplicaPlacement & { withRoom: NodeInfo[] }> {
   const { simulation } = preemptor;
   const nodes: NodeInfo[] = [];
   // A pod that a spread constraint turns away may fit once others have been placed.
-  const placeAll = (due: readonly NodeInfo[], placer: Pick<Preemptor, 'place'>): NodeInfo[] =>
+  const placeAll = (
+    due: readonly NodeInfo[],
+    placer: Pick<Preemptor, 'place'>,
+  ): Steps<NodeInfo[]> =>
     placeUntilStuck(due, (node) => {
       const isPlaced = nodes.length < most && placer.place([node]) !== undefined;
       if (isPlaced) nodes.push(node);
       return isPlaced;
     });
-  const withoutRoom = placeAll(targets, simulation);
+  const withoutRoom = yield* placeAll(targets, simulation);
   const withRoom = [...nodes];
-  const waiting = placeAll(withoutRoom, preemptor);
+  const waiting = yield* placeAll(withoutRoom, preemptor);
   const placement = { wanted: targets.length, nodes, withRoom };
   if (waiting.length === 0 || nodes.length >= most) return placement;
-  return { ...placement, leftOver: simulation.survey(waiting) };
+  return { ...placement, leftOver: yield* simulation.survey(waiting) };
 }
 
 /**
  * An update with a surge, in which each new pod starts beside the old one on its node.
  * `mostPods` is what quotas allow of old and new pods together.
  */
-export function surgeDaemons(
+export function* surgeDaemons(
   preemptor: Preemptor,
   targets: readonly NodeInfo[],
   oldPods: readonly OldPod[],
   mostPods: number,
-): Stall | undefined {
+): Steps<Stall | undefined> {
   const { simulation } = preemptor;
   // The controller deletes at once the pods of nodes that it no longer selects.
   const wanted = new Set<NodeInfo | undefined>(targets);
@@ -63,11 +67,11 @@ export function surgeDaemons(
     for (const { group } of oldOn.get(node) ?? []) simulation.count(group, node, pods);
   };
   for (const node of targets) countOld(node, 1);
-  const stuck = placeUntilStuck(targets, (node) => {
+  const stuck = yield* placeUntilStuck(targets, (node) => {
     if (!preemptor.place([node])) return false;
     countOld(node, -1);
     return true;
   });
   if (stuck.length === 0) return undefined;
-  return { updated: targets.length - stuck.length, candidates: simulation.survey(stuck) };
+  return { updated: targets.length - stuck.length, candidates: yield* simulation.survey(stuck) };
 }

@@ -3,6 +3,7 @@ import type { NodeInfo } from '../cluster/nodes';
 import type { ClusterView } from '../cluster/view';
 import { nodesNamedByAffinity } from '../constraints/node-affinity/requirements';
 import type { ClaimFailure } from '../constraints/volumes/claims';
+import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import { acceptingNodes, takesPod, type Candidate } from './candidate';
 import { addCompanions } from './companions';
@@ -50,29 +51,31 @@ export interface PlacementRequest {
   keptOn: readonly NodeInfo[];
 }
 
-function lookAtNodes(simulation: Simulation, view: ClusterView): FirstLook {
-  const alone = simulation.survey();
+function* lookAtNodes(simulation: Simulation, view: ClusterView): Steps<FirstLook> {
+  const alone = yield* simulation.survey();
   const lacksCompany = ({ failures }: Candidate): boolean =>
     failures.some(({ kind }) => kind === 'pod-affinity');
   const needsCompany = !alone.some(takesPod) && alone.some(lacksCompany);
   const companions = needsCompany ? addCompanions(simulation, view) : [];
-  return { alone, companions, candidates: companions.length > 0 ? simulation.survey() : alone };
+  const candidates = companions.length > 0 ? yield* simulation.survey() : alone;
+  return { alone, companions, candidates };
 }
 
 /** What the platforms would supply for the next pod, as the simulation now stands. */
-export function supplyFor(simulation: Simulation, platforms: Platforms): Supply {
+export function* supplyFor(simulation: Simulation, platforms: Platforms): Steps<Supply> {
   if (simulation.pod.spec.nodeName) return NO_SUPPLY;
-  return platforms.claim(simulation) ?? platforms.grow(simulation);
+  return platforms.claim(simulation) ?? (yield* platforms.grow(simulation));
 }
 
-function placeReplicated(request: PlacementRequest): Placement {
+function* placeReplicated(request: PlacementRequest): Steps<Placement> {
   const { simulation, view, platforms, claimFailures, mostPods, keptOn } = request;
-  const { alone, candidates, companions } = lookAtNodes(simulation, view);
-  const supply = supplyFor(simulation, platforms);
+  const { alone, candidates, companions } = yield* lookAtNodes(simulation, view);
+  const supply = yield* supplyFor(simulation, platforms);
   const isHeldBack = claimFailures.length > 0 || supply.claimed;
   const usable = usableNodes(candidates, simulation);
   const preemptor = new Preemptor(simulation);
-  const replicas = placeReplicas(preemptor, usable, keptOn, isHeldBack ? 0 : mostPods, view);
+  const most = isHeldBack ? 0 : mostPods;
+  const replicas = yield* placeReplicas(preemptor, usable, keptOn, most, view);
   const takesOne =
     candidates.some(takesPod) || (replicas.wanted === 0 && preemptor.helpsOn(usable));
   const feasibleNodes = isHeldBack ? [] : acceptingNodes(alone);
@@ -87,7 +90,7 @@ function placeReplicated(request: PlacementRequest): Placement {
     takesOne: !isHeldBack && takesOne,
     victims: preemptor.victims,
     kept: keptOn.length,
-    supply: replicas.leftOverHasOtherClaims ? supplyFor(simulation, platforms) : supply,
+    supply: replicas.leftOverHasOtherClaims ? yield* supplyFor(simulation, platforms) : supply,
     schedulerMessage: getsEvent
       ? schedulerMessage(alone, claimFailures, nodesNamedByAffinity(pod), view.cluster)
       : undefined,
@@ -95,19 +98,19 @@ function placeReplicated(request: PlacementRequest): Placement {
 }
 
 /** A DaemonSet starts no node, but it may be meant for those that a pool starts for other pods. */
-function poolsAwaitedBy(simulation: Simulation, platforms: Platforms): Supply {
+function* poolsAwaitedBy(simulation: Simulation, platforms: Platforms): Steps<Supply> {
   if (simulation.pod.spec.nodeName || platforms.claim(simulation)) return NO_SUPPLY;
-  const supply = platforms.grow(simulation);
+  const supply = yield* platforms.grow(simulation);
   return { ...supply, ceiling: undefined, pools: supply.pools.filter(takesPod) };
 }
 
-function placeDaemonSet(request: PlacementRequest): Placement {
+function* placeDaemonSet(request: PlacementRequest): Steps<Placement> {
   const { simulation, view, platforms, claimFailures, mostPods } = request;
-  const { alone, candidates, companions } = lookAtNodes(simulation, view);
+  const { alone, candidates, companions } = yield* lookAtNodes(simulation, view);
   const targets = daemonTargets(simulation.workload, simulation.cluster);
   const preemptor = new Preemptor(simulation);
   const most = claimFailures.length > 0 ? 0 : mostPods;
-  const { withRoom, ...replicas } = placeDaemons(preemptor, targets, most);
+  const { withRoom, ...replicas } = yield* placeDaemons(preemptor, targets, most);
   const getsEvent = withRoom.length === 0 && !simulation.pod.spec.nodeName;
   const stuckOn = getsEvent ? targets[0] : undefined;
   return {
@@ -119,14 +122,14 @@ function placeDaemonSet(request: PlacementRequest): Placement {
     takesOne: false,
     victims: preemptor.victims,
     kept: 0,
-    supply: targets.length === 0 ? poolsAwaitedBy(simulation, platforms) : NO_SUPPLY,
+    supply: targets.length === 0 ? yield* poolsAwaitedBy(simulation, platforms) : NO_SUPPLY,
     schedulerMessage:
       stuckOn && schedulerMessage(alone, claimFailures, new Set([stuckOn.name]), view.cluster),
   };
 }
 
 /** Afterwards the simulation holds the pods that were placed. */
-export function placeWorkload(request: PlacementRequest): Placement {
+export function placeWorkload(request: PlacementRequest): Steps<Placement> {
   const isDaemonSet = request.simulation.workload.controller === 'DaemonSet';
   return isDaemonSet ? placeDaemonSet(request) : placeReplicated(request);
 }

@@ -5,6 +5,7 @@ import { maySuitAnotherReplica } from '../constraints/list';
 import { podAffinity } from '../constraints/pod-affinity/affinity';
 import type { ClaimFailure, Claims } from '../constraints/volumes/claims';
 import { ReplicaClaims } from '../constraints/volumes/replica-claims';
+import { endsStep, PODS_A_STEP, type Steps } from '../model/steps';
 import type { Candidate } from './candidate';
 import type { Preemptor } from './preemption';
 import type { Simulation } from './simulation';
@@ -43,23 +44,30 @@ export function usableNodes(candidates: readonly Candidate[], simulation: Simula
 }
 
 /** Tries the waiting again for as long as that places some, and returns those that are left. */
-export function placeUntilStuck<T>(waiting: readonly T[], place: (item: T) => boolean): T[] {
-  let left = [...waiting];
+export function* placeUntilStuck<T>(
+  waiting: readonly T[],
+  place: (item: T) => boolean,
+): Steps<T[]> {
+  let left = waiting;
   for (;;) {
-    const stillLeft = left.filter((item) => !place(item));
-    if (stillLeft.length === left.length) return left;
+    const stillLeft: T[] = [];
+    for (let done = 0; done < left.length; done += PODS_A_STEP) {
+      stillLeft.push(...left.slice(done, done + PODS_A_STEP).filter((item) => !place(item)));
+      yield;
+    }
+    if (stillLeft.length === left.length) return stillLeft;
     left = stillLeft;
   }
 }
 
 /** `kept` are the nodes of the first replicas, which stay. `most` is how many pods are created at all. */
-export function placeReplicas(
+export function* placeReplicas(
   preemptor: Preemptor,
   usable: readonly NodeInfo[],
   kept: readonly NodeInfo[],
   most: number,
   view: ClusterView,
-): ReplicaPlacement {
+): Steps<ReplicaPlacement> {
   const { simulation } = preemptor;
   const { workload } = simulation;
   const nodes = [...kept];
@@ -89,9 +97,10 @@ export function placeReplicas(
   ) {
     const replica = { position, ownClaims: claims?.like(position) };
     if (!place(replica)) waiting.push(replica);
+    if (endsStep(position)) yield;
   }
   // One whose volume is in a crowded zone may fit once the others have evened out the spread.
-  if (goesOn && nodes.length > 0) waiting = placeUntilStuck(waiting, place);
+  if (goesOn && nodes.length > 0) waiting = yield* placeUntilStuck(waiting, place);
 
   const placement = { wanted: workload.replicas, nodes };
   const [first] = waiting;
@@ -102,5 +111,6 @@ export function placeReplicas(
   // With no replica placed, the nodes fail it as they failed the first pod.
   if (nodes.length === 0) return { ...placement, claimFailures };
   const leftOverHasOtherClaims = hasOwnClaims && first.position > 0;
-  return { ...placement, claimFailures, leftOver: simulation.survey(), leftOverHasOtherClaims };
+  const leftOver = yield* simulation.survey();
+  return { ...placement, claimFailures, leftOver, leftOverHasOtherClaims };
 }

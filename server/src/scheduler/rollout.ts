@@ -1,4 +1,5 @@
 import type { NodeInfo } from '../cluster/nodes';
+import { endsStep, type Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import type { Candidate } from './candidate';
 import type { OwnPod } from './own-pods';
@@ -72,12 +73,12 @@ function startOldPods(
  * Plays the Deployment controller on a simulation that holds no pod of the workload.
  * `mostPods` is what quotas allow of old and new pods together.
  */
-export function simulateRollout(
+export function* simulateRollout(
   preemptor: Preemptor,
   usable: readonly NodeInfo[],
   oldPods: readonly OldPod[],
   mostPods: number,
-): Stall | undefined {
+): Steps<Stall | undefined> {
   const { simulation } = preemptor;
   const { replicas } = simulation.workload;
   const limits = rolloutLimits(simulation.workload);
@@ -94,6 +95,7 @@ export function simulateRollout(
     const node = simulation.place(usable, oldGroup);
     if (!node) break;
     old.push({ group: oldGroup, node });
+    if (endsStep(old.length)) yield;
   }
 
   const mostAtOnce = Math.min(replicas + limits.maxSurge, mostPods);
@@ -101,16 +103,20 @@ export function simulateRollout(
   for (;;) {
     const before = { updated, old: old.length };
     const wanted = Math.min(replicas, mostAtOnce - old.length);
-    while (updated < wanted && simulation.place(usable)) updated += 1;
+    while (updated < wanted && simulation.place(usable)) {
+      updated += 1;
+      if (endsStep(updated)) yield;
+    }
     keepOld(replicas - limits.maxUnavailable - updated);
     if (updated > before.updated || old.length < before.old) continue;
     // Old pods stop while the scheduler looks for victims, so only evictions that must be are counted.
     if (updated >= wanted || !preemptor.placeByEviction(usable)) break;
     updated += 1;
+    yield;
   }
   // With every old pod gone, what is left over is no fault of the strategy.
   if (old.length === 0) return undefined;
   const isStoppedByQuota = updated + old.length >= mostPods;
-  const candidates = isStoppedByQuota ? [] : simulation.survey();
+  const candidates = isStoppedByQuota ? [] : yield* simulation.survey();
   return { updated, candidates };
 }

@@ -1,6 +1,7 @@
 import type { NodeInfo } from '../cluster/nodes';
 import type { ClusterView } from '../cluster/view';
 import { resolveClaims } from '../constraints/volumes/claims';
+import { finish, type Steps } from '../model/steps';
 import { barePod, type Workload } from '../model/workload';
 import { admit, alreadyAdmitted, type Admission } from './admission/admit';
 import { allowForUndecided } from './admission/undecided-additions';
@@ -16,15 +17,20 @@ import { judgeUpdate } from './update';
 import { decide } from './verdict';
 
 /** Judges one workload against a cluster or a fork: admission first, and then placement. */
-export function schedule(workload: Workload, view: ClusterView, platforms: Platforms): Judgement {
+export function* schedule(
+  workload: Workload,
+  view: ClusterView,
+  platforms: Platforms,
+): Steps<Judgement> {
   const injection = platforms.inject(workload.template);
   const admission = admit(workload, view, injection);
-  const judgement = scheduleAdmitted(workload, admission, view, platforms);
+  yield;
+  const judgement = yield* scheduleAdmitted(workload, admission, view, platforms);
   if (judgement.keptPods.length > 0) {
     const whole = { ...workload, updateStrategy: undefined };
-    judgement.withoutPartition = scheduleAdmitted(whole, admission, view, platforms);
+    judgement.withoutPartition = yield* scheduleAdmitted(whole, admission, view, platforms);
   }
-  return allowForUndecided(judgement, admission.undecided ?? {}, view, (supposed) =>
+  return yield* allowForUndecided(judgement, admission.undecided ?? {}, view, (supposed) =>
     scheduleAdmitted(workload, admit(workload, view, injection, supposed), view, platforms),
   );
 }
@@ -35,7 +41,7 @@ export function scheduleScaled(
   replicas: number,
   view: ClusterView,
   platforms: Platforms,
-): Judgement {
+): Steps<Judgement> {
   const updateStrategy = { ...workload.updateStrategy, type: 'OnDelete' };
   const scaled = { ...workload, replicas, strategy: { type: 'Recreate' }, updateStrategy };
   return schedule(scaled, view, platforms);
@@ -44,16 +50,16 @@ export function scheduleScaled(
 function staysPending({ name, group }: OwnPod, view: ClusterView, platforms: Platforms): boolean {
   const pod = barePod(name, group.pattern);
   const admission = alreadyAdmitted(pod, view.namespace);
-  return scheduleAdmitted(pod, admission, view, platforms).verdict === 'pending';
+  return finish(scheduleAdmitted(pod, admission, view, platforms)).verdict === 'pending';
 }
 
 /** Judges the nodes, the replicas and the rollout of a workload whose pod admission has made. */
-export function scheduleAdmitted(
+export function* scheduleAdmitted(
   workload: Workload,
   admission: Admission,
   view: ClusterView,
   platforms: Platforms,
-): Judgement {
+): Steps<Judgement> {
   const { pod, quotaLimit } = admission;
   const ownPods = ownPodsOf(workload, view);
   const kept = keptPods(workload, ownPods);
@@ -63,12 +69,15 @@ export function scheduleAdmitted(
   const claims = resolveClaims(workload, firstNew, view);
   const { startupTaintKeys } = platforms;
   const subject = { pod, workload, claims: claims.claims, startupTaintKeys };
-  const simulation = new Simulation(subject, setAside(replaced, view));
+  const withoutReplaced = setAside(replaced, view);
+  yield;
+  const simulation = new Simulation(subject, withoutReplaced);
+  yield;
 
   const mostPods = quotaLimit?.room ?? Infinity;
   const keptOn = kept.map(({ node }) => node);
   const request = { simulation, view, platforms, claimFailures: claims.failures, mostPods, keptOn };
-  const placement = placeWorkload(request);
+  const placement = yield* placeWorkload(request);
   const { supply, wanted } = placement;
   const laterClaimFailures = placement.claimFailures ?? [];
   const claimFailures = claims.failures.length > 0 ? claims.failures : laterClaimFailures;
@@ -91,7 +100,7 @@ export function scheduleAdmitted(
     mayOutrank: () => lacksPriority && mayOutrank(stuckOn()),
   });
 
-  const { victims = placement.victims, ...rollouts } = judgeUpdate({
+  const { victims = placement.victims, ...rollouts } = yield* judgeUpdate({
     simulation,
     view,
     platforms,

@@ -15,10 +15,13 @@ import { CONSTRAINTS, maySuitAnotherReplica, type Failure } from '../constraints
 import type { Unknown, UnreadKind } from '../constraints/unknown';
 import type { Claim } from '../constraints/volumes/claims';
 import { entryIn, leastOf } from '../model/collections';
+import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import type { Candidate } from './candidate';
 import { daemonsAround, type Daemon } from './cluster-daemons';
 import type { PreparedPod } from './supply';
+
+const NODES_A_STEP = 500;
 
 export function groupOfPod(pod: Pick<AdmittedPod, 'namespace' | 'labels' | 'spec'>): PodGroup {
   const { namespace, labels, spec } = pod;
@@ -95,16 +98,11 @@ export class Simulation implements PreparedPod {
   }
 
   /** Groups nodes by all the ways in which they fail the next pod. */
-  survey(nodes: readonly NodeInfo[] = this.cluster.nodes): Candidate[] {
+  *survey(nodes: readonly NodeInfo[] = this.cluster.nodes): Steps<Candidate[]> {
     const groups = new Map<Trail, NodeInfo[]>();
-    // Neighbours mostly fare alike, and are then spared the look-up.
-    let last: Trail | undefined;
-    let group: NodeInfo[] = [];
-    for (const node of nodes) {
-      const trail = this.trailOf(node);
-      if (trail !== last) group = entryIn(groups, trail, () => []);
-      last = trail;
-      group.push(node);
+    for (let start = 0; start < nodes.length; start += NODES_A_STEP) {
+      this.sortInto(groups, nodes.slice(start, start + NODES_A_STEP));
+      yield;
     }
     return [...groups].map(([{ failures }, alike]) => ({ failures, nodes: alike }));
   }
@@ -146,6 +144,18 @@ export class Simulation implements PreparedPod {
   unplace(nodes: readonly NodeInfo[]): void {
     for (const node of nodes) this.count(this.newPods, node, -1);
     for (const check of this.checks) check.release?.();
+  }
+
+  private sortInto(groups: Map<Trail, NodeInfo[]>, nodes: readonly NodeInfo[]): void {
+    // Neighbours mostly fare alike, and are then spared the look-up.
+    let last: Trail | undefined;
+    let group: NodeInfo[] = [];
+    for (const node of nodes) {
+      const trail = this.trailOf(node);
+      if (trail !== last) group = entryIn(groups, trail, () => []);
+      last = trail;
+      group.push(node);
+    }
   }
 
   private trailOf(node: NodeInfo): Trail {

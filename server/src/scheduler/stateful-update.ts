@@ -3,6 +3,7 @@ import type { NodeInfo } from '../cluster/nodes';
 import { STUCK_ANNOTATION } from '../cluster/pod-status';
 import type { ClusterView } from '../cluster/view';
 import { resolveClaims } from '../constraints/volumes/claims';
+import { endsStep, type Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import type { OwnPod } from './own-pods';
 import type { Preemptor } from './preemption';
@@ -67,13 +68,13 @@ export function stuckPodOf(
 }
 
 /** The preemptor's simulation holds none of the set's pods but the first `kept`. */
-export function replaceInOrder(
+export function* replaceInOrder(
   preemptor: Preemptor,
   usable: readonly NodeInfo[],
   oldPods: readonly OwnPod[],
   kept: number,
   view: ClusterView,
-): Stall | undefined {
+): Steps<Stall | undefined> {
   const { simulation } = preemptor;
   const { workload } = simulation;
   const ordinals = byPosition(workload, oldPods, workload.replicas)
@@ -86,11 +87,13 @@ export function replaceInOrder(
     ...ordinals.filter(({ old }) => old).reverse(),
   ];
   for (const [updated, { position, old }] of turns.entries()) {
+    if (endsStep(updated)) yield;
     if (old) simulation.count(old.group, old.node, -1);
     if (workload.claimTemplates?.length)
       simulation.useClaims(resolveClaims(workload, position, view).claims);
     if ((old && simulation.place([old.node])) ?? preemptor.place(usable)) continue;
-    return { updated, candidates: simulation.survey(), pod: podNameAt(workload, position) };
+    const candidates = yield* simulation.survey();
+    return { updated, candidates, pod: podNameAt(workload, position) };
   }
   return undefined;
 }

@@ -12,6 +12,7 @@ import type { Unknown } from '../constraints/unknown';
 import { sumOf } from '../model/collections';
 import type { Labels, ResourceList, Taint, Toleration } from '../model/objects';
 import type { Amounts } from '../model/requests';
+import type { Steps } from '../model/steps';
 import { resourceName } from '../model/words';
 import type { PodTemplate } from '../model/workload';
 import type { AdmissionRefusal } from './admission/refusal';
@@ -134,5 +135,5 @@ export interface Platforms {
   /** The pool that takes the pod away from the scheduler, if one does. */
   claim(prepared: PreparedPod): Supply | undefined;
   /** The pools that would add nodes for the scheduler to use. */
-  grow(prepared: PreparedPod): Supply;
+  grow(prepared: PreparedPod): Steps<Supply>;
 }

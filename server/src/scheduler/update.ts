@@ -1,6 +1,7 @@
 // Decides which update of a workload is worth playing, and what new nodes mean for its outcome.
 import type { NodeInfo } from '../cluster/nodes';
 import type { ClusterView } from '../cluster/view';
+import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import { controllerLabels } from './admission/admit';
 import { withLabelKeysMerged } from './admission/defaults';
@@ -54,19 +55,19 @@ function meetsOldPods(scene: UpdateScene): boolean {
 }
 
 /** Whether the pod at which the update stalls would get a node after all. */
-function findsRoomElsewhere({ candidates }: Stall, scene: UpdateScene): boolean {
+function* findsRoomElsewhere({ candidates }: Stall, scene: UpdateScene): Steps<boolean> {
   const { simulation, platforms, decision } = scene;
   if (candidates.length === 0) return false;
   if (decision.verdict === 'unknown') return true;
   if (scene.mayOutrank(candidates.flatMap(({ nodes }) => nodes))) return true;
   if (simulation.workload.controller === 'DaemonSet') return false;
   // Asked afresh, since what the old pods hold may keep the pod off new nodes too.
-  const supply = supplyFor(simulation, platforms);
+  const supply = yield* supplyFor(simulation, platforms);
   return supplierFor(supply, 1) !== undefined || supply.unknowns.length > 0;
 }
 
 /** `mostPods` is what quotas allow of old and new pods together. */
-function play(oldPods: readonly OwnPod[], mostPods: number, scene: UpdateScene): Update {
+function* play(oldPods: readonly OwnPod[], mostPods: number, scene: UpdateScene): Steps<Update> {
   const { simulation, placement, view } = scene;
   const { usable, kept } = placement;
   const completes = { outcome: 'completes', ...limitsOf(scene) } as const;
@@ -79,18 +80,18 @@ function play(oldPods: readonly OwnPod[], mostPods: number, scene: UpdateScene):
   const surge = controller === 'DaemonSet' ? surgeDaemons : simulateRollout;
   const stall =
     controller === 'StatefulSet'
-      ? replaceInOrder(preemptor, usable, oldPods, kept, view)
-      : surge(preemptor, usable, oldPods, mostPods);
+      ? yield* replaceInOrder(preemptor, usable, oldPods, kept, view)
+      : yield* surge(preemptor, usable, oldPods, mostPods);
   if (!stall) return { rollout: completes, victims: preemptor.victims };
   // With a raised priority, the new pods evict the old ones that are in their way.
   const evictsOld =
     stall.candidates.length > 0 && oldPods.every(({ group }) => preemptor.mayEvict(group));
-  if (evictsOld || findsRoomElsewhere(stall, scene)) return { rollout: completes };
+  if (evictsOld || (yield* findsRoomElsewhere(stall, scene))) return { rollout: completes };
   return { rollout: { ...completes, outcome: 'stalls', stall } };
 }
 
 /** The update from the pods that run now. */
-function currentUpdate(oldPods: readonly OwnPod[], scene: UpdateScene): Update {
+function* currentUpdate(oldPods: readonly OwnPod[], scene: UpdateScene): Steps<Update> {
   const { simulation, placement, decision, quotaLimit } = scene;
   const { workload } = simulation;
   const ending = (outcome: Rollout['outcome']): Rollout => ({ outcome, ...limitsOf(scene) });
@@ -104,11 +105,11 @@ function currentUpdate(oldPods: readonly OwnPod[], scene: UpdateScene): Update {
     isPlainStatefulSet(workload) && stuckPodOf(workload, oldPods, scene.staysPending);
   if (waitsFor) return { rollout: { ...ending('stalls'), waitsFor } };
   if (isShort) return { rollout: ending('completes') };
-  return play(oldPods, oldPods.length + (quotaLimit?.roomBesideOwnPods ?? Infinity), scene);
+  return yield* play(oldPods, oldPods.length + (quotaLimit?.roomBesideOwnPods ?? Infinity), scene);
 }
 
 /** The update that would follow once the pods that were just placed run, if that could stall. */
-function laterUpdate(scene: UpdateScene): Rollout | undefined {
+function* laterUpdate(scene: UpdateScene): Steps<Rollout | undefined> {
   const { simulation, placement } = scene;
   const { workload, pod } = simulation;
   if (placement.nodes.length < placement.wanted) return undefined;
@@ -121,11 +122,13 @@ function laterUpdate(scene: UpdateScene): Rollout | undefined {
   const unmerged = { ...pod.spec, affinity: workload.template.spec.affinity };
   const group = groupOfPod({ ...pod, labels, spec: withLabelKeysMerged(unmerged, labels) });
   const oldPods = placement.nodes.map((node) => ({ name: '', group, node }));
-  return play(oldPods, mostPods, scene).rollout;
+  const { rollout } = yield* play(oldPods, mostPods, scene);
+  return rollout;
 }
 
-export function judgeUpdate(scene: UpdateScene): Update {
+export function* judgeUpdate(scene: UpdateScene): Steps<Update> {
   if (!hasUpdates(scene.simulation.workload)) return {};
   const oldPods = scene.ownPods.filter(({ group }) => !group.terminating);
-  return oldPods.length > 0 ? currentUpdate(oldPods, scene) : { laterRollout: laterUpdate(scene) };
+  if (oldPods.length > 0) return yield* currentUpdate(oldPods, scene);
+  return { laterRollout: yield* laterUpdate(scene) };
 }

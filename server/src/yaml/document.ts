@@ -1,4 +1,5 @@
 import { Composer, Lexer, Parser, type CST, type ParsedNode, type YAMLError } from 'yaml';
+import { finish, type Steps } from '../model/steps';
 import { composeTree, tooDeep, Unreadable } from './compose';
 import { LIMITS } from './limits';
 import { firstUnclosed, joinAllLooseLines, joinLooseLines } from './loose-lines';
@@ -17,6 +18,7 @@ const OPTIONS = {
 } as const;
 /** Characters that may be parsed again to get past loosely indented lines. */
 const REPARSING_BUDGET = 2 ** 21;
+const CHARACTERS_A_STEP = 4096;
 /** kubectl reads the dash of `[-f, -]` as text, where the library would start a list. */
 const LONE_DASH = /(?<=[\s,:[{])-(?=[,\]}])/g;
 const WORDING: Partial<Record<YAMLError['code'], string>> = {
@@ -28,17 +30,23 @@ const WORDING: Partial<Record<YAMLError['code'], string>> = {
 };
 
 /** Stops at the nesting limit, before the library's recursion can meet it. */
-function* tokensOf(source: string): Generator<CST.Token> {
+function* tokensOf(source: string): Steps<CST.Token[]> {
   const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  let nextPause = CHARACTERS_A_STEP;
   // The lexer is shown a letter in place of each such dash, and the parser gets the dash back.
   const lexed = source.replace(LONE_DASH, 'x');
   for (const lexeme of new Lexer().lex(lexed)) {
     const { offset } = parser;
-    const isText = lexed.startsWith(lexeme, offset);
-    yield* parser.next(isText ? source.slice(offset, offset + lexeme.length) : lexeme);
+    const isAltered = lexed !== source && lexed.startsWith(lexeme, offset);
+    const written = isAltered ? source.slice(offset, offset + lexeme.length) : lexeme;
+    for (const token of parser.next(written)) tokens.push(token);
     if (parser.stack.length > LIMITS.depth + 2) throw tooDeep(parser.offset - 1);
+    if (offset < nextPause) continue;
+    nextPause = offset + CHARACTERS_A_STEP;
+    yield;
   }
-  yield* parser.end();
+  return [...tokens, ...parser.end()];
 }
 
 function isAcceptedByKubectl({ code, message, pos: [start] }: YAMLError, source: string): boolean {
@@ -47,16 +55,15 @@ function isAcceptedByKubectl({ code, message, pos: [start] }: YAMLError, source:
 }
 
 /** The document's contents, and the first thing in it that kubectl refuses too. */
-function parseOnce(source: string): {
-  tokens: CST.Token[];
-  contents: ParsedNode | null;
-  error?: YAMLError;
-} {
-  const tokens = [...tokensOf(source)];
+function* parseOnce(
+  source: string,
+): Steps<{ tokens: CST.Token[]; contents: ParsedNode | null; error?: YAMLError }> {
+  const tokens = yield* tokensOf(source);
   const [document] = new Composer(OPTIONS).compose(tokens, true, source.length);
   const [error] = (document?.errors ?? [])
     .filter((each) => !isAcceptedByKubectl(each, source))
     .sort((a, b) => a.pos[0] - b.pos[0]);
+  yield;
   return { tokens, contents: document?.contents ?? null, error };
 }
 
@@ -84,18 +91,18 @@ function explain(
 }
 
 /** `masked` is `text` or a stand-in for it of the same length. */
-function attempt(text: string, masked: string): Tree | Unreadable {
+function* attempt(text: string, masked: string): Steps<Tree | Unreadable> {
   // kubectl ends the last line, which shows in a block scalar there.
   let source = masked.endsWith('\n') ? masked : `${masked}\n`;
   let firstError: Unreadable | undefined;
   try {
     for (let spent = source.length; ; spent += source.length) {
-      const { tokens, contents, error } = parseOnce(source);
+      const { tokens, contents, error } = yield* parseOnce(source);
       if (!error) return composeTree(contents, text, source);
       const unclosed = firstUnclosed(tokens.find(({ type }) => type === 'document'));
       if (unclosed !== undefined && spent === source.length) {
         const allJoined = joinAllLooseLines(source);
-        const parsed = allJoined === source ? undefined : parseOnce(allJoined);
+        const parsed = allJoined === source ? undefined : yield* parseOnce(allJoined);
         if (parsed && !parsed.error) return composeTree(parsed.contents, text, allJoined);
       }
       // One at a time, to find which is at fault.
@@ -121,7 +128,9 @@ export function foresee(tree: Tree): void {
 }
 
 /** Reads one YAML document. An unquoted placeholder is read as text. */
-export function parseTree(text: string): Tree | Unreadable {
+export const parseTree = (text: string): Tree | Unreadable => finish(parseInSteps(text));
+
+export function* parseInSteps(text: string): Steps<Tree | Unreadable> {
   const known = foreseen;
   foreseen = undefined;
   if (known?.text === text) return known;
@@ -131,11 +140,11 @@ export function parseTree(text: string): Tree | Unreadable {
       { start: 0, end: 0 },
       'limit',
     );
-  const direct = attempt(text, text);
+  const direct = yield* attempt(text, text);
   if (!(direct instanceof Unreadable) || direct.reason === 'limit') return direct;
   const masked = maskPlaceholders(text);
   const isTemplate = hasControlFlow(text);
-  const second = masked === text || isTemplate ? direct : attempt(text, masked);
+  const second = masked === text || isTemplate ? direct : yield* attempt(text, masked);
   if (!(second instanceof Unreadable)) return second;
   const action = /^[ \t]*(?:\{[{%]|\$\{|%\{|<%).*/m.exec(text);
   if (!action) return second;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { explainPending } from '../../../server/src/features/pending';
 import { stuckWorkloads } from '../../../server/src/features/pending/stuck-workloads';
+import { finish } from '../../../server/src/model/steps';
 import { check } from '../../support/marked';
 import { node, object, workload } from '../../support/objects';
 import { CLUSTER, fargateProfile, nodePool, NODES } from './support';
@@ -33,7 +34,7 @@ function explain(objects, text = '') {
   const { report } = check(text, objects);
   const { cluster } = report.target;
   const waiting = { cluster, stuck: stuckWorkloads(cluster), refused: [] };
-  return explainPending(waiting, report.declarations, [report]);
+  return finish(explainPending(waiting, report.declarations, [report]));
 }
 
 const causeOf = (objects, text?) => explain(objects, text)[0].cause;

@@ -1,6 +1,8 @@
 // What the server owes to any client, and to the other documents.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { actionsAt, codes, only, serve } from '../../support/lsp-session';
+import { node } from '../../support/objects';
 import { deployment } from '../../support/small-cluster';
 
 test('a client that asks for nothing gets plain hovers, and fixes as commands', async () => {
@@ -30,21 +32,56 @@ test('after shutdown it refuses requests and sends nothing', async () => {
   expect(client.received).toHaveLength(sent);
 });
 
-test('a long CRD is read while other documents are answered, and its mistakes are found', async () => {
-  const fields = Array.from({ length: 20_000 }, (_, index) => `  field${index}: {type: string}\n`);
-  const crd = `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n${fields.join('')}`;
-  const client = await serve();
+/** Opens a slow document, and tells whether its codes come before or after the answer to an edit of another. */
+async function orderBeside(slowText, client) {
   await client.open('web.yaml', deployment('worker'));
-
   const order = [];
   await Promise.all([
-    client
-      .open('crd.yaml', `${deployment('wroker')}---\n${crd}  broken: [\n`)
-      .then((found) => order.push(codes(found))),
+    client.open('slow.yaml', slowText).then((found) => order.push(codes(found))),
     client
       .ask('codeLens', 'web.yaml')
+      .then(() => sleep(10))
       .then(() => client.change('web.yaml', deployment()))
       .then(() => order.push('edit')),
   ]);
-  expect(order).toEqual(['edit', ['no-matching-node', 'yaml-syntax']]);
+  return order;
+}
+
+const FIELDS = Array.from(
+  { length: 20_000 },
+  (_, index) => `  field${index}: {type: string}\n`,
+).join('');
+
+test.each([
+  ['CRD', 'apiextensions.k8s.io/v1', 'CustomResourceDefinition'],
+  ['object that may make pods', 'example.test/v1', 'Widget'],
+])(
+  'a long %s is read while other documents are answered, and its mistakes are found',
+  async (_name, apiVersion, kind) => {
+    const long = `apiVersion: ${apiVersion}\nkind: ${kind}\nspec:\n${FIELDS}  broken: [\n`;
+    const order = await orderBeside(`${deployment('wroker')}---\n${long}`, await serve());
+    expect(order).toEqual(['edit', ['no-matching-node', 'yaml-syntax']]);
+  },
+);
+
+test('other documents are answered during one slow verdict', async () => {
+  // All nodes but the last are full, so each replica is tried on every one of them.
+  const nodes = Array.from({ length: 400 }, (_, index) =>
+    node(`n${1000 + index}`, {
+      labels: { type: 'worker' },
+      allocatable: { pods: index < 399 ? '1' : '100000' },
+    }),
+  );
+  const client = await serve({ 'cluster.json': JSON.stringify({ kind: 'List', items: nodes }) });
+  const many =
+    'apiVersion: apps/v1\nkind: ReplicaSet\nmetadata: {name: many}\nspec: ' +
+    JSON.stringify({
+      replicas: 150_000,
+      selector: { matchLabels: { app: 'many' } },
+      template: {
+        metadata: { labels: { app: 'many' } },
+        spec: { containers: [{ name: 'main', image: 'app' }] },
+      },
+    });
+  expect(await orderBeside(many, client)).toEqual(['edit', ['nodes-full']]);
 });

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { KINDS } from '../../../server/src/cluster/kinds';
 import { ClusterView } from '../../../server/src/cluster/view';
+import { finish } from '../../../server/src/model/steps';
 import { platformsFor } from '../../../server/src/platforms';
 import { admit } from '../../../server/src/scheduler/admission/admit';
-import { placeInOrder } from '../../../server/src/scheduler/batch/batch';
+import { Batch } from '../../../server/src/scheduler/batch/batch';
 import { clusterOf } from '../../support/marked';
 import {
   apart,
@@ -47,7 +48,8 @@ function place(workloads, objects, preference?) {
     platforms,
     pod: admit(workload, view, {}).pod,
   }));
-  return { start: cluster, ...placeInOrder(items, cluster, preference) };
+  const batch = new Batch(cluster, preference);
+  return { start: cluster, outcomes: finish(batch.place(items)), cluster: batch.cluster };
 }
 
 /** For each workload: on existing nodes, on demand, left. */

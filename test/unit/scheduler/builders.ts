@@ -2,6 +2,7 @@
 import { KINDS } from '../../../server/src/cluster/kinds';
 import { ClusterView } from '../../../server/src/cluster/view';
 import { Declarations } from '../../../server/src/engine/declared/declarations';
+import { finish } from '../../../server/src/model/steps';
 import { schedule } from '../../../server/src/scheduler/schedule';
 import { NO_SUPPLY } from '../../../server/src/scheduler/supply';
 import { clusterOf } from '../../support/marked';
@@ -108,9 +109,12 @@ export function judge(
     startupTaintKeys: new Set(),
     inject: () => injection,
     claim: () => undefined,
-    grow: () => NO_SUPPLY,
+    *grow() {
+      yield;
+      return NO_SUPPLY;
+    },
   };
-  return schedule(workload, new ClusterView(cluster, 'default', declarations), platforms);
+  return finish(schedule(workload, new ClusterView(cluster, 'default', declarations), platforms));
 }
 
 /** The names of the feasible nodes, with spaces between them. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ClusterView } from '../../../server/src/cluster/view';
+import { finish } from '../../../server/src/model/steps';
 import { barePod } from '../../../server/src/model/workload';
 import { platformsFor } from '../../../server/src/platforms';
 import { schedule } from '../../../server/src/scheduler/schedule';
@@ -15,7 +16,7 @@ const workloadOf = (name, replicas) => ({
 test('the nodes that one placement chose can be filled on a fork, for the next to see', () => {
   const cluster = clusterOf([node('a'), node('b'), node('c')]);
   const view = new ClusterView(cluster).fork();
-  const judge = (workload, on = view) => schedule(workload, on, platformsFor(on));
+  const judge = (workload, on = view) => finish(schedule(workload, on, platformsFor(on)));
 
   const { pod, chosenNodes } = judge(workloadOf('first', 2));
   expect(chosenNodes.map(({ name }) => name)).toEqual(['a', 'b']);

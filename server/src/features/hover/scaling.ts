@@ -1,6 +1,7 @@
 // What the hover on `replicas` says of having more of them.
 import type { ClusterContext } from '../../diagnosis/context';
 import { poolName } from '../../diagnosis/wording';
+import { finish } from '../../model/steps';
 import { sentences } from '../../model/words';
 import { platformsFor } from '../../platforms';
 import { podsThatRun } from '../../scheduler/reach';
@@ -17,7 +18,7 @@ const count = (pods: number): string => (pods >= MOST_COUNTED ? `At least ${pods
 export function describeHeadroom({ workload, view, judgement }: ClusterContext): string | false {
   if (judgement.verdict !== 'fits' && judgement.verdict !== 'on-demand') return false;
   const { wanted } = judgement.replicas;
-  const scaled = scheduleScaled(workload, wanted + MOST_COUNTED, view, platformsFor(view));
+  const scaled = finish(scheduleScaled(workload, wanted + MOST_COUNTED, view, platformsFor(view)));
   const onExisting = Math.max(0, scaled.replicas.placed - wanted);
   const inAll = podsThatRun(scaled) - wanted;
   const pool = inAll > onExisting && supplierFor(scaled.supply, 1)?.pool;

@@ -4,6 +4,7 @@ import { ownerOf } from '../../cluster/owners';
 import type { PodGroup } from '../../cluster/pod-group';
 import { NOTHING_DECLARED } from '../../cluster/view';
 import { nearestSpellings } from '../../model/spelling';
+import { finish } from '../../model/steps';
 import { listOf, sentences } from '../../model/words';
 import type { SourcedObject, Span } from '../../yaml/source';
 import { judgeAdmittedPod, type Assessment } from '../judge-workload';
@@ -88,7 +89,7 @@ function tableOf(
     workloads: [judged],
     findings: [],
     textOf: () => '',
-    judgeAgain: () => undefined,
+    judgeAgain: async () => undefined,
   };
   return placementReport(report, judged, options);
 }
@@ -102,7 +103,7 @@ function judgeLivePod(
   const waiting = { ...owner, namespace, pods: 1, sample: { group, pod, size: 1 } };
   const sample = sampleOf(waiting);
   if (!node) {
-    const assessment = judgeAdmittedPod(sample, cluster);
+    const assessment = finish(judgeAdmittedPod(sample, cluster));
     const { cause } = causeOf(waiting, assessment, NOTHING_DECLARED);
     return { assessment, state: `The pod ${pod} is Pending. ${cause}` };
   }
@@ -115,7 +116,7 @@ function judgeLivePod(
   const fork = cluster.fork();
   fork.delete('Pod', pod, namespace);
   const template = { ...sample.template, spec: { ...sample.template.spec, nodeName: undefined } };
-  const assessment = judgeAdmittedPod({ ...sample, template }, fork);
+  const assessment = finish(judgeAdmittedPod({ ...sample, template }, fork));
   return {
     assessment,
     state: `${isOnNode}. The table shows where it could go if it were made again.`,

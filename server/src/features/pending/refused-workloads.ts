@@ -5,6 +5,7 @@ import type { PodOwner } from '../../cluster/owners';
 import type { PodPattern } from '../../cluster/pod-group';
 import { NOTHING_DECLARED } from '../../cluster/view';
 import { readingWithoutText } from '../../manifest/reading';
+import { finish } from '../../model/steps';
 import { shell } from '../../model/words';
 import { barePod } from '../../model/workload';
 import { notChecked } from '../../rules/not-checked';
@@ -48,7 +49,7 @@ export function refusedWorkloads(
         const { metadata = {}, spec = {} } = shortfall.template ?? {};
         // One more pod, beside those that the owner has.
         const pod = { ...barePod(`${name}-`, { metadata, spec }), namespace };
-        const assessment = judgeWorkload(readingWithoutText(pod), target, NOTHING_DECLARED);
+        const assessment = finish(judgeWorkload(readingWithoutText(pod), target, NOTHING_DECLARED));
         const command = shell`kubectl get ${kind.toLowerCase()} ${name} -n ${namespace} -o yaml`;
         const reported = shortfall.refusedBy && {
           rule: notChecked.id,

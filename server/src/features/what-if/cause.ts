@@ -5,6 +5,7 @@ import { claimUsesOf } from '../../constraints/volumes/claim-uses';
 import type { ClusterContext } from '../../diagnosis/context';
 import { readingWithoutText } from '../../manifest/reading';
 import { entryIn } from '../../model/collections';
+import { finish } from '../../model/steps';
 import type { Workload } from '../../model/workload';
 import { FARGATE_POOL_KIND } from '../../platforms/eks/fargate';
 import { RULES } from '../../rules';
@@ -40,7 +41,7 @@ function contextFor({ outcome }: Relocation, workload: Workload, cluster: Cluste
   const { namespace, declared } = outcome.item.view;
   const view = new ClusterView(cluster, namespace, declared);
   const admission = alreadyAdmitted(workload, namespace);
-  const found = scheduleAdmitted(workload, admission, view, outcome.impasse().platforms);
+  const found = finish(scheduleAdmitted(workload, admission, view, outcome.impasse().platforms));
   const judgement = { ...found, candidates: found.candidates.map(cordonedForGood) };
   const reading = readingWithoutText(workload);
   const inPod: ClusterContext['inPod'] = (...path) => path;

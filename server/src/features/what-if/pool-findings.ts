@@ -76,9 +76,9 @@ function* running(played: PlayedScenario, changes: readonly PoolChange[]): Steps
   return found;
 }
 
-function judge(workload: Workload, target: Target, declared: Declared) {
+function* judge(workload: Workload, target: Target, declared: Declared) {
   const reading = readingWithoutText(workload);
-  const assessment = judgeWorkload(reading, target, declared);
+  const assessment = yield* judgeWorkload(reading, target, declared);
   return { name: nameOf(assessment), judgement: clusterContextOf(assessment)?.judgement };
 }
 
@@ -105,11 +105,14 @@ function* declaredOnes(
   const unharmed = new Set<string>();
   for (const workload of [...near, ...notRunning]) {
     if (workload.controller === 'DaemonSet' || workload.replicas === 0) continue;
-    yield;
-    const before = judge(workload, target, withOldPools);
+    const before = yield* judge(workload, target, withOldPools);
     const namespace = before.judgement?.pod.namespace;
     const changed = { ...target, cluster: played.emptied.cluster, namespace };
-    const { name, judgement } = judge(workload, changed, played.emptied.declared ?? declared);
+    const { name, judgement } = yield* judge(
+      workload,
+      changed,
+      played.emptied.declared ?? declared,
+    );
     if (runsWhole(judgement) && near.has(workload)) unharmed.add(name);
     if (!before.judgement || !runsWhole(before.judgement) || !judgement || runsWhole(judgement))
       continue;

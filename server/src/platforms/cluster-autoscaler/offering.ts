@@ -10,6 +10,7 @@ import { poolFailure } from '../../constraints/beyond-nodes';
 import type { Unknown } from '../../constraints/unknown';
 import { groupBy } from '../../model/collections';
 import type { NodeGroup } from '../../model/platform-objects';
+import { mapInSteps, type Steps } from '../../model/steps';
 import { isTemporaryTaint } from '../../model/taints';
 import { INSTANCE_TYPE_LABEL, isPlatformLabel } from '../../model/well-known-labels';
 import { shell } from '../../model/words';
@@ -198,17 +199,17 @@ function unseenStatus({ status }: Survey, prepared: PreparedPod, view: ClusterVi
 }
 
 /** The described node groups, and the groups in Cluster Autoscaler's status. */
-export function nodeGroupOffering(prepared: PreparedPod, view: ClusterView): Offering {
+export function* nodeGroupOffering(prepared: PreparedPod, view: ClusterView): Steps<Offering> {
   const { cluster } = view;
   const found = cluster.memo(survey);
-  const described = view.list('NodeGroup').map((group) => {
+  const described = yield* mapInSteps(view.list('NodeGroup'), (group) => {
     const fit = fitNodeGroup(group, prepared, view);
     const status = found.described.get(group);
     return status
       ? asAutoscaled(fit, status, prepared)
       : withinSize(fit, nodesOfGroup(group, cluster).length, group.spec?.maxSize ?? Infinity);
   });
-  const shaped = found.shaped.map(({ group, template }) =>
+  const shaped = yield* mapInSteps(found.shaped, ({ group, template }) =>
     asAutoscaled(fitTemplate(template, prepared), group, prepared),
   );
   const empty = found.empty.filter(

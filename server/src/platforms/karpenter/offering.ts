@@ -9,6 +9,7 @@ import type { Failure } from '../../constraints/list';
 import { labelRequirementsOf } from '../../constraints/node-affinity/requirements';
 import type { Unknown } from '../../constraints/unknown';
 import type { NodePool } from '../../model/platform-objects';
+import { mapInSteps, type Steps } from '../../model/steps';
 import { canonicalKey, OS_LABEL, WINDOWS_BUILD_LABEL } from '../../model/well-known-labels';
 import { shell } from '../../model/words';
 import { fitTemplate, type TemplateFit } from '../../scheduler/new-nodes';
@@ -119,10 +120,10 @@ function fitPool(pool: NodePool, prepared: PreparedPod, view: ClusterView): Temp
   return idle.length > 0 ? failing(fit, ...idle) : withinLimits(pool, fit, prepared, view.cluster);
 }
 
-export function karpenterOffering(prepared: PreparedPod, view: ClusterView): Offering {
+export function* karpenterOffering(prepared: PreparedPod, view: ClusterView): Steps<Offering> {
   const pools = view.list('NodePool').sort((a, b) => (b.spec?.weight ?? 0) - (a.spec?.weight ?? 0));
   return {
-    fits: pools.map((pool) => fitPool(pool, prepared, view)),
+    fits: yield* mapInSteps(pools, (pool) => fitPool(pool, prepared, view)),
     unknowns: unseenPools(
       pools.map(({ metadata }) => metadata.name),
       prepared,

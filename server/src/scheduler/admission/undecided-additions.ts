@@ -2,6 +2,7 @@
 import type { ClusterView } from '../../cluster/view';
 import type { Unknown } from '../../constraints/unknown';
 import { amountsOf } from '../../model/requests';
+import type { Steps } from '../../model/steps';
 import { formatToleration } from '../../model/taints';
 import { amountOf, listOf } from '../../model/words';
 import type { PodAdditions } from '../../model/pod-additions';
@@ -30,19 +31,19 @@ function unknownAbout(additions: PodAdditions, { namespace }: ClusterView): Unkn
   };
 }
 
-function allowForAdditions(
+function* allowForAdditions(
   judgement: Judgement,
   { tolerations = [], requests }: PodAdditions,
   view: ClusterView,
-  judgeWith: (additions: PodAdditions) => Judgement,
-): Judgement {
+  judgeWith: (additions: PodAdditions) => Steps<Judgement>,
+): Steps<Judgement> {
   const { verdict } = judgement;
   if (verdict === 'rejected') return judgement;
   // Sidecars can only stop a pod, and tolerations can only help it.
   const matters = allRun(judgement) ? requests !== undefined : tolerations.length > 0;
   if (!matters) return judgement;
   const additions = allRun(judgement) ? { requests } : { tolerations };
-  const other = judgeWith(additions);
+  const other = yield* judgeWith(additions);
   if (allRun(judgement) && allRun(other)) return judgement;
   // What stops the pod even with the tolerations stops it either way.
   if (other.verdict === verdict) return other;
@@ -51,13 +52,13 @@ function allowForAdditions(
 }
 
 /** `judgeWith` judges the workload again, as if admission added these too. */
-export function allowForUndecided(
+export function* allowForUndecided(
   asWritten: Judgement,
   { doubts = [], ...additions }: Undecided,
   view: ClusterView,
-  judgeWith: (additions: PodAdditions) => Judgement,
-): Judgement {
-  const judgement = allowForAdditions(asWritten, additions, view, judgeWith);
+  judgeWith: (additions: PodAdditions) => Steps<Judgement>,
+): Steps<Judgement> {
+  const judgement = yield* allowForAdditions(asWritten, additions, view, judgeWith);
   // A pod that finds no node does not run whether or not it is created.
   if (doubts.length === 0 || !(allRun(judgement) || judgement.verdict === 'unknown'))
     return judgement;

@@ -1,6 +1,6 @@
 // Places many workloads on one fork, as a release or a drain does.
 import type { Cluster } from '../../cluster/cluster';
-import { finish, type Steps } from '../../model/steps';
+import type { Steps } from '../../model/steps';
 import { admittedDaemon } from '../cluster-daemons';
 import { BudgetLedger } from '../victims';
 import { ClaimLedger } from './claim-ledger';
@@ -43,7 +43,7 @@ export class Batch {
     while (due.length > 0) {
       let placed = 0;
       for (const turn of due) {
-        placed += turn.play();
+        placed += yield* turn.play();
         yield;
       }
       // A pod that needs company, or an even spread, may fit once later ones have been placed.
@@ -61,13 +61,4 @@ export class Batch {
     this.turns += 1;
     return new Turn(item, this.turns, this.shared);
   }
-}
-
-export function placeInOrder(
-  items: readonly BatchItem[],
-  start: Cluster,
-  preference?: NodePreference,
-): { outcomes: BatchOutcome[]; cluster: Cluster } {
-  const batch = new Batch(start, preference);
-  return { outcomes: finish(batch.place(items)), cluster: batch.cluster };
 }

@@ -43,8 +43,8 @@ export class PoolLedger {
     };
     return {
       ...platforms,
-      grow(prepared) {
-        const supply = platforms.grow(prepared);
+      *grow(prepared) {
+        const supply = yield* platforms.grow(prepared);
         return { ...supply, pools: supply.pools.map(remainder) };
       },
     };

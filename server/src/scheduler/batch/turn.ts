@@ -8,6 +8,7 @@ import { termMatches } from '../../constraints/pod-affinity/terms';
 import { notingAttachments } from '../../constraints/volumes/attachments';
 import type { Claim, Claims } from '../../constraints/volumes/claims';
 import { requiredPodTerms } from '../../model/pod-terms';
+import { endsStep, finish, type Steps } from '../../model/steps';
 import { takesPod } from '../candidate';
 import type { Daemon } from '../cluster-daemons';
 import { withoutPodAffinity } from '../companions';
@@ -105,26 +106,17 @@ export class Turn {
   }
 
   /** Places what it can of the pods that have no node yet, and tells how many that was. */
-  play(): number {
-    const { workload, mostPods = Infinity, isHopeless } = this.item;
+  *play(): Steps<number> {
+    const { mostPods = Infinity, isHopeless } = this.item;
     if (isHopeless) return 0;
     const most = Math.min(this.wanted, mostPods);
     const placedBefore = this.nodes.length;
     const runningBefore = placedBefore + this.onDemand;
     let round: Round | undefined;
-    const place = (lot: Lot): void => {
+    for (const lot of this.dueLots(most)) {
       round ??= this.startRound(lot, most - placedBefore);
-      this.placeLot(lot, round);
+      yield* this.placeLot(lot, round);
       if (lot.pods > 0) this.waiting.push(lot);
-    };
-
-    for (const lot of this.waiting.splice(0)) {
-      place({ ...lot, claims: { ...lot.claims, claims: this.account.refresh(lot.claims.claims) } });
-    }
-    // An ordered StatefulSet creates no pod after one that waits.
-    const mostWaiting = workload.podManagementPolicy === 'Parallel' ? MOST_WAITING : 1;
-    while (this.created < most && (this.targets || this.waiting.length < mostWaiting)) {
-      place(this.nextLot(most));
     }
     this.addToCluster(placedBefore);
     return this.nodes.length + this.onDemand - runningBefore;
@@ -138,9 +130,21 @@ export class Turn {
     const simulation = this.simulate(claims, 1);
     if (cluster.nodes.some((node) => simulation.accepts(node))) return true;
     const platforms = pools.remainderOf(this.item.platforms, this.group, 1, this.view);
-    const supply = supplyFor(this.simulate(claims, 1, this.podForNewNodes()), platforms);
+    const supply = finish(supplyFor(this.simulate(claims, 1, this.podForNewNodes()), platforms));
     if (supply.pools.some(takesPod) || supply.unknowns.length > 0) return true;
     return this.preemptorFor(simulation).helpsOn(cluster.nodes);
+  }
+
+  /** Those that have waited, and then new ones, each once the one before has had its try. */
+  private *dueLots(most: number): Iterable<Lot> {
+    for (const lot of this.waiting.splice(0)) {
+      yield { ...lot, claims: { ...lot.claims, claims: this.account.refresh(lot.claims.claims) } };
+    }
+    // An ordered StatefulSet creates no pod after one that waits.
+    const mostWaiting = this.item.workload.podManagementPolicy === 'Parallel' ? MOST_WAITING : 1;
+    while (this.created < most && (this.targets || this.waiting.length < mostWaiting)) {
+      yield this.nextLot(most);
+    }
   }
 
   private nextLot(most: number): Lot {
@@ -176,7 +180,7 @@ export class Turn {
     };
   }
 
-  private placeLot(lot: Lot, round: Round): void {
+  private *placeLot(lot: Lot, round: Round): Steps<void> {
     const { claims, failures } = lot.claims;
     if (failures.length > 0) return;
     const { simulation, choose, isClaimed } = round;
@@ -190,8 +194,9 @@ export class Turn {
       this.nodes.push(node);
       lot.pods -= 1;
       round.running += 1;
+      if (endsStep(round.running)) yield;
     }
-    if (lot.pods > 0 && !lot.target) this.placeOnNewNodes(lot, round);
+    if (lot.pods > 0 && !lot.target) yield* this.placeOnNewNodes(lot, round);
   }
 
   private preemptorFor(simulation: Simulation): Preemptor {
@@ -221,12 +226,12 @@ export class Turn {
     return follows ? withoutPodAffinity(pod) : pod;
   }
 
-  private placeOnNewNodes(lot: Lot, round: Round): void {
+  private *placeOnNewNodes(lot: Lot, round: Round): Steps<void> {
     // A ceiling counts all the replicas of a round, so it is asked as if none had been placed.
     const { replicas } = round.simulation.workload;
     const claims = this.account.refresh(lot.claims.claims);
     const untouched = this.simulate(claims, replicas, this.podForNewNodes());
-    const { pools, unknowns, ...supply } = supplyFor(untouched, this.item.platforms);
+    const { pools, unknowns, ...supply } = yield* supplyFor(untouched, this.item.platforms);
     // Where one replica's own volume is says nothing of where the others can go.
     const isTiedDown = claims.some(({ bound, shared }) => bound && !shared);
     const ceiling = isTiedDown ? undefined : supply.ceiling;
@@ -286,9 +291,9 @@ export class Turn {
       this.view,
     );
     const targets = this.targets && this.waiting.flatMap(({ target }) => target ?? []);
-    const fits = targets ? [] : supplyFor(simulation, platforms).pools;
+    const fits = targets ? [] : finish(supplyFor(simulation, platforms)).pools;
     const pools = fits.map((fit) => ({ pool: fit.pool, failures: fit.failures, nodes: [] }));
-    const candidates = [...simulation.survey(targets), ...pools];
+    const candidates = [...finish(simulation.survey(targets)), ...pools];
     return { candidates, claimFailures: failures, platforms };
   }
 }

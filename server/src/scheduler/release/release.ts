@@ -6,7 +6,7 @@ import type { AdmittedPod } from '../../constraints/constraint';
 import { traitsOf, type Failure } from '../../constraints/list';
 import { once, sumOf } from '../../model/collections';
 import type { Steps } from '../../model/steps';
-import { Batch, placeInOrder } from '../batch/batch';
+import { Batch } from '../batch/batch';
 import type { BatchItem, BatchOutcome } from '../batch/outcome';
 import { withoutPodAffinity } from '../companions';
 import { ownPodsOf, type OwnPod } from '../own-pods';
@@ -74,16 +74,7 @@ export class ReleasePlacement<M extends ReleaseMember> {
     const kept = new Set(judgement.keptPods.map(({ name }) => name));
     return ownPodsOf(workload, view).filter(({ name }) => !kept.has(name));
   });
-  /** Counted as a batch counts, so that the others are blamed only for what they cause. */
-  private readonly runningAlone = once((member: M) => {
-    const { pod, companions, withoutOwnPods } = member.judgement;
-    const item = {
-      ...this.itemOf(member),
-      pod: companions.length > 0 ? withoutPodAffinity(pod) : pod,
-    };
-    const { outcomes } = placeInOrder([item], withoutOwnPods);
-    return sumOf(outcomes, ({ wanted, left }) => wanted - left);
-  });
+  private readonly runningAlone = new Map<M, number>();
   private readonly usableBy = once(usableBy);
   private readonly start: Cluster;
   private readonly charges: QuotaCharges;
@@ -146,7 +137,8 @@ export class ReleasePlacement<M extends ReleaseMember> {
       view.declared,
       view.additions,
     );
-    return schedule(workload, afterOthers, platforms).rollout?.outcome === 'completes';
+    const { rollout } = yield* schedule(workload, afterOthers, platforms);
+    return rollout?.outcome === 'completes';
   }
 
   private givesUpRoom(member: M): boolean {
@@ -176,11 +168,27 @@ export class ReleasePlacement<M extends ReleaseMember> {
     for (const outcome of outcomes
       .filter((each) => each.lost > 0)
       .sort((a, b) => b.lost - a.lost)) {
-      outcome.lost = Math.min(outcome.lost, lossOf(outcome, this.runningAlone(outcome.member)));
+      const alone = yield* this.countAlone(outcome.member);
+      outcome.lost = Math.min(outcome.lost, lossOf(outcome, alone));
       if (outcome.lost > 0) break;
     }
     const lost = sumOf(outcomes, (outcome) => outcome.lost);
     return { order, outcomes, batch, quotas, start: this.start, lost };
+  }
+
+  /** Counted as a batch counts, so that the others are blamed only for what they cause. */
+  private *countAlone(member: M): Steps<number> {
+    const known = this.runningAlone.get(member);
+    if (known !== undefined) return known;
+    const { pod, companions, withoutOwnPods } = member.judgement;
+    const item = {
+      ...this.itemOf(member),
+      pod: companions.length > 0 ? withoutPodAffinity(pod) : pod,
+    };
+    const outcomes = yield* new Batch(withoutOwnPods).place([item]);
+    const running = sumOf(outcomes, ({ wanted, left }) => wanted - left);
+    this.runningAlone.set(member, running);
+    return running;
   }
 
   private itemOf(member: M): BatchItem {
