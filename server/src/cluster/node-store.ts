@@ -33,7 +33,8 @@ export class NodeStore {
   /** Tells whether anything changed. */
   upsert(object: Node): boolean {
     const { name } = object.metadata;
-    if (JSON.stringify(this.byName.get(name)?.object) === JSON.stringify(object)) return false;
+    const known = this.byName.get(name);
+    if (known && JSON.stringify(known.object) === JSON.stringify(object)) return false;
     const taints = object.spec?.taints ?? [];
     const sharedTaints = entryIn(this.taintLists, JSON.stringify(taints), () => taints);
     this.byName.set(name, toNodeInfo(object, sharedTaints));

@@ -108,8 +108,9 @@ export class PodStore implements Iterable<PodGroup> {
   groupsOn(node: string): ReadonlyMap<PodGroup, number> {
     const own = this.loads.get(node)?.groups;
     if (!this.parent) return own ?? new Map();
+    if (!own) return this.parent.groupsOn(node);
     const all = new Map(this.parent.groupsOn(node));
-    for (const [group, pods] of own ?? []) addToCount(all, group, pods);
+    for (const [group, pods] of own) addToCount(all, group, pods);
     return all;
   }
 

@@ -2,7 +2,6 @@ import { Cluster } from '../cluster/cluster';
 import { onSameNodes } from '../cluster/same-nodes';
 import { ClusterView, type Declared } from '../cluster/view';
 import type { ClusterContext, ManifestContext } from '../diagnosis/context';
-import type { DraftFinding } from '../diagnosis/draft-finding';
 import { HEADER } from '../diagnosis/places';
 import { readingOn } from '../manifest/on-cluster';
 import { readingWithoutText, type WorkloadReading } from '../manifest/reading';
@@ -24,7 +23,7 @@ import { blameAutoscaler, Scaling } from './autoscaling';
 import { allowForTemplate, speaksOfFragment } from './fragment-findings';
 import { headlineOf } from './headline';
 import { allowForOperator } from './operator-findings';
-import type { JudgedWorkload, Target } from './report';
+import type { JudgedWorkload, RuleDraft, Target } from './report';
 
 export type Assessment = Omit<JudgedWorkload, 'location' | 'object'>;
 
@@ -51,16 +50,19 @@ export function runRules(
   context: ManifestContext | ClusterContext,
   checksPlacement: (rule: Rule) => boolean,
 ): Assessment['drafts'] {
-  return rules.flatMap((rule) => {
+  const found: RuleDraft[] = [];
+  for (const rule of rules) {
+    const before = found.length;
     try {
-      const drafts: DraftFinding[] = [...(rule.checkManifest?.(context) ?? [])];
-      if ('judgement' in context && checksPlacement(rule))
-        drafts.push(...(rule.checkPlacement?.(context) ?? []));
-      return drafts.map((draft) => ({ rule: rule.id, draft }));
+      for (const draft of rule.checkManifest?.(context) ?? []) found.push({ rule: rule.id, draft });
+      if (!('judgement' in context) || !checksPlacement(rule)) continue;
+      for (const draft of rule.checkPlacement?.(context) ?? [])
+        found.push({ rule: rule.id, draft });
     } catch (error) {
-      return [reportCrash(`The rule ${rule.id}`, error)];
+      found.splice(before, Infinity, reportCrash(`The rule ${rule.id}`, error));
     }
-  });
+  }
+  return found;
 }
 
 /** `seesOnlyPart` is for a fragment, and for a workload whose namespace is filled in later. */

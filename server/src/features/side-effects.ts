@@ -63,10 +63,14 @@ function resultFor(
   return lacksCluster ? 'untried' : 'changed';
 }
 
-export function changedWorkloads({ workloads }: Report, { objects }: Rendering): JudgedWorkload[] {
+export function changedWorkloads(
+  workloads: readonly JudgedWorkload[],
+  { objects }: Rendering,
+): JudgedWorkload[] {
   // An unchanged document keeps its instance, and only a tool's output has to be compared.
   const instances = new Set(objects.map(({ value }) => value));
   const doubtful = workloads.filter(({ object }) => !instances.has(object.value));
+  if (doubtful.length === 0) return doubtful;
   const known = new Set(workloads.map(({ object }) => object.value));
   const fresh = [...instances].filter((value) => !known.has(value));
   const texts = new Set(fresh.map((value) => JSON.stringify(value)));
@@ -79,9 +83,10 @@ async function effectsIn(
   made: MadeEdit,
   nameOf: (workload: JudgedWorkload) => string,
 ): Promise<SideEffect[]> {
-  const touched = made.declaresAnew ? report.workloads : changedWorkloads(report, edited);
+  const others = report.workloads.filter((each) => each !== made.workload);
+  const touched = made.declaresAnew ? others : changedWorkloads(others, edited);
   const effects: SideEffect[] = [];
-  for (const before of touched.filter((each) => each !== made.workload)) {
+  for (const before of touched) {
     const after = await report.judgeAgain(before, edited, made.declaresAnew);
     effects.push({ name: nameOf(before), result: resultFor(before, after, made) });
   }

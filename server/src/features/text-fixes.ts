@@ -19,7 +19,7 @@ export async function textFixesFor(
   const fixes: Fix[] = [];
   for (const { title, edits, changesIntent = false } of proposals) {
     const edited = await means.renderer.render(edits, means.signal);
-    const [workload] = changedWorkloads(report, edited);
+    const [workload] = changedWorkloads(report.workloads, edited);
     const after = workload && (await report.judgeAgain(workload, edited, false));
     if (!after || after.verdict === 'rejected') continue;
     const { others } = await means.findUsers(edits.map(({ file }) => file));

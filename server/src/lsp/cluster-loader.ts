@@ -12,6 +12,7 @@ import {
   type FilesState,
 } from '../engine/inputs';
 import type { EditorLink } from './editor-link';
+import { withGrowingHeap } from './heap';
 import type { ClusterState } from './protocol';
 
 /** Diagnostics wait this long for a cluster, so that a notice that it is loading does not flash by. */
@@ -84,8 +85,9 @@ export class ClusterLoader {
   private reload({ isRetry = false } = {}): Promise<void> {
     if (this.loading || this.closed) return this.finished;
     clearTimeout(this.retry);
-    this.loading = new AbortController();
-    this.finished = this.load(this.loading, isRetry);
+    const loading = new AbortController();
+    this.loading = loading;
+    this.finished = withGrowingHeap(() => this.load(loading, isRetry));
     this.briefLoad = this.isSmall() ? this.finished : undefined;
     return this.finished;
   }

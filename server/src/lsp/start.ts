@@ -1,5 +1,4 @@
 // Answers `initialize` before loading anything else, then hands every message to the session.
-import { setFlagsFromString } from 'node:v8';
 import {
   CodeActionKind,
   createConnection,
@@ -10,6 +9,7 @@ import {
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
+import { limitHeapGrowth } from './heap';
 import { COMMANDS, FIX_ALL_KIND, type InitializationOptions } from './protocol';
 import type { Session } from './session';
 
@@ -33,8 +33,7 @@ const CAPABILITIES: ServerCapabilities = {
 
 /** Speaks LSP on stdin and stdout until the client leaves. */
 export function startServer(): void {
-  // By default, garbage may pile up to three times the size of a large cluster before it is collected.
-  setFlagsFromString('--heap-growing-percent=30');
+  limitHeapGrowth();
   const connection = createConnection(process.stdin, process.stdout);
   let open: (() => Promise<Session>) | undefined;
   let opening: Promise<Session> | undefined;

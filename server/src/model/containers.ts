@@ -5,9 +5,9 @@ import type { FieldPath } from './workload';
 const LISTS = ['containers', 'initContainers'] as const;
 
 export function containersOf(spec: PodSpec): { container: Container; path: FieldPath }[] {
-  return LISTS.flatMap((list) =>
-    (spec[list] ?? []).map((container, index) => ({ container, path: ['spec', list, index] })),
-  );
+  const inList = (list: (typeof LISTS)[number]) =>
+    (spec[list] ?? []).map((container, index) => ({ container, path: ['spec', list, index] }));
+  return [...inList('containers'), ...inList('initContainers')];
 }
 
 export function mapContainers(spec: PodSpec, change: (container: Container) => Container): PodSpec {

@@ -108,6 +108,14 @@ function* currentUpdate(oldPods: readonly OwnPod[], scene: UpdateScene): Steps<U
   return yield* play(oldPods, oldPods.length + (quotaLimit?.roomBesideOwnPods ?? Infinity), scene);
 }
 
+/** Whether a further pod gets a node beside those that were just placed, if need be by evicting. */
+function takesOneMore({ simulation, placement: { usable, victims } }: UpdateScene): boolean {
+  if (usable.some((node) => simulation.accepts(node))) return true;
+  // A new search would count the victims as still there.
+  const cleared = new Set(victims.map(({ node }) => node));
+  return new Preemptor(simulation).helpsOn(usable.filter((node) => !cleared.has(node)));
+}
+
 /** The update that would follow once the pods that were just placed run, if that could stall. */
 function* laterUpdate(scene: UpdateScene): Steps<Rollout | undefined> {
   const { simulation, placement } = scene;
@@ -116,7 +124,7 @@ function* laterUpdate(scene: UpdateScene): Steps<Rollout | undefined> {
   if (limitsOf(scene).maxUnavailable > 0) return undefined;
   const mostPods = scene.quotaLimit?.room ?? Infinity;
   const maySurge = workload.controller === 'Deployment' && mostPods > placement.wanted;
-  if (maySurge && placement.usable.some((node) => simulation.accepts(node))) return undefined;
+  if (maySurge && takesOneMore(scene)) return undefined;
 
   const labels = { ...pod.labels, ...controllerLabels(workload, '(old)') };
   const unmerged = { ...pod.spec, affinity: workload.template.spec.affinity };

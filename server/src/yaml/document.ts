@@ -20,7 +20,7 @@ const OPTIONS = {
 const REPARSING_BUDGET = 2 ** 21;
 const CHARACTERS_A_STEP = 4096;
 /** kubectl reads the dash of `[-f, -]` as text, where the library would start a list. */
-const LONE_DASH = /(?<=[\s,:[{])-(?=[,\]}])/g;
+const LONE_DASH = /-(?=[,\]}])(?<=[\s,:[{]-)/g;
 const WORDING: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
   BLOCK_AS_IMPLICIT_KEY:

@@ -7,7 +7,8 @@ export interface Chunk {
 
 const MARKER_LENGTH = 3;
 const MARKER = String.raw`(?:---|\.\.\.)(?=[ \t\r\n#]|$)`;
-const EVERY_MARKER = new RegExp(String.raw`(?<=^\ufeff?|\n\ufeff?)${MARKER}`, 'g');
+// The marker comes first, since looking behind at every character is many times slower.
+const EVERY_MARKER = new RegExp(String.raw`${MARKER}(?<=(?:^|\n)\ufeff?...)`, 'g');
 const LEADING_MARKER = new RegExp(String.raw`^${MARKER}\s*`);
 const JSON_START = /\s*\{\s*"/y;
 

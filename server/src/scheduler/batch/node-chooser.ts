@@ -86,9 +86,9 @@ export class NodeChooser {
     for (let seen = 0; seen < nodes.length && !(best && seen >= ENOUGH_NODES); seen += 1) {
       const node = nodes[this.position % nodes.length];
       this.position = (this.position % nodes.length) + 1;
-      if (!node || !simulation.accepts(node)) continue;
+      if (!node) continue;
       const score = scoreOf(node);
-      if (score <= bestScore) continue;
+      if (score <= bestScore || !simulation.accepts(node)) continue;
       best = node;
       bestScore = score;
     }

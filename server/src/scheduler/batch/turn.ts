@@ -276,7 +276,7 @@ export class Turn {
       );
     const [first] = pods;
     if (!first) return;
-    cluster.pods.add(notingAttachments(this.group.pattern, this.lastClaims.claims), pods);
+    cluster.pods.addAsNewGroup(notingAttachments(this.group.pattern, this.lastClaims.claims), pods);
     const stored = cluster.pods.groupOf(first[0], this.group.namespace);
     if (stored) placedGroups.add(stored);
   }
