@@ -16,6 +16,7 @@ await Promise.all([
     ...node,
     entryPoints: {
       cli: 'server/src/cli/main.ts',
+      'check-helper': 'server/src/cli/check-helper.ts',
       server: 'server/src/lsp/main.ts',
       'syntax-thread': 'server/src/lsp/syntax-thread.ts',
     },

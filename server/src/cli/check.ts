@@ -6,12 +6,14 @@ import { githubFormat } from './format/github';
 import { jsonFormat } from './format/json';
 import { sarifFormat } from './format/sarif';
 import { summary } from './format/summary';
+import { judgeWithHelpers } from './helpers';
 import type { Options } from './options';
 import { HAS_FINDINGS, tell, terminal, writeOut } from './output';
 import { makePlan, type RunPlan } from './plan';
 import type { Results } from './results';
-import { judgeAll, type Visit } from './run';
+import { judgeAll, resultsOf, type Visit } from './run';
 import { RunClusters } from './run-clusters';
+import { sharesOf } from './shares';
 
 export interface Checked {
   results: Results;
@@ -32,20 +34,29 @@ function exitStatus(results: Results, { failOn }: Options, baseline?: Baseline):
   return doubts > (baseline ? countDoubts(baseline) : 0) ? HAS_FINDINGS : 0;
 }
 
-/** `visit` is shown each analysis first. */
+interface CheckMeans {
+  clusters?: RunClusters;
+  /** It is shown each analysis of this process first. */
+  visit?: Visit;
+  /** The jobs that other processes judge. */
+  shares?: readonly string[][];
+}
+
 export async function checkPlan(
   plan: RunPlan,
   options: Options,
-  { clusters = new RunClusters(options), visit }: { clusters?: RunClusters; visit?: Visit } = {},
+  { clusters = new RunClusters(options), visit, shares = [] }: CheckMeans = {},
 ): Promise<Checked> {
-  const { format } = options;
   const baseline = options.baseline ? await readBaseline(options.baseline) : undefined;
-  const wants = { fixes: format !== 'github', nodes: format === 'json' };
-  const collector = new Collector(wants, baseline);
-  const results = await judgeAll(plan, options, clusters, async (part, soFar) => {
+  const collector = new Collector(options, baseline);
+  const collect: Visit = async (part, soFar) => {
     await visit?.(part, soFar);
     await collector.add(part, soFar);
-  });
+  };
+  const judged = await judgeWithHelpers(shares, options, (takes) =>
+    judgeAll(plan, options, clusters, collect, takes),
+  );
+  const results = resultsOf(plan, options, judged);
   collector.finish(results);
   if (collector.unfixed > 0)
     tell(
@@ -68,7 +79,9 @@ export async function printResults(results: Results, { format }: Options): Promi
 }
 
 export async function check(options: Options): Promise<number> {
-  const { results, status } = await checkPlan(await makePlan(options), options);
+  const plan = await makePlan(options);
+  const shares = await sharesOf(plan, options);
+  const { results, status } = await checkPlan(plan, options, { shares });
   await printResults(results, options);
   return status;
 }

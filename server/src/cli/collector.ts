@@ -8,12 +8,15 @@ import {
   type ReportedFinding,
   type ReportedWorkload,
 } from '../engine';
+import { firstOfEach } from '../engine/text';
 import type { Baseline } from './baseline';
 import { Fingerprints } from './fingerprints';
+import type { Options } from './options';
 import {
   inFileOrder,
   shownName,
   type FindingResult,
+  type JobResults,
   type ReleaseResult,
   type Results,
   type WorkloadResult,
@@ -23,7 +26,7 @@ import type { PlacedPart } from './run';
 /** Trying a fix renders again, so these bound the work that one run spends on it. */
 const MOST_FINDINGS_FIXED_BY_RENDERING = 100;
 const MOST_TEXT_PARSED_AGAIN = 1 << 20;
-const CHEAP_TO_PARSE = 32 << 10;
+export const CHEAP_TO_PARSE = 32 << 10;
 
 function releaseResult(
   { verdict, replicas, isTogether, isTooLarge, isCrowded }: NonNullable<PlacedPart['release']>,
@@ -56,11 +59,11 @@ export class Collector {
   private readonly fingerprints = new Fingerprints();
 
   constructor(
-    private readonly wants: { fixes: boolean; nodes: boolean },
+    private readonly options: Options,
     private readonly baseline?: Baseline,
   ) {}
 
-  async add(part: PlacedPart, results: Results): Promise<void> {
+  async add(part: PlacedPart, results: JobResults): Promise<void> {
     const { job, analysis, placer, linesBefore } = part;
     for (const workload of analysis.workloads)
       results.workloads.push(this.workloadResult(workload, part));
@@ -84,7 +87,11 @@ export class Collector {
 
   /** Puts the findings in order, and leaves out those of the baseline. */
   finish(results: Results): void {
-    const all = results.findings.sort(inFileOrder);
+    // Two processes may have found the same in a file that is plain and also feeds a release.
+    const all = firstOfEach(results.findings, ({ fingerprint, range }) =>
+      JSON.stringify([fingerprint, range]),
+    );
+    results.findings = all.sort(inFileOrder);
     const { baseline } = this;
     if (!baseline) return;
     results.findings = all.filter((finding) => !baseline.has(finding));
@@ -105,7 +112,8 @@ export class Collector {
       name,
       role: workload.role,
       verdict,
-      feasibleNodes: this.wants.nodes ? this.shared(analysis.feasibleNodes(workload)) : [],
+      feasibleNodes:
+        this.options.format === 'json' ? this.shared(analysis.feasibleNodes(workload)) : [],
       replicas,
       atMaximum: workload.atMaximum,
       evicts: workload.evicts ?? [],
@@ -121,7 +129,7 @@ export class Collector {
   }
 
   private async fixes(finding: ReportedFinding, part: PlacedPart): Promise<Fix[]> {
-    if (!this.wants.fixes || !part.analysis.mayHaveFixes(finding)) return [];
+    if (this.options.format === 'github' || !part.analysis.mayHaveFixes(finding)) return [];
     const { job, analysis, audience } = part;
     if (this.spendOnFixes(part))
       return analysis.fixes(finding, { findUsers: audience.beside(job, analysis) });

@@ -8,6 +8,7 @@ export class UsageError extends Error {}
 export const STDIN = '-';
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 const LEVELS = ['error', 'warning', 'unknown'] as const;
+const MOST_PROCESSES = 64;
 
 /** File names are absolute. */
 export interface Options {
@@ -31,6 +32,7 @@ export interface Options {
   baseline?: string;
   ignoreMissing?: boolean;
   forceExclude?: boolean;
+  processes?: number;
   diff?: boolean;
   changeIntent?: boolean;
   output?: string;
@@ -52,6 +54,7 @@ interface GivenOptions {
   failOn?: string[];
   output?: string[];
   baseline?: string[];
+  processes?: string[];
   ignoreMissing?: boolean;
   forceExclude?: boolean;
   diff?: boolean;
@@ -151,6 +154,15 @@ function chosen<T extends string>(
   return choice;
 }
 
+function processCount(written: string | undefined): number | undefined {
+  if (written === undefined) return undefined;
+  const count = /^\d+$/.test(written) ? Number(written) : 0;
+  if (count >= 1 && count <= MOST_PROCESSES) return count;
+  throw new UsageError(
+    `--processes takes a number from 1 to ${MOST_PROCESSES}, and "${written}" is not one.`,
+  );
+}
+
 export const absolutePath = (typed: string): string => spelledAsOnDisk(path.resolve(typed));
 
 function absoluteFiles(flag: string, files: string[] = []): string[] {
@@ -200,6 +212,7 @@ export function parseOptions(args: string[]): Options {
     baseline: absoluteFiles('--baseline', given.baseline).at(-1),
     ignoreMissing: given.ignoreMissing,
     forceExclude: given.forceExclude,
+    processes: processCount(given.processes?.at(-1)),
     diff: given.diff,
     changeIntent: given.changeIntent,
     output: absoluteFiles('--output', given.output).at(-1),

@@ -61,7 +61,11 @@ const COMMANDS = {
   check: {
     summary: 'Report what keeps pods from running',
     usage: '<path...> [options]',
-    options: CHECK,
+    options: {
+      ...CHECK,
+      '--processes <count>':
+        'How many share the plain files. By default up to 4, for a large check',
+    },
     notes: [PATHS, WHICH_CLUSTER, EXIT_STATUS, EXAMPLE],
   },
   explain: {

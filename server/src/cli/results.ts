@@ -83,18 +83,22 @@ export interface ClusterResult {
   unread: { kind: string; reason: string }[];
 }
 
-export interface Results {
+/** What one file, chart or overlay comes to under one target. */
+export interface JobResults {
   workloads: WorkloadResult[];
   releases: ReleaseResult[];
   findings: FindingResult[];
-  clusters: ClusterResult[];
   skipped: { file: string; reason: string }[];
   /** One for each object, release or file that makes pods. */
   coverage: CoverageEntry[];
-  /** How many files, charts and kustomizations were read, by their noun. */
-  checked: Map<string, number>;
   /** Workloads that were judged with no cluster. */
   withoutCluster: number;
+}
+
+export interface Results extends JobResults {
+  clusters: ClusterResult[];
+  /** How many files, charts and kustomizations were read, by their noun. */
+  checked: Map<string, number>;
   /** How many findings were left out because the baseline has them. */
   inBaseline?: number;
 }

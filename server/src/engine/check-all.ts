@@ -35,6 +35,8 @@ export interface CheckAllOptions {
   named: readonly string[];
   /** All the jobs are one release, as they are for a target that says so. */
   together?: boolean;
+  /** The jobs to judge, when the others are judged elsewhere. Not for jobs that are one release. */
+  takes?: (job: Job) => boolean;
   /** All jobs are read or rendered before the first is judged. */
   onRead?: (job: Job) => void;
 }
@@ -95,7 +97,9 @@ export class TargetRun {
 
   async *parts(): AsyncGenerator<AnalysedPart | UnreadableJob> {
     const inTurn = pLimit(LOADS_AT_ONCE);
-    const loaded = await together(this.jobs.map((job) => inTurn(() => this.load(job))));
+    const { takes = () => true } = this.options;
+    const needed = this.jobs.filter((job) => takes(job) || this.namedFiles.has(job.unit.file));
+    const loaded = await together(needed.map((job) => inTurn(() => this.load(job))));
     this.namedJobs = loaded
       .filter((each) => 'content' in each)
       .filter(({ job }) => this.options.together || this.namedFiles.has(job.unit.file));
@@ -104,6 +108,7 @@ export class TargetRun {
     // Taken off the list one by one, so that each text and rendering can go once it is judged.
     loaded.reverse();
     for (let next = loaded.pop(); next; next = loaded.pop()) {
+      if (!takes(next.job)) continue;
       if (!('content' in next)) {
         yield next;
         continue;

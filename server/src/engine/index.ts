@@ -15,7 +15,7 @@ export { RULES } from '../rules';
 export { looseUnit } from '../sources/plain/source';
 export { isConfigFile } from '../sources/project/project';
 export type { SkippedFile } from '../sources/source';
-export { unitKey, type Job, type Unit } from '../sources/unit';
+export { jobKey, unitKey, type Job, type Unit } from '../sources/unit';
 export type { Span } from '../yaml/source';
 export { splitDocuments } from '../yaml/split';
 export { LineIndex } from '../yaml/text';

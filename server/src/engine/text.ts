@@ -6,6 +6,6 @@ export {
   type Paint,
   type TerminalStyle,
 } from '../features/terminal-text';
-export { groupBy } from '../model/collections';
+export { addToCount, entryIn, firstOfEach, groupBy, sumOf } from '../model/collections';
 export { listOf, plural, shell } from '../model/words';
 export { countCoverage, coverageLines, unitCounts } from './coverage-text';
