@@ -1,4 +1,6 @@
 // One value for every node, by `NodeInfo.index`. Reading 5,000 numbers in a row is far quicker than visiting 5,000 nodes.
+import { LRUCache } from 'lru-cache';
+import { entryIn } from '../model/collections';
 import type { Requirement } from '../model/objects';
 import { acceptsValue, labelOf } from '../model/selectors';
 import type { NodeInfo } from './nodes';
@@ -9,15 +11,26 @@ export interface LabelColumn {
   ofNode: Int32Array;
 }
 
-export function valueIn({ values, ofNode }: LabelColumn, { index }: NodeInfo): string | undefined {
-  const position = ofNode[index] ?? -1;
-  return position < 0 ? undefined : values[position];
+/** Nodes of one sort differ in nothing that was asked about. */
+export interface NodeSorts {
+  count: number;
+  ofNode: Int32Array;
+}
+
+const MOST_SORTINGS = 64;
+
+function sortsBy(nodes: readonly NodeInfo[], traitOf: (node: NodeInfo) => unknown): NodeSorts {
+  const sorts = new Map<unknown, number>();
+  const ofNode = new Int32Array(nodes.length);
+  for (const node of nodes) ofNode[node.index] = entryIn(sorts, traitOf(node), () => sorts.size);
+  return { count: sorts.size, ofNode };
 }
 
 /** The arrays are shared, so copy one before changing it. Names that no node has are not kept, so typing cannot grow the cache. */
 export class Columns {
   private readonly resources = new Map<string, Float64Array>();
   private readonly labels = new Map<string, LabelColumn>();
+  private readonly sortings = new LRUCache<string, NodeSorts>({ max: MOST_SORTINGS });
 
   constructor(private readonly nodes: readonly NodeInfo[]) {}
 
@@ -48,7 +61,29 @@ export class Columns {
   /** Tests each value of the label once, instead of each node. */
   test(requirement: Requirement): (node: NodeInfo) => boolean {
     const { values, ofNode } = this.label(requirement.key);
-    const accepted = [undefined, ...values].map((value) => acceptsValue(requirement, value));
-    return ({ index }) => accepted[(ofNode[index] ?? -1) + 1] === true;
+    const accepted: (boolean | undefined)[] = Array(values.length + 1);
+    return ({ index }) => {
+      const position = ofNode[index] ?? -1;
+      accepted[position + 1] ??= acceptsValue(
+        requirement,
+        position < 0 ? undefined : values[position],
+      );
+      return accepted[position + 1] === true;
+    };
+  }
+
+  /** Sorts the nodes by their taints and these labels. */
+  sorts(keys: readonly string[]): NodeSorts {
+    return entryIn(this.sortings, JSON.stringify(keys), () => {
+      const last = keys.at(-1);
+      if (last === undefined) return sortsBy(this.nodes, ({ taints }) => taints);
+      const others = this.sorts(keys.slice(0, -1));
+      const { values, ofNode } = this.label(last);
+      if (values.length === 0) return others;
+      return sortsBy(
+        this.nodes,
+        ({ index }) => (ofNode[index] ?? -1) * others.count + (others.ofNode[index] ?? 0),
+      );
+    });
   }
 }

@@ -2,12 +2,13 @@ import { entryIn, once } from '../model/collections';
 import type { Node, Taint } from '../model/objects';
 import { CORDON_TAINT } from '../model/taints';
 import { Columns } from './columns';
-import { toNodeInfo, type NodeInfo } from './nodes';
+import { poolOf, toNodeInfo, type NodeInfo } from './nodes';
 
 /** A cluster's nodes, by name and by position. */
 export class NodeStore {
   private readonly byName = new Map<string, NodeInfo>();
   private readonly taintLists = new Map<string, readonly Taint[]>();
+  private readonly poolLabels = new Map<string, NodeInfo['pool']>();
   private sorted: NodeInfo[] | undefined;
   private cachedColumns: Columns | undefined;
 
@@ -37,7 +38,9 @@ export class NodeStore {
     if (known && JSON.stringify(known.object) === JSON.stringify(object)) return false;
     const taints = object.spec?.taints ?? [];
     const sharedTaints = entryIn(this.taintLists, JSON.stringify(taints), () => taints);
-    this.byName.set(name, toNodeInfo(object, sharedTaints));
+    const pool = poolOf(object.metadata.labels ?? {});
+    const sharedPool = pool && entryIn(this.poolLabels, JSON.stringify(pool), () => pool);
+    this.byName.set(name, toNodeInfo(object, sharedTaints, sharedPool));
     this.forgetOrder();
     return true;
   }
@@ -52,7 +55,9 @@ export class NodeStore {
   copy(): NodeStore {
     const copy = new NodeStore();
     for (const node of this.all) copy.byName.set(node.name, { ...node });
-    for (const [text, taints] of (this.base ?? this).taintLists) copy.taintLists.set(text, taints);
+    const { taintLists, poolLabels } = this.base ?? this;
+    for (const [text, taints] of taintLists) copy.taintLists.set(text, taints);
+    for (const [text, pool] of poolLabels) copy.poolLabels.set(text, pool);
     return copy;
   }
 

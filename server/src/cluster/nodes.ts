@@ -32,18 +32,22 @@ export interface NodeInfo {
   readonly allocatable: Amounts;
   /** It was made for one pod and takes no other, as on Fargate. */
   readonly forOnePod: boolean;
-  /** The label that names the node's pool, if it has one. */
+  /** The label that names the node's pool, if it has one. The nodes of a pool share one object. */
   readonly pool?: { key: string; value: string };
 }
 
-function poolOf(labels: Labels): NodeInfo['pool'] {
+export function poolOf(labels: Labels): NodeInfo['pool'] {
   const key =
     POOL_LABELS.find((candidate) => labelOf(labels, candidate)) ??
     Object.keys(labels).find((label) => label.startsWith('node-role.kubernetes.io/'));
   return key === undefined ? undefined : { key, value: labels[key] ?? '' };
 }
 
-export function toNodeInfo(object: Node, taints: readonly Taint[]): NodeInfo {
+export function toNodeInfo(
+  object: Node,
+  taints: readonly Taint[],
+  pool: NodeInfo['pool'],
+): NodeInfo {
   const { name, labels = {} } = object.metadata;
   const allocatable = amountsOf(object.status?.allocatable);
   return {
@@ -55,6 +59,6 @@ export function toNodeInfo(object: Node, taints: readonly Taint[]): NodeInfo {
     cordoned: object.spec?.unschedulable === true,
     allocatable,
     forOnePod: taints.some(isFargateTaint),
-    pool: poolOf(labels),
+    pool,
   };
 }

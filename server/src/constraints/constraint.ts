@@ -98,6 +98,8 @@ export interface PodCheck {
   demands: readonly Demand[];
   /** Adds every way in which the node fails, not only the first. */
   onNode(node: NodeInfo, trail: Trail): Trail;
+  /** Set if `onNode` reads only these labels, the taints and the cordon, so that one node can answer for many. */
+  labelsRead?: readonly string[];
   /** One answer for each way in which a new node could meet the demands. */
   onNewNode(space: LabelSpace, capacityOf: CapacityOf): NewNodeAnswer[];
   /** For a constraint that the machine or its DaemonSets bear on. It is asked after all have had their say on the labels. */

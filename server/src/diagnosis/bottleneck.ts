@@ -4,7 +4,7 @@ import type { PoolFailure } from '../constraints/beyond-nodes';
 import { isSameConstraint } from '../constraints/failure';
 import { maySuitAnotherReplica, type Failure } from '../constraints/list';
 import { resourceName } from '../model/words';
-import type { Candidate } from '../scheduler/candidate';
+import { nodesOf, type Candidate } from '../scheduler/candidate';
 import { domainName, poolName } from './wording';
 
 export interface Bottleneck {
@@ -44,7 +44,7 @@ export function bottleneckOf(
   const failure = (existing[0] ?? ofNewNodes)?.failures[0];
   const failsAlike = ({ failures }: Candidate): boolean =>
     failures.some(({ constraint }) => failure && isSameConstraint(constraint, failure.constraint));
-  return { nodes: existing.filter(failsAlike).flatMap(({ nodes }) => nodes), failure, pool };
+  return { nodes: nodesOf(existing.filter(failsAlike)), failure, pool };
 }
 
 /** A clause in which `it` is the workload. */

@@ -1,6 +1,6 @@
 // Existing nodes, arranged by the pool that their labels name.
 import type { NodeInfo } from '../cluster/nodes';
-import { entryIn, groupBy, once } from '../model/collections';
+import { groupBy, once } from '../model/collections';
 import type { Candidate } from '../scheduler/candidate';
 
 export interface PoolOfNodes {
@@ -19,18 +19,22 @@ export function nameOfPool(label: NodeInfo['pool']): string {
   return key.startsWith('node-role.') ? key.slice(key.indexOf('/') + 1) : value;
 }
 
+export function poolLabelsOf(nodes: readonly NodeInfo[]): Set<NodeInfo['pool']> {
+  const labels = new Set<NodeInfo['pool']>();
+  for (const { pool } of nodes) labels.add(pool);
+  return labels;
+}
+
 /** Keeps the order of `candidates`, so the pool with the nearest node comes first. */
 export function byPool(candidates: readonly Candidate[]): PoolOfNodes[] {
   const pools: PoolOfNodes[] = [];
-  const poolsByValue = once((_key?: string) => new Map<string | undefined, PoolOfNodes>());
-  const poolOf = ({ pool: label }: NodeInfo): PoolOfNodes =>
-    entryIn(poolsByValue(label?.key), label?.value, () => {
-      const pool = { name: nameOfPool(label), label, candidates: [], nodes: [], fitCount: 0 };
-      pools.push(pool);
-      return pool;
-    });
+  const poolOf = once((label: NodeInfo['pool']): PoolOfNodes => {
+    const pool = { name: nameOfPool(label), label, candidates: [], nodes: [], fitCount: 0 };
+    pools.push(pool);
+    return pool;
+  });
   for (const { failures, nodes } of candidates) {
-    for (const [pool, part] of groupBy(nodes, poolOf)) {
+    for (const [pool, part] of groupBy(nodes, (node) => poolOf(node.pool))) {
       pool.candidates.push({ failures, nodes: part });
       for (const node of part) pool.nodes.push(node);
       if (failures.length === 0) pool.fitCount += part.length;

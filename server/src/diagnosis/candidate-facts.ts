@@ -1,5 +1,4 @@
 // What the nodes of a candidate are found to have.
-import { valueIn } from '../cluster/columns';
 import type { NodeInfo } from '../cluster/nodes';
 import type { CandidateFacts } from '../constraints/constraint';
 import { traitsOf, type Failure } from '../constraints/list';
@@ -21,10 +20,7 @@ export function hasNodeMeeting(
   requirement: Requirement,
   { view }: ClusterContext,
 ): boolean {
-  if (!pool) {
-    const column = view.cluster.columns.label(requirement.key);
-    return nodes.some((node) => acceptsValue(requirement, valueIn(column, node)));
-  }
+  if (!pool) return nodes.some(view.cluster.columns.test(requirement));
   const values = pool.labels.get(requirement.key) ?? [];
   return values.some((value) => acceptsValue(requirement, value));
 }

@@ -1,12 +1,13 @@
 // Where one constraint narrows the nodes and another fails on those left, a finding names both.
 import { traitsOf, type Failure } from '../constraints/list';
 import { podsMatching } from '../constraints/pod-affinity/terms';
+import { entryIn, once } from '../model/collections';
 import { formatRequirement } from '../model/selectors';
 import { formatTaint, isSystemTaint } from '../model/taints';
 import { amountOf } from '../model/words';
-import type { Candidate } from '../scheduler/candidate';
+import { nodesOf, type Candidate } from '../scheduler/candidate';
 import { supplierFor } from '../scheduler/supply';
-import { byPool } from './by-pool';
+import { poolLabelsOf } from './by-pool';
 import { claimPlace } from './claim-places';
 import type { ClusterContext } from './context';
 import type { FieldPlace } from './draft-finding';
@@ -110,8 +111,7 @@ function shareTaint(left: readonly Candidate[], failure: Failure, { nearest }: D
   );
 }
 
-/** Nothing when the failure alone explains why the pod is stuck. */
-export function narrowingOf(
+function findNarrowing(
   failure: Failure,
   diagnosis: Diagnosis,
   context: ClusterContext,
@@ -138,9 +138,23 @@ export function narrowingOf(
     place,
     clause: `${subject} ${ruledOut}leaves only ${nameOfAll(left)}${isForNext ? ' for the next' : ''}`,
     leavesOnlyAlike: left.length === 1 || shareTaint(left, failure, diagnosis),
-    leavesOnePool: left.every(({ pool }) => !pool) && byPool(left).length === 1,
+    leavesOnePool: left.every(({ pool }) => !pool) && poolLabelsOf(nodesOf(left)).size === 1,
     stopsGrowth,
   };
+}
+
+const narrowings = new WeakMap<Diagnosis, (failure: Failure) => Narrowing | undefined>();
+
+/** Nothing when the failure alone explains why the pod is stuck. */
+export function narrowingOf(
+  failure: Failure,
+  diagnosis: Diagnosis,
+  context: ClusterContext,
+): Narrowing | undefined {
+  const find = entryIn(narrowings, diagnosis, () =>
+    once((each: Failure) => findNarrowing(each, diagnosis, context)),
+  );
+  return find(failure);
 }
 
 /** The nearest miss by name, or `that node` when the narrowing has just named it. */

@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
+import { entryIn } from '../model/collections';
 import type { Taint, Toleration } from '../model/objects';
 import { nearestSpellings } from '../model/spelling';
 import { distinctTaints, formatTaint, tolerates, tolerationFor } from '../model/taints';
@@ -25,14 +26,21 @@ const knownTaints = ({ view, judgement }: ClusterContext): Taint[] => [
   ...judgement.supply.pools.flatMap(({ pool }) => pool.taints),
 ];
 
-/** A written toleration that matches no taint anywhere, and looks meant for this one. */
-export function nearToleration(taint: Taint, context: ClusterContext): NearToleration | undefined {
+const idleByContext = new WeakMap<ClusterContext, [number, Toleration][]>();
+
+/** The written tolerations that match no taint anywhere, with their positions. */
+function idleTolerations(context: ClusterContext): [number, Toleration][] {
   const { tolerations = [] } = context.workload.template.spec;
-  if (tolerations.length === 0) return undefined;
+  if (tolerations.length === 0) return [];
   const taints = knownTaints(context);
-  const idle = [...tolerations.entries()].filter(
+  return [...tolerations.entries()].filter(
     ([, toleration]) => toleration.key && !taints.some((known) => tolerates(toleration, known)),
   );
+}
+
+/** The idle toleration that looks meant for this taint. */
+export function nearToleration(taint: Taint, context: ClusterContext): NearToleration | undefined {
+  const idle = entryIn(idleByContext, context, () => idleTolerations(context));
   const [index, toleration] =
     idle.find(([, { key }]) => key === taint.key) ??
     idle.find(

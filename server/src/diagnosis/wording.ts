@@ -2,9 +2,9 @@
 import type { NodeInfo } from '../cluster/nodes';
 import { HOSTNAME_LABEL } from '../model/well-known-labels';
 import { capitalise, listOf, plural } from '../model/words';
-import type { Candidate } from '../scheduler/candidate';
+import { nodesOf, type Candidate } from '../scheduler/candidate';
 import type { Pool } from '../scheduler/supply';
-import { nameOfPool } from './by-pool';
+import { nameOfPool, poolLabelsOf } from './by-pool';
 import type { ClusterContext, ManifestContext } from './context';
 
 /** Clouds give nodes names that nobody reads, and that say less than the pool's. */
@@ -14,7 +14,7 @@ const MOST_POOLS_NAMED = 2;
 /** `pool a`, `pools a and b` or `5 pools`, if every node is in one. */
 function poolsOf(nodes: readonly NodeInfo[]): string | undefined {
   if (nodes.some(({ pool }) => !pool)) return undefined;
-  const names = [...new Set(nodes.map(({ pool }) => nameOfPool(pool)))];
+  const names = [...new Set([...poolLabelsOf(nodes)].map(nameOfPool))];
   if (names.length > MOST_POOLS_NAMED) return plural(names.length, 'pool');
   return `${names.length > 1 ? 'pools' : 'pool'} ${listOf(names)}`;
 }
@@ -38,7 +38,7 @@ export const nameOf = ({ nodes, pool }: Candidate): string =>
   pool ? poolName(pool) : nodeNames(nodes);
 
 export function nameOfAll(candidates: readonly Candidate[]): string {
-  const nodes = candidates.flatMap((candidate) => candidate.nodes);
+  const nodes = nodesOf(candidates);
   const pools = candidates.flatMap(({ pool }) => (pool ? poolName(pool) : []));
   return listOf([...(nodes.length > 0 ? [nodeNames(nodes)] : []), ...pools], 2);
 }

@@ -6,7 +6,7 @@ import { describeFailure, factsAbout } from '../diagnosis/candidate-facts';
 import type { ClusterContext } from '../diagnosis/context';
 import { reasonsOf } from '../diagnosis/standings';
 import { groupBy } from '../model/collections';
-import { countNodes, isSelected, type Candidate } from '../scheduler/candidate';
+import { countNodes, isSelected, nodesOf, type Candidate } from '../scheduler/candidate';
 import { nameShortener } from './placement-names';
 import { nodeRow, stepOf } from './placement-nodes';
 import type { AlikeNodes } from './placement-report';
@@ -68,7 +68,7 @@ export function groupsOf(
   const listed = all.length > MOST_GROUPS + 1 ? all.slice(0, MOST_GROUPS) : all;
   const groups = listed.map((alike, index) => {
     const failures = alike[0] ? tellingFailures(alike[0]) : [];
-    const nodes = alike.flatMap((candidate) => candidate.nodes);
+    const nodes = nodesOf(alike);
     const id = `${index} ${failures.map(stepOf).join(' ')}`;
     return group(id, alike, reasonsWithSteps({ failures, nodes }, context));
   });

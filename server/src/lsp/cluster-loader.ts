@@ -12,8 +12,8 @@ import {
   type FilesState,
 } from '../engine/inputs';
 import type { EditorLink } from './editor-link';
-import { withGrowingHeap } from './heap';
 import type { ClusterState } from './protocol';
+import { withGrowingHeap } from './v8-settings';
 
 /** Diagnostics wait this long for a cluster, so that a notice that it is loading does not flash by. */
 const QUICK_LOAD_MS = 1000;

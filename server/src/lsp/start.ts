@@ -9,9 +9,9 @@ import {
   type ServerCapabilities,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
-import { limitHeapGrowth } from './heap';
 import { COMMANDS, FIX_ALL_KIND, type InitializationOptions } from './protocol';
 import type { Session } from './session';
+import { tuneV8 } from './v8-settings';
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
@@ -33,7 +33,7 @@ const CAPABILITIES: ServerCapabilities = {
 
 /** Speaks LSP on stdin and stdout until the client leaves. */
 export function startServer(): void {
-  limitHeapGrowth();
+  tuneV8();
   const connection = createConnection(process.stdin, process.stdout);
   let open: (() => Promise<Session>) | undefined;
   let opening: Promise<Session> | undefined;

@@ -6,6 +6,7 @@ import { entryAt, HEADER, replicasPlace } from '../diagnosis/places';
 import { requestOrigin } from '../diagnosis/request-origin';
 import { domainName, nodeNames } from '../diagnosis/wording';
 import { listOf, resourceName, shell } from '../model/words';
+import { nodesOf } from '../scheduler/candidate';
 import type { Rollout, Stall } from '../scheduler/rollout';
 import type { StuckPod } from '../scheduler/stateful-update';
 import type { Proposal } from '../yaml/source';
@@ -110,7 +111,7 @@ function ofDeployment(
 
 function ofDaemonSet(stall: Stall, lead: string, context: ClusterContext): Account {
   const { what, place } = heldByOldPods(stall, context);
-  const nodes = stall.candidates.flatMap((candidate) => candidate.nodes);
+  const nodes = nodesOf(stall.candidates);
   const isEverywhere = nodes.length === 0 || stall.updated === 0;
   const where = isEverywhere ? '' : `on ${nodeNames(nodes)}, `;
   const surge: FieldPlace = { path: [...ROLLING_UPDATE, 'maxSurge'], part: 'entry' };

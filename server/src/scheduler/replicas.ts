@@ -6,7 +6,7 @@ import { podAffinity } from '../constraints/pod-affinity/affinity';
 import type { ClaimFailure, Claims } from '../constraints/volumes/claims';
 import { ReplicaClaims } from '../constraints/volumes/replica-claims';
 import { endsStep, PODS_A_STEP, type Steps } from '../model/steps';
-import type { Candidate } from './candidate';
+import { nodesOf, type Candidate } from './candidate';
 import type { Preemptor } from './preemption';
 import type { Simulation } from './simulation';
 
@@ -35,8 +35,7 @@ export function usableNodes(candidates: readonly Candidate[], simulation: Simula
   const groups = candidates
     .filter(({ failures }) => maySuitAnotherReplica(failures))
     .sort((a, b) => a.failures.length - b.failures.length);
-  // Many times quicker than flatMap on thousands of nodes.
-  const nodes = ([] as NodeInfo[]).concat(...groups.map((group) => group.nodes));
+  const nodes = nodesOf(groups);
   if (!simulation.checkOf(podAffinity)) return nodes;
   // The first of pods that attract each other decides where all go, and goes to the emptiest node.
   const freeCpu = simulation.cluster.freeByNode('cpu');

@@ -5,6 +5,7 @@ import { finish, type Steps } from '../model/steps';
 import { barePod, type Workload } from '../model/workload';
 import { admit, alreadyAdmitted, type Admission } from './admission/admit';
 import { allowForUndecided } from './admission/undecided-additions';
+import { nodesOf } from './candidate';
 import type { Judgement } from './judgement';
 import { withMultiAttach } from './multi-attach';
 import { ownPodsOf, setAside, type OwnPod } from './own-pods';
@@ -88,7 +89,7 @@ export function* scheduleAdmitted(
   const mayOutrank = (nodes: readonly NodeInfo[]): boolean =>
     lacksPriority && new Preemptor(simulation, { priority: Infinity }).helpsOn(nodes);
   const stuckOn = (): readonly NodeInfo[] =>
-    placement.leftOver?.flatMap(({ nodes }) => nodes) ?? placement.usable;
+    placement.leftOver ? nodesOf(placement.leftOver) : placement.usable;
   const decision = decide({
     workload,
     admission,

@@ -19,6 +19,7 @@ import type { Steps } from '../model/steps';
 import type { Workload } from '../model/workload';
 import type { Candidate } from './candidate';
 import { daemonsAround, type Daemon } from './cluster-daemons';
+import { FixedChecks } from './fixed-checks';
 import type { PreparedPod } from './supply';
 
 const NODES_A_STEP = 500;
@@ -41,6 +42,7 @@ export class Simulation implements PreparedPod {
   private readonly checksByConstraint = new Map<Constraint<Failure>, PodCheck>();
   private readonly counting: readonly PodCheck[];
   private readonly passed = new Trail();
+  private readonly fixed: FixedChecks;
   private nextPosition = 0;
   private knownDaemons: readonly Daemon[] | undefined;
 
@@ -61,6 +63,7 @@ export class Simulation implements PreparedPod {
       this.checksByConstraint.set(constraint, check);
     }
     this.checks = [...this.checksByConstraint.values()];
+    this.fixed = new FixedChecks(this.checks, this.cluster, this.passed);
     this.counting = this.checks.filter((check) => 'count' in check);
   }
 
@@ -87,7 +90,8 @@ export class Simulation implements PreparedPod {
   }
 
   accepts(node: NodeInfo): boolean {
-    for (const check of this.checks) {
+    if (this.fixed.trailOf(node) !== this.passed) return false;
+    for (const check of this.fixed.rest) {
       if (check.onNode(node, this.passed) !== this.passed) return false;
     }
     return true;
@@ -101,7 +105,7 @@ export class Simulation implements PreparedPod {
   *survey(nodes: readonly NodeInfo[] = this.cluster.nodes): Steps<Candidate[]> {
     const groups = new Map<Trail, NodeInfo[]>();
     for (let start = 0; start < nodes.length; start += NODES_A_STEP) {
-      this.sortInto(groups, nodes.slice(start, start + NODES_A_STEP));
+      this.sortInto(groups, nodes, start);
       yield;
     }
     return [...groups].map(([{ failures }, alike]) => ({ failures, nodes: alike }));
@@ -146,11 +150,17 @@ export class Simulation implements PreparedPod {
     for (const check of this.checks) check.release?.();
   }
 
-  private sortInto(groups: Map<Trail, NodeInfo[]>, nodes: readonly NodeInfo[]): void {
+  private sortInto(
+    groups: Map<Trail, NodeInfo[]>,
+    nodes: readonly NodeInfo[],
+    start: number,
+  ): void {
     // Neighbours mostly fare alike, and are then spared the look-up.
     let last: Trail | undefined;
     let group: NodeInfo[] = [];
-    for (const node of nodes) {
+    for (let position = start; position < start + NODES_A_STEP; position += 1) {
+      const node = nodes[position];
+      if (!node) return;
       const trail = this.trailOf(node);
       if (trail !== last) group = entryIn(groups, trail, () => []);
       last = trail;
@@ -159,8 +169,8 @@ export class Simulation implements PreparedPod {
   }
 
   private trailOf(node: NodeInfo): Trail {
-    let trail = this.passed;
-    for (const check of this.checks) trail = check.onNode(node, trail);
+    let trail = this.fixed.trailOf(node);
+    for (const check of this.fixed.rest) trail = check.onNode(node, trail);
     return trail;
   }
 

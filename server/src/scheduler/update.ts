@@ -6,6 +6,7 @@ import type { Workload } from '../model/workload';
 import { controllerLabels } from './admission/admit';
 import { withLabelKeysMerged } from './admission/defaults';
 import type { QuotaLimit } from './admission/resource-quota';
+import { nodesOf } from './candidate';
 import { surgeDaemons } from './daemons';
 import type { Judgement } from './judgement';
 import type { OwnPod } from './own-pods';
@@ -59,7 +60,7 @@ function* findsRoomElsewhere({ candidates }: Stall, scene: UpdateScene): Steps<b
   const { simulation, platforms, decision } = scene;
   if (candidates.length === 0) return false;
   if (decision.verdict === 'unknown') return true;
-  if (scene.mayOutrank(candidates.flatMap(({ nodes }) => nodes))) return true;
+  if (scene.mayOutrank(nodesOf(candidates))) return true;
   if (simulation.workload.controller === 'DaemonSet') return false;
   // Asked afresh, since what the old pods hold may keep the pod off new nodes too.
   const supply = yield* supplyFor(simulation, platforms);

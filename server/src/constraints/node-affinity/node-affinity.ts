@@ -94,6 +94,12 @@ function describe(tests: readonly LabelTest[]): string {
   return texts.join(', ');
 }
 
+/** Nothing if one of them reads the node's name. */
+function labelsReadBy(tests: readonly LabelTest[]): string[] | undefined {
+  if (tests.some(({ failure }) => failure.from === 'matchFields')) return undefined;
+  return [...new Set(tests.map(({ failure }) => failure.requirement.key))];
+}
+
 function checkFor(pod: PodWithSelectors, cluster: Cluster): PodCheck | undefined {
   const toTest = (failure: LabelFailure): LabelTest => testOf(failure, cluster);
   const selectors = selectorRequirementsOf(pod).map(failureOf).map(toTest);
@@ -117,6 +123,7 @@ function checkFor(pod: PodWithSelectors, cluster: Cluster): PodCheck | undefined
       }
       return trail;
     },
+    labelsRead: labelsReadBy([...selectors, ...terms.flat()]),
     onNewNode(space) {
       const selected = meetAll({ space, failures: [] }, selectors);
       return terms.length === 0 ? [selected] : terms.map((term) => meetAll(selected, term));

@@ -19,6 +19,7 @@ export const cordon: Constraint<CordonFailure> = {
     return {
       demands: [{ id: FAILURE.constraint, label: 'not cordoned', path: FAILURE.path }],
       onNode: (node, trail) => (node.cordoned ? trail.with(FAILURE) : trail),
+      labelsRead: [],
       onNewNode: anyNewNode,
     };
   },

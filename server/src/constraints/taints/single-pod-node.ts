@@ -18,6 +18,7 @@ export const singlePodNode: Constraint<SinglePodNodeFailure> = {
   prepare: () => ({
     demands: [],
     onNode: (node, trail) => (node.forOnePod ? trail.with(FAILURE) : trail),
+    labelsRead: [],
     onNewNode: anyNewNode,
   }),
   schedulerReasons: () => [UNTOLERATED_REASON],

@@ -41,6 +41,7 @@ function prepare({ pod, startupTaintKeys }: PodToPlace): PodCheck {
       for (const failure of failuresAmong(node.taints)) trail = trail.with(failure);
       return trail;
     },
+    labelsRead: [],
     onNewNode(space) {
       const failures = blocking(space.template.taints).map((taint) => taintFailure(taint, true));
       return [{ space, failures }];

@@ -11,7 +11,7 @@ import { labelOf } from '../../model/selectors';
 import { distinctTaints, formatTaint } from '../../model/taints';
 import { ZONE_LABEL } from '../../model/well-known-labels';
 import { listOf, plural, withUnit } from '../../model/words';
-import { countNodes, takesPod, type Candidate } from '../../scheduler/candidate';
+import { countNodes, nodesOf, takesPod, type Candidate } from '../../scheduler/candidate';
 import { bullets, code, prose, type Blocks } from './markdown';
 
 const MOST_NAMED = 12;
@@ -173,10 +173,7 @@ function poolBlock(
 }
 
 const nameLengthOf = (candidates: readonly Candidate[]): number =>
-  sumOf(
-    candidates.flatMap(({ nodes }) => nodes),
-    ({ name }) => name.length,
-  );
+  sumOf(nodesOf(candidates), ({ name }) => name.length);
 
 export function nodeList(candidates: readonly Candidate[], context: ClusterContext): Blocks {
   const pools = byPool(candidates);

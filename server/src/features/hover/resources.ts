@@ -8,7 +8,7 @@ import { mostOf } from '../../model/collections';
 import type { ResourceRequirements } from '../../model/objects';
 import { plural, sentences, withUnit } from '../../model/words';
 import type { FieldPath } from '../../model/workload';
-import { isSelected, type Candidate } from '../../scheduler/candidate';
+import { isSelected, nodesOf, type Candidate } from '../../scheduler/candidate';
 import { bullets, code, prose, type Blocks } from './markdown';
 import { nodeList, onDemandList } from './node-list';
 
@@ -20,7 +20,7 @@ const isEligible = ({ failures }: Candidate): boolean =>
 /** The nodes whose room matters, and what to call them. */
 function compared(all: readonly Candidate[]): { nodes: NodeInfo[]; among: string } {
   const nodesWhere = (test: (candidate: Candidate) => boolean): NodeInfo[] =>
-    all.filter(test).flatMap(({ nodes }) => nodes);
+    nodesOf(all.filter(test));
   const eligible = nodesWhere(isEligible);
   if (eligible.length > 0)
     return {

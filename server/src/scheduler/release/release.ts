@@ -8,6 +8,7 @@ import { once, sumOf } from '../../model/collections';
 import type { Steps } from '../../model/steps';
 import { Batch } from '../batch/batch';
 import type { BatchItem, BatchOutcome } from '../batch/outcome';
+import { nodesOf } from '../candidate';
 import { withoutPodAffinity } from '../companions';
 import { ownPodsOf, type OwnPod } from '../own-pods';
 import { podsThatRun } from '../reach';
@@ -57,7 +58,7 @@ function usableBy({ judgement }: ReleaseMember): readonly NodeInfo[] {
   const mayChange = (failure: Failure): boolean =>
     failure.kind === 'pod-affinity' || traitsOf(failure).variesByReplica(failure);
   const groups = judgement.candidates.filter(({ failures }) => failures.every(mayChange));
-  return ([] as NodeInfo[]).concat(...groups.map(({ nodes }) => nodes));
+  return nodesOf(groups);
 }
 
 /** And makes no claim meanwhile, which would count against a quota. */
