@@ -18,4 +18,18 @@ export interface ClusterContext extends ManifestContext {
   judgement: Judgement;
   /** The namespace is not written in the manifest, so a message that rests on it must name it. */
   namespaceAssumed: boolean;
+  /** For `oncePerContext` alone. A copy of a context does not own its answers. */
+  memos?: { owner: ClusterContext; answers: Map<unknown, unknown> };
+}
+
+/** The answers are kept on the context, since V8 frees the values of a WeakMap only in a full collection. */
+export function oncePerContext<T>(
+  compute: (context: ClusterContext) => T,
+): (context: ClusterContext) => T {
+  return (context) => {
+    if (context.memos?.owner !== context) context.memos = { owner: context, answers: new Map() };
+    const { answers } = context.memos;
+    if (!answers.has(compute)) answers.set(compute, compute(context));
+    return answers.get(compute) as T;
+  };
 }

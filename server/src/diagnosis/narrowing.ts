@@ -1,7 +1,7 @@
 // Where one constraint narrows the nodes and another fails on those left, a finding names both.
 import { traitsOf, type Failure } from '../constraints/list';
 import { podsMatching } from '../constraints/pod-affinity/terms';
-import { entryIn, once } from '../model/collections';
+import { once } from '../model/collections';
 import { formatRequirement } from '../model/selectors';
 import { formatTaint, isSystemTaint } from '../model/taints';
 import { amountOf } from '../model/words';
@@ -9,7 +9,7 @@ import { nodesOf, type Candidate } from '../scheduler/candidate';
 import { supplierFor } from '../scheduler/supply';
 import { poolLabelsOf } from './by-pool';
 import { claimPlace } from './claim-places';
-import type { ClusterContext } from './context';
+import { oncePerContext, type ClusterContext } from './context';
 import type { FieldPlace } from './draft-finding';
 import type { Diagnosis } from './nearest-miss';
 import { entryAt, largestQuantity } from './places';
@@ -143,7 +143,11 @@ function findNarrowing(
   };
 }
 
-const narrowings = new WeakMap<Diagnosis, (failure: Failure) => Narrowing | undefined>();
+const narrowingsIn = oncePerContext((context) =>
+  once((diagnosis: Diagnosis) =>
+    once((failure: Failure) => findNarrowing(failure, diagnosis, context)),
+  ),
+);
 
 /** Nothing when the failure alone explains why the pod is stuck. */
 export function narrowingOf(
@@ -151,10 +155,8 @@ export function narrowingOf(
   diagnosis: Diagnosis,
   context: ClusterContext,
 ): Narrowing | undefined {
-  const find = entryIn(narrowings, diagnosis, () =>
-    once((each: Failure) => findNarrowing(each, diagnosis, context)),
-  );
-  return find(failure);
+  const narrowingFor = narrowingsIn(context)(diagnosis);
+  return narrowingFor(failure);
 }
 
 /** The nearest miss by name, or `that node` when the narrowing has just named it. */

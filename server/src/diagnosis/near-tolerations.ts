@@ -1,11 +1,10 @@
 import type { Cluster } from '../cluster/cluster';
-import { entryIn } from '../model/collections';
 import type { Taint, Toleration } from '../model/objects';
 import { nearestSpellings } from '../model/spelling';
 import { distinctTaints, formatTaint, tolerates, tolerationFor } from '../model/taints';
 import { listOf } from '../model/words';
 import type { FieldEdit, Proposal } from '../yaml/source';
-import type { ClusterContext } from './context';
+import { oncePerContext, type ClusterContext } from './context';
 import type { FieldPlace } from './draft-finding';
 import { RENAMED_LABELS } from './label-corrections';
 import { entryAt } from './places';
@@ -26,21 +25,19 @@ const knownTaints = ({ view, judgement }: ClusterContext): Taint[] => [
   ...judgement.supply.pools.flatMap(({ pool }) => pool.taints),
 ];
 
-const idleByContext = new WeakMap<ClusterContext, [number, Toleration][]>();
-
 /** The written tolerations that match no taint anywhere, with their positions. */
-function idleTolerations(context: ClusterContext): [number, Toleration][] {
+const idleTolerations = oncePerContext((context): [number, Toleration][] => {
   const { tolerations = [] } = context.workload.template.spec;
   if (tolerations.length === 0) return [];
   const taints = knownTaints(context);
   return [...tolerations.entries()].filter(
     ([, toleration]) => toleration.key && !taints.some((known) => tolerates(toleration, known)),
   );
-}
+});
 
 /** The idle toleration that looks meant for this taint. */
 export function nearToleration(taint: Taint, context: ClusterContext): NearToleration | undefined {
-  const idle = entryIn(idleByContext, context, () => idleTolerations(context));
+  const idle = idleTolerations(context);
   const [index, toleration] =
     idle.find(([, { key }]) => key === taint.key) ??
     idle.find(

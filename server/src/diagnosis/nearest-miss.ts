@@ -6,7 +6,7 @@ import type { LabelFailure } from '../constraints/node-affinity/node-affinity';
 import { once } from '../model/collections';
 import { takesPod, type Candidate } from '../scheduler/candidate';
 import type { Judgement } from '../scheduler/judgement';
-import type { ClusterContext } from './context';
+import { oncePerContext, type ClusterContext } from './context';
 import type { Correction } from './label-corrections';
 import { nearestFirst } from './ranking';
 import { correctionsOf, leadsTo } from './slips';
@@ -81,13 +81,8 @@ function diagnose(context: ClusterContext): Diagnosis | undefined {
   };
 }
 
-const diagnoses = new WeakMap<ClusterContext, Diagnosis | undefined>();
-
 /** Also when a pool or something unseen may yet take the pod. */
-export function diagnosisOf(context: ClusterContext): Diagnosis | undefined {
-  if (!diagnoses.has(context)) diagnoses.set(context, diagnose(context));
-  return diagnoses.get(context);
-}
+export const diagnosisOf = oncePerContext(diagnose);
 
 /** Only for pods that are known to be stuck. */
 export function nearestMiss(context: ClusterContext): Diagnosis | undefined {

@@ -1,24 +1,23 @@
 // Whether a failure looks like a typing mistake for the very nodes that it rules out.
 import type { Failure } from '../constraints/list';
 import type { LabelFailure } from '../constraints/node-affinity/node-affinity';
-import { entryIn, once } from '../model/collections';
+import { once } from '../model/collections';
 import type { Requirement } from '../model/objects';
 import type { Candidate } from '../scheduler/candidate';
 import { hasNodeMeeting } from './candidate-facts';
-import type { ClusterContext } from './context';
+import { oncePerContext, type ClusterContext } from './context';
 import { correctionsFor, type Correction } from './label-corrections';
 import { nearToleration } from './near-tolerations';
 
 /** By requirement, since each pool fails one with a failure of its own. */
-const knownCorrections = new WeakMap<ClusterContext, (requirement: Requirement) => Correction[]>();
+const correctionsIn = oncePerContext((context) =>
+  once((requirement: Requirement) => correctionsFor(requirement, context)),
+);
 
 /** What the failed requirement was probably meant to say, likeliest first. */
 export function correctionsOf(failure: LabelFailure, context: ClusterContext): Correction[] {
   if (failure.from === 'matchFields' || failure.from === 'emptyTerm') return [];
-  const lookUp = entryIn(knownCorrections, context, () =>
-    once((requirement: Requirement) => correctionsFor(requirement, context)),
-  );
-  return lookUp(failure.requirement);
+  return correctionsIn(context)(failure.requirement);
 }
 
 /** Whether the corrected requirement would pick some of the candidate's nodes. */

@@ -11,14 +11,13 @@ import {
 import type { Failure } from '../constraints/list';
 import { podsMatching } from '../constraints/pod-affinity/terms';
 import { claimPhrase } from '../constraints/volumes/claim-wording';
-import { entryIn } from '../model/collections';
 import { CORDON_TAINT } from '../model/taints';
 import type { FieldPath } from '../model/workload';
 import type { Candidate } from '../scheduler/candidate';
 import type { Judgement } from '../scheduler/judgement';
 import type { Pool, Supply } from '../scheduler/supply';
 import { describeFailure } from './candidate-facts';
-import type { ClusterContext } from './context';
+import { oncePerContext, type ClusterContext } from './context';
 import { nearestFirst } from './ranking';
 import { poolName } from './wording';
 
@@ -123,10 +122,7 @@ function findStandings(context: ClusterContext): Standings {
   };
 }
 
-const known = new WeakMap<ClusterContext, Standings>();
-
-export const standingsOf = (context: ClusterContext): Standings =>
-  entryIn(known, context, () => findStandings(context));
+export const standingsOf = oncePerContext(findStandings);
 
 export const isDemanded = (id: ConstraintId, context: ClusterContext): boolean =>
   standingsOf(context).demands.some((demand) => isSameConstraint(demand.id, id));

@@ -56,7 +56,7 @@ export class Judge {
   /** Set when a workload of the latest report has a finding that the rest of the repository could bear on. */
   distantNeed: ReadDepth | undefined;
   /** By the object's value, which stays the same instance while its text does. */
-  private readonly remembered = new WeakMap<object, RememberedVerdicts>();
+  private readonly remembered = new Map<unknown, RememberedVerdicts>();
 
   /** `runTrial` judges the edits that are tried. */
   constructor(
@@ -106,6 +106,7 @@ export class Judge {
     { since, whole = rendering, remarks = [] }: ReportOptions = {},
   ): CoveredReport {
     this.distantNeed = undefined;
+    this.forgetAllBut(rendering);
     const workloads = rendering.objects.flatMap((object) =>
       finish(this.assess(object, since)).map((assessment) => withPlace(assessment, object)),
     );
@@ -127,6 +128,13 @@ export class Judge {
         return again && this.runTrial(this.judgeEdited(again, declaresAnew ? edited : undefined));
       },
     };
+  }
+
+  /** A WeakMap would hold each edit's verdicts, which are large, until the next full collection. */
+  private forgetAllBut({ objects }: Rendering): void {
+    const current = new Set(objects.map(({ value }) => value));
+    for (const value of this.remembered.keys())
+      if (!current.has(value)) this.remembered.delete(value);
   }
 
   private *judgeEdited(
