@@ -71,19 +71,21 @@ describe('a chart', () => {
   });
 });
 
-test('a switch that chooses between two equal values moves the finding', async () => {
-  const values = (isFirst) => `type: wroker\nother: wroker\nisFirst: ${isFirst}\n`;
+test.each([
+  ['a switch', [true, false], 'ternary .Values.type .Values.other .Values.use'],
+  ['a word', ['first', 'second'], 'ternary .Values.type .Values.other (eq .Values.use "first")'],
+  ['a number', [1, 2], 'ternary .Values.type .Values.other (.Values.use | int | gt 2)'],
+])('%s that chooses between two equal values moves the finding', async (_name, choices, action) => {
+  const values = (line) => `type: wroker\nother: wroker\nuse: ${choices[line]}\n`;
   const { client, edit } = await serveCounting('helm', {
     'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
-    'web/values.yaml': values(true),
-    'web/templates/web.yaml': deployment(
-      '{{ ternary .Values.type .Values.other .Values.isFirst }}',
-    ),
+    'web/values.yaml': values(0),
+    'web/templates/web.yaml': deployment(`{{ ${action} }}`),
   });
-  await client.open('web/values.yaml', values(true));
-  for (const isFirst of [true, false, true]) {
-    const { found } = await edit('web/values.yaml', `${values(isFirst)}\n`);
-    expect(found).toMatchObject([{ range: { start: { line: isFirst ? 0 : 1 } } }]);
+  await client.open('web/values.yaml', values(0));
+  for (const line of [0, 1, 0]) {
+    const { found } = await edit('web/values.yaml', `${values(line)}\n`);
+    expect(found).toMatchObject([{ range: { start: { line } } }]);
   }
 });
 

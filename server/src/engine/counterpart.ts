@@ -1,9 +1,9 @@
 // Finds a workload again after an edit.
 import type { Target } from '../features/report';
 import type { WorkloadReading } from '../manifest/reading';
+import { readingsOf } from '../manifest/workloads';
 import type { Rendering, SourcedObject } from '../yaml/source';
 import { writtenKey } from './declared/declarations';
-import { readingsOf } from './readings';
 
 /** One of the workloads that an object makes. */
 export interface WorkloadInObject {

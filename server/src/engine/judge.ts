@@ -2,6 +2,7 @@
 import { allowForDoubts } from '../features/doubts';
 import { judgeWorkload, type Assessment } from '../features/judge-workload';
 import type { JudgedWorkload, Target } from '../features/report';
+import { readingsOf } from '../manifest/workloads';
 import { finish, type Steps } from '../model/steps';
 import { isRecord } from '../model/values';
 import type { Rendering, SourcedObject, TextFinding } from '../yaml/source';
@@ -15,7 +16,7 @@ import type { DeclarationScope, ReadDepth } from './declared/scope';
 import { judgeWithDistant, mayNeedDistant } from './distant';
 import { allowForDistantScheduler } from './distant-scheduler';
 import { findingsOf } from './findings';
-import { readingsOf, seeksPods } from './readings';
+import { seeksPods } from './readings';
 import { withoutPauses } from './slices';
 
 interface ReportOptions {

@@ -19,7 +19,7 @@ const AT_ONCE_MS = 40;
 /** When no check of a file has finished for this long, the others are no longer waited for. */
 export const STALL_MS = 3000;
 /** Each render is a process, so one waits for a gap in the typing. */
-const RENDER_DELAY_MS = 150;
+const RENDER_DELAY_MS = 100;
 
 export class LiveCheck {
   /** The open documents that need it. */

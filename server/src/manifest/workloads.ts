@@ -1,4 +1,5 @@
 import { groupOf } from '../model/api-group';
+import { entryIn } from '../model/collections';
 import { isRecord, valueAt } from '../model/values';
 import type { FieldPath } from '../model/workload';
 import { LIMITS } from '../yaml/limits';
@@ -35,6 +36,16 @@ export function readWorkloads(value: unknown, kinds?: readonly CustomKind[]): Wo
   const inValues = readInlineValues(value, apiVersion, name);
   if (inValues.length > 0) return inValues;
   return readOperated(value, type, rowsByShape(value, type.group, name));
+}
+
+const readingsByKinds = new WeakMap<object, Map<string, WorkloadReading[]>>();
+
+/** The workloads in an object, read once for as long as its text stays the same. */
+export function readingsOf(value: unknown, kinds: readonly CustomKind[] = []): WorkloadReading[] {
+  if (!isRecord(value)) return [];
+  const kindsKey = kinds.length > 0 ? JSON.stringify(kinds) : '';
+  const known = entryIn(readingsByKinds, value, () => new Map());
+  return entryIn(known, kindsKey, () => readWorkloads(value, kinds));
 }
 
 /** Where a workload asks for more pods than the limit, in a number that the API server would take. */

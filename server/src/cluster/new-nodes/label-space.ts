@@ -16,6 +16,17 @@ import type { NodeTemplate } from './node-template';
 
 const MOST_REMEMBERED = 32;
 
+/** Nothing unless every machine's name settles the label. */
+function valuesNamedBy(machines: readonly Machine[], key: string): string[] | undefined {
+  const values = new Set<string>();
+  for (const { labels, settles } of machines) {
+    const value = labels?.[key];
+    if (value !== undefined) values.add(value);
+    else if (!settles?.has(key)) return undefined;
+  }
+  return machines.length > 0 ? [...values] : undefined;
+}
+
 /** The labels that a template's node could have, once narrowed by what a pod asks for. */
 export class LabelSpace {
   /** Most keystrokes leave a pod's requirements as they were. */
@@ -83,12 +94,7 @@ export class LabelSpace {
     if (this.cachedLabels) return this.cachedLabels;
     const { machines } = this;
     const entries = [...this.template.ranges].flatMap(([key, range]) => {
-      const isNamed = ({ labels, settles }: Machine): boolean =>
-        labels?.[key] !== undefined || settles?.has(key) === true;
-      const values =
-        machines.length > 0 && machines.every(isNamed)
-          ? [...new Set(machines.flatMap(({ labels }) => labels?.[key] ?? []))]
-          : range.values;
+      const values = valuesNamedBy(machines, key) ?? range.values;
       return range !== NEW_NAME && values?.length ? [[key, values] as const] : [];
     });
     this.cachedLabels = new Map(entries);

@@ -2,11 +2,11 @@ import { declaredKindOf, keepPlacementFields, kindOf, type StoredKind } from '..
 import { MultiMap } from '../../cluster/multimap';
 import type { Declared } from '../../cluster/view';
 import type { CustomKind } from '../../manifest/reading';
+import { readingsOf } from '../../manifest/workloads';
 import type { KubeObject, LabelSelector } from '../../model/objects';
 import { matchesSelector, requirementsOf } from '../../model/selectors';
 import type { Workload } from '../../model/workload';
 import { workloadIdOf, workloadKey } from '../../model/workload-id';
-import { readingsOf } from '../readings';
 
 /** An object as a file has it. */
 export interface Written {

@@ -37,7 +37,7 @@ export function blockMeantBy(key: string, value: unknown): string | undefined {
   const isNear = (name: string) =>
     distance(written, name) <= 1 || sortedLetters(written) === sortedLetters(name);
   return Object.entries(SHAPES).find(
-    ([name, hasShape]) => isNear(name.toLowerCase()) && hasShape(value),
+    ([name, hasShape]) => hasShape(value) && isNear(name.toLowerCase()),
   )?.[0];
 }
 

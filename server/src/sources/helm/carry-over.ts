@@ -22,6 +22,11 @@ export interface KeptTrace extends RenderedChart {
   flows: [key: string, flows: ValueFlow[]][];
 }
 
+const ACTION = /\{\{[^]*?\}\}/g;
+/** A function that compares or looks up, or a variable, which may be handed to one. */
+const STEERING =
+  /(\|\s*)?\b(?:eq|ne|[lg][te]|index|get|dig|pluck|contains|has\w*|regexMatch|semverCompare)\s|:=/;
+
 type ScalarChange = { op: 'set'; path: FieldPath; value: unknown };
 
 /** An empty value or a switch may make a template read another value. */
@@ -37,6 +42,16 @@ function scalarChanges(before: unknown, after: unknown): ScalarChange[] | undefi
   return scalars.length === changes.length ? scalars : undefined;
 }
 
+/** The keys whose values may decide which other value a template reads. */
+function steeringKeysIn(template: string): string[] {
+  return (template.match(ACTION) ?? []).flatMap((action) => {
+    const found = STEERING.exec(action);
+    if (!found) return [];
+    const isPiped = found[1] !== undefined;
+    return action.slice(isPiped ? 0 : found.index).match(/(?<=[."])[\w-]+/g) ?? [];
+  });
+}
+
 function isExplained(
   { path, value }: ScalarChange,
   flows: readonly ValueFlow[],
@@ -49,13 +64,20 @@ function isExplained(
 }
 
 /** The earlier trace for the new rendering, or undefined if a field may now come from elsewhere. */
-export function carryOver(earlier: KeptTrace, now: RenderedChart): KeptTrace | undefined {
+export function carryOver(
+  earlier: KeptTrace,
+  now: RenderedChart,
+  templates: readonly string[],
+): KeptTrace | undefined {
   const changes = scalarChanges(earlier.written, now.written);
   if (!changes || earlier.documents.length !== now.documents.length) return undefined;
   const changed = changes.map(({ path }) => path);
   const hasLastWord = (path: FieldPath): boolean =>
     sameValue(valueAt(earlier.written, path), valueAt(earlier.merged, path));
   if (!changed.every(hasLastWord)) return undefined;
+  // Where the other value is equal, no field shows the difference.
+  const steering = new Set(templates.flatMap(steeringKeysIn));
+  if (changed.some((path) => steering.has(String(path.at(-1))))) return undefined;
 
   const flows = new Map(earlier.flows);
   const tagged = new Map(earlier.tagged);

@@ -16,7 +16,7 @@ import {
   startsWith,
   valueAt,
 } from '../../model/values';
-import { readWorkloads } from '../../manifest/workloads';
+import { readingsOf } from '../../manifest/workloads';
 import { alternatives, movedEdit, type Change } from '../changes';
 import { leavesOf, presentPart, sameText } from '../documents';
 import type { TemplateOrigin } from './chart';
@@ -249,7 +249,7 @@ export class HelmObject implements SourcedObject {
 
   /** A key that the template misspells or misplaces is blamed on it, whatever value follows. */
   private isMiswritten(path: FieldPath): boolean {
-    this.unknownFields ??= readWorkloads(this.value)
+    this.unknownFields ??= readingsOf(this.value)
       .flatMap(({ refusals }) => refusals)
       .filter(({ cause }) => cause === 'unknown-field')
       .map((refusal) => refusal.path);

@@ -4,7 +4,7 @@ import { isInside } from '../../io/files';
 import { InputError } from '../../io/input-error';
 import { inScratch } from '../../io/scratch';
 import { ToolError } from '../../io/tool';
-import { readWorkloads } from '../../manifest/workloads';
+import { readingsOf } from '../../manifest/workloads';
 import type { Rendering, TextEdit, TextFinding } from '../../yaml/source';
 import type { RenderOptions, UnitRenderer } from '../options';
 import { renderFailed, Texts, untrusted } from '../texts';
@@ -201,7 +201,7 @@ export class HelmRenderer implements UnitRenderer {
   private async renderUnderBestName({ files }: ReadChart, helm: Helm, copy: ChartCopy) {
     const refusalsIn = (documents: readonly HelmDocument[] = []): number =>
       [...this.placementObjects(documents).values()]
-        .flatMap((value) => readWorkloads(value, this.options.kinds))
+        .flatMap((value) => readingsOf(value, this.options.kinds))
         .flatMap(({ refusals }) => refusals)
         .filter(({ cause }) => cause === 'invalid-value').length;
     let best = await copy.render(helm).catch((error: unknown) => {
@@ -227,7 +227,7 @@ export class HelmRenderer implements UnitRenderer {
   /** By their documents' keys. A finding may also land on the claim or class that causes it. */
   private placementObjects(documents: readonly HelmDocument[]): Map<string, unknown> {
     const isRead = (value: unknown) =>
-      readWorkloads(value, this.options.kinds).length > 0 || kindOf(value);
+      readingsOf(value, this.options.kinds).length > 0 || kindOf(value);
     return new Map(
       documents.flatMap((document) => {
         const { objects } = this.documents.parse(document);

@@ -1,6 +1,6 @@
 // A top-level node selector looks as if it were for the whole chart.
 import type { CustomKind } from '../../manifest/reading';
-import { readWorkloads } from '../../manifest/workloads';
+import { readingsOf } from '../../manifest/workloads';
 import { childOf, formatPath, isRecord, samePath, startsWith } from '../../model/values';
 import { OS_LABEL } from '../../model/well-known-labels';
 import { listOf, sentences } from '../../model/words';
@@ -23,7 +23,7 @@ export function missedWorkloads(
   if (Object.keys(written).every((key) => key === OS_LABEL && !layer.isGiven)) return [];
 
   const workloads = [...objects].flatMap(([key, object]) =>
-    readWorkloads(object, kinds).map((reading) => {
+    readingsOf(object, kinds).map((reading) => {
       const field = reading.pathOf(['spec', 'nodeSelector']);
       const keys = (flows.get(key) ?? [])
         .filter((flow) => flow.as === 'block' && samePath(flow.field, field))

@@ -38,14 +38,17 @@ export async function traceChart(
   helm: Helm,
   copy: ChartCopy,
 ): Promise<ChartTrace> {
-  const { values, objects } = known;
+  const { files, texts, values, objects } = known;
   const rendered = documents.flatMap(({ key, text }) =>
     objects.has(key) ? [{ key, text, value: objects.get(key) }] : [],
   );
   const now = { written: values.merged, documents: rendered };
   const note = helm.memory.note<KeptTrace>(['trace', helm.inputsBesideValues('chart')]);
   const earlier = note.read();
-  const carried = earlier && carryOver(earlier, now);
+  const templates = chartsIn(files.chart).flatMap(({ chart }) =>
+    chart.templates.map((file) => texts.of(file)),
+  );
+  const carried = earlier && carryOver(earlier, now, templates);
   if (carried) values.merged = carried.merged;
   const trace = carried
     ? { ...known, tagged: new Map(carried.tagged), flows: new Map(carried.flows) }

@@ -58,6 +58,7 @@ export class Values {
 
   /** Why a value may be otherwise: values that cannot be seen may set it, and nothing above them does. */
   doubtAbout(path: FieldPath): string | undefined {
+    if (this.unknowns.length === 0) return undefined;
     const [winner] = this.setting(path);
     const unknown = this.unknowns.find(({ layer: { name }, above }) => {
       if (path.length > 0 && winner && above.has(winner.document)) return false;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isInside } from '../../io/files';
 import { inScratch } from '../../io/scratch';
 import { complaint, ToolError } from '../../io/tool';
-import { readWorkloads } from '../../manifest/workloads';
+import { readingsOf } from '../../manifest/workloads';
 import { textAt } from '../../model/values';
 import type { Rendering, SourcedObject, TextEdit, TextFinding } from '../../yaml/source';
 import { groupKindOf } from '../documents';
@@ -151,7 +151,7 @@ export class KustomizeRenderer implements UnitRenderer {
   ): Promise<KustomizeRenderer['known']> {
     const isWanted = (value: unknown) =>
       overlay.alsoKinds.includes(textAt(value, 'kind') ?? '') ||
-      readWorkloads(value, this.options.kinds).length > 0;
+      readingsOf(value, this.options.kinds).length > 0;
     const isIncomplete = overlay.kustomizations.some((each) => each.isIncomplete);
     if (!isIncomplete && !values.some(isWanted)) return { overlay, parts: new Map() };
     const trace = new OverlayTrace(overlay, this.texts, this.options.kinds);
