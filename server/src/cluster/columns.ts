@@ -7,6 +7,7 @@ import type { NodeInfo } from './nodes';
 
 export interface LabelColumn {
   values: readonly string[];
+  positions: ReadonlyMap<string, number>;
   /** The position in `values` of each node's value, or -1 if it lacks the label. */
   ofNode: Int32Array;
 }
@@ -53,23 +54,23 @@ export class Columns {
       if (!positions.has(value)) positions.set(value, positions.size);
       ofNode[index] = positions.get(value) ?? -1;
     }
-    const column = { values: [...positions.keys()], ofNode };
+    const column = { values: [...positions.keys()], positions, ofNode };
     if (positions.size > 0) this.labels.set(key, column);
     return column;
   }
 
   /** Tests each value of the label once, instead of each node. */
   test(requirement: Requirement): (node: NodeInfo) => boolean {
-    const { values, ofNode } = this.label(requirement.key);
-    const accepted: (boolean | undefined)[] = Array(values.length + 1);
-    return ({ index }) => {
-      const position = ofNode[index] ?? -1;
-      accepted[position + 1] ??= acceptsValue(
-        requirement,
-        position < 0 ? undefined : values[position],
-      );
-      return accepted[position + 1] === true;
-    };
+    const { values, positions, ofNode } = this.label(requirement.key);
+    const accepted = new Uint8Array(values.length + 1);
+    accepted[0] = Number(acceptsValue(requirement, undefined));
+    // A label such as the host name has thousands of values.
+    const worthTesting = requirement.operator === 'In' ? (requirement.values ?? []) : values;
+    for (const value of worthTesting) {
+      const position = positions.get(value);
+      if (position !== undefined) accepted[position + 1] = Number(acceptsValue(requirement, value));
+    }
+    return ({ index }) => accepted[(ofNode[index] ?? -1) + 1] === 1;
   }
 
   /** Sorts the nodes by their taints and these labels. */

@@ -30,7 +30,7 @@ export const roomOn = (node: NodeInfo, resource: string, { judgement }: ClusterC
   Math.max(0, judgement.withoutOwnPods.freeOn(node, resource));
 
 export const largestOn = ({ nodes, pool }: Candidate, resource: string): number =>
-  pool?.largest?.get(resource) ??
+  pool?.largest?.().get(resource) ??
   mostOf(nodes, ({ allocatable }) => allocatable.get(resource) ?? 0);
 
 export function factsAbout(candidate: Candidate, context: ClusterContext): CandidateFacts {

@@ -65,9 +65,10 @@ function proposalsFor(
 }
 
 function describeValues(values: readonly string[]): string {
-  const [first] = values.map(showValue);
+  const first = showValue(values[0] ?? '');
   if (values.length === 1) return `the only value is ${first}`;
-  const all = listOf(values.map(showValue), values.length);
+  // More than this many would be too long in any case.
+  const all = listOf(values.slice(0, LONGEST_LIST).map(showValue), LONGEST_LIST);
   if (all.length <= LONGEST_LIST) return `the values are ${all}`;
   return `the label has ${values.length} other values, such as ${first}`;
 }

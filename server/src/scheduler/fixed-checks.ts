@@ -3,8 +3,9 @@ import type { Cluster } from '../cluster/cluster';
 import type { NodeInfo } from '../cluster/nodes';
 import type { PodCheck } from '../constraints/constraint';
 import type { Trail } from '../constraints/failure';
+import { HOSTNAME_LABEL } from '../model/well-known-labels';
 
-/** Sorting by more would cost more than it spares. */
+/** Sorting by more, or by the host name, would cost more than it spares. */
 const MOST_LABELS = 16;
 
 /** Asks those checks once for each sort of node. */
@@ -22,9 +23,11 @@ export class FixedChecks {
   ) {
     const labels: string[] = [];
     for (const check of all) {
-      if (!check.labelsRead || check.labelsRead.length > MOST_LABELS) break;
+      const { labelsRead } = check;
+      if (!labelsRead || labelsRead.length > MOST_LABELS || labelsRead.includes(HOSTNAME_LABEL))
+        break;
       this.checks.push(check);
-      labels.push(...check.labelsRead);
+      labels.push(...labelsRead);
     }
     this.rest = all.slice(this.checks.length);
     const { count, ofNode } = cluster.columns.sorts(labels);

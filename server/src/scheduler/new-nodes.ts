@@ -8,11 +8,13 @@ import {
   type Ceiling,
   type Growth,
   type MachineAnswer,
+  type NewNodeAnswer,
   type SureRoom,
 } from '../constraints/constraint';
 import { labelRequirementsOf } from '../constraints/node-affinity/requirements';
 import type { Unknown } from '../constraints/unknown';
-import { leastOf, mostOf } from '../model/collections';
+import { lazily, mostOf } from '../model/collections';
+import type { Amounts } from '../model/requests';
 import { takesPod } from './candidate';
 import { freshNodesIn } from './new-node-daemons';
 import type { Pool, PoolFit, PreparedPod } from './supply';
@@ -32,34 +34,53 @@ interface Answer extends MachineAnswer {
   nodes: FreshNodes;
 }
 
-function followedBy<T extends MachineAnswer>(earlier: T, later: MachineAnswer): T {
+// Each field is named, since spreading would take most of the time of a keystroke with dozens of pools.
+function followedBy(earlier: NewNodeAnswer, later: NewNodeAnswer): NewNodeAnswer {
   return {
-    ...earlier,
-    ...later,
-    failures: [...earlier.failures, ...later.failures],
+    space: later.space,
+    failures: earlier.failures.concat(later.failures),
     room: Math.min(earlier.room ?? Infinity, later.room ?? Infinity),
     unknown: earlier.unknown ?? later.unknown,
   };
 }
 
-/** One answer for each way in which a new node could meet the pod's demands. */
-function answersFor(whole: LabelSpace, prepared: PreparedPod): Answer[] {
-  const { checks, capacityOf } = prepared;
-  let byLabels = anyNewNode(whole);
+/** One answer for each way in which a new node's labels could meet the pod's demands. */
+function answersByLabels(whole: LabelSpace, { checks, capacityOf }: PreparedPod): NewNodeAnswer[] {
+  let answers = anyNewNode(whole);
   for (const check of checks) {
     if (check.onNewNode === anyNewNode) continue;
-    byLabels = byLabels.flatMap((earlier) =>
-      check.onNewNode(earlier.space, capacityOf).map((later) => followedBy(earlier, later)),
-    );
+    const narrower: NewNodeAnswer[] = [];
+    for (const earlier of answers)
+      for (const later of check.onNewNode(earlier.space, capacityOf))
+        narrower.push(followedBy(earlier, later));
+    answers = narrower;
   }
+  return answers;
+}
+
+function answerOn(nodes: FreshNodes, byLabels: NewNodeAnswer, { checks }: PreparedPod): Answer {
+  const { space, failures, room, unknown } = byLabels;
+  const answer: Answer = { space, nodes, failures, room, unknown };
+  for (const check of checks) {
+    const later = check.onFreshNodes?.(nodes);
+    if (!later) continue;
+    answer.failures = answer.failures.concat(later.failures);
+    answer.room = Math.min(answer.room ?? Infinity, later.room ?? Infinity);
+    answer.unknown ??= later.unknown;
+    answer.machines = later.machines ?? answer.machines;
+    answer.distance = later.distance ?? answer.distance;
+    answer.sureRoom = later.sureRoom ?? answer.sureRoom;
+  }
+  return answer;
+}
+
+function answersFor(whole: LabelSpace, prepared: PreparedPod): Answer[] {
   const daemons = whole.template.isOpen ? [] : prepared.daemons;
-  return byLabels.flatMap((answer) =>
-    freshNodesIn(answer.space, daemons).map((nodes) =>
-      checks
-        .flatMap((check) => check.onFreshNodes?.(nodes) ?? [])
-        .reduce<Answer>(followedBy, { ...answer, nodes }),
-    ),
-  );
+  const answers: Answer[] = [];
+  for (const byLabels of answersByLabels(whole, prepared))
+    for (const nodes of freshNodesIn(byLabels.space, daemons))
+      answers.push(answerOn(nodes, byLabels, prepared));
+  return answers;
 }
 
 /** The pool's labels, also under the other names by which the pod asks for them. */
@@ -74,13 +95,9 @@ function labelsOf(space: LabelSpace, pod: AdmittedPod): Pick<Pool, 'labels' | 'o
   return { labels, openLabels };
 }
 
-function sizeOf(
-  answers: readonly Answer[],
-  { requests }: AdmittedPod,
-): Pick<Pool, 'largest' | 'takenByDaemons'> {
+function largestOf(answers: readonly Answer[], { requests }: AdmittedPod): Amounts {
   const requested = [...requests.keys()].filter((resource) => requests.get(resource));
   const largest = new Map<string, number>();
-  const takenByDaemons = new Map<string, number>();
   for (const resource of new Set(['cpu', 'memory', ...requested])) {
     const capacities = answers.flatMap(({ nodes, machines = [] }) =>
       machines.map((machine) => nodes.leftOn(machine, resource)),
@@ -88,10 +105,8 @@ function sizeOf(
     const isKnown = capacities.length > 0 && capacities.every(({ most }) => most < Infinity);
     const amount = mostOf(capacities, ({ sure, most }) => sure || most);
     if (isKnown) largest.set(resource, amount);
-    const taken = leastOf(answers, ({ nodes }) => nodes.takenByDaemons(resource).sure);
-    if (taken > 0) takenByDaemons.set(resource, taken);
   }
-  return { largest, takenByDaemons };
+  return largest;
 }
 
 function surestOf(answers: readonly Answer[]): SureRoom | undefined {
@@ -116,8 +131,10 @@ export function fitTemplate(template: NodeTemplate, prepared: PreparedPod): Temp
   const { failures, unknown } = nearest;
   const taking = answers.filter(takesPod);
   const best = taking.length > 0 ? taking : [nearest];
+  const { labels, openLabels } = labelsOf(whole, pod);
+  const largest = lazily(() => largestOf(best, pod));
   return {
-    pool: { kind, name, selector, taints, ...labelsOf(whole, pod), ...sizeOf(best, pod) },
+    pool: { kind, name, selector, taints, labels, openLabels, largest },
     failures,
     room: failures.length === 0 ? Infinity : 0,
     spaces: [...new Set(taking.map(({ space }) => space))],

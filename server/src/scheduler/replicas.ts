@@ -96,7 +96,7 @@ export function* placeReplicas(
   ) {
     const replica = { position, ownClaims: claims?.like(position) };
     if (!place(replica)) waiting.push(replica);
-    if (endsStep(position)) yield;
+    if (endsStep(position) || preemptor.victims.length > 0) yield;
   }
   // One whose volume is in a crowded zone may fit once the others have evened out the spread.
   if (goesOn && nodes.length > 0) waiting = yield* placeUntilStuck(waiting, place);

@@ -42,6 +42,7 @@ export function keptPods(workload: Workload, ownPods: readonly OwnPod[]): Requir
   const partition = workload.updateStrategy?.rollingUpdate?.partition ?? 0;
   const count = Math.max(0, Math.min(partition, workload.replicas, ownPods.length));
   const kept: Required<OwnPod>[] = [];
+  if (count === 0) return kept;
   for (const pod of byPosition(workload, ownPods, count)) {
     if (!pod?.node) break;
     kept.push({ ...pod, node: pod.node });

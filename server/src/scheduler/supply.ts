@@ -40,9 +40,7 @@ export interface Pool {
   /** The node selector that picks this pool, if one does. */
   selector?: Labels;
   /** The most that one new node offers beside its DaemonSets, for the resources where that is known. */
-  largest?: Amounts;
-  /** What those DaemonSets take. Their number is under `pods`. */
-  takenByDaemons?: Amounts;
+  largest?: () => Amounts;
   /** One line for hovers, such as the size to which the pod is rounded up. */
   note?: string;
 }

@@ -205,6 +205,11 @@ test.each([
     fixtureText('version-2.json').replace(',"300m"', ''),
     /damaged group of pods/,
   ],
+  [
+    'a group of pods of another kind',
+    fixtureText('version-2.json').replace('PodGroup', 'podGroup'),
+    /damaged group of pods/,
+  ],
   ['a cut file', fixtureText('version-1.json').slice(0, -4), /cut short/],
   [
     'a merge conflict',

@@ -65,6 +65,12 @@ export function intersect(a: LabelRange, b: LabelRange): LabelRange {
   };
 }
 
+/** Whether narrowing has left a list of values as it was. */
+export const listsSame = (before: LabelRange, after: LabelRange): boolean =>
+  before.values !== undefined &&
+  before.values.length === after.values?.length &&
+  Boolean(before.optional) === Boolean(after.optional);
+
 /** The largest number that the label could hold. */
 export function upperBound({ values, max }: LabelRange): number {
   if (!values) return max === undefined ? Infinity : Number(max);

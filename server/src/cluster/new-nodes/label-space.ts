@@ -1,10 +1,11 @@
-import { once } from '../../model/collections';
+import { entryIn, once } from '../../model/collections';
 import type { Requirement } from '../../model/objects';
 import { canonicalKey } from '../../model/well-known-labels';
 import {
   allows,
   intersect,
   isPossible,
+  listsSame,
   NEW_NAME,
   NO_LABEL,
   rangeOf,
@@ -15,6 +16,8 @@ import { withSettings } from './node-settings';
 import type { NodeTemplate } from './node-template';
 
 const MOST_REMEMBERED = 32;
+/** Every pool is asked about the same ones. */
+const idsOfRequirements = new WeakMap<Requirement, string>();
 
 /** Nothing unless every machine's name settles the label. */
 function valuesNamedBy(machines: readonly Machine[], key: string): string[] | undefined {
@@ -71,7 +74,7 @@ export class LabelSpace {
 
   /** Undefined when no node could meet the requirement too. */
   narrow(requirement: Requirement): LabelSpace | undefined {
-    const id = JSON.stringify(requirement);
+    const id = entryIn(idsOfRequirements, requirement, () => JSON.stringify(requirement));
     if (!this.narrower.has(id)) {
       if (this.narrower.size >= MOST_REMEMBERED) this.narrower.clear();
       this.narrower.set(id, this.meet(requirement));
@@ -80,8 +83,11 @@ export class LabelSpace {
   }
 
   private meet(requirement: Requirement): LabelSpace | undefined {
-    const range = intersect(this.range(requirement.key), rangeOf(requirement));
+    const before = this.range(requirement.key);
+    const range = intersect(before, rangeOf(requirement));
     if (!isPossible(range)) return undefined;
+    // A new space would list its thousand machines again.
+    if (listsSame(before, range)) return this.machines.length > 0 ? this : undefined;
     const space = new LabelSpace(
       this.template,
       new Map(this.narrowed).set(this.keyOf(requirement.key), range),

@@ -217,7 +217,7 @@ export function extendedResources(view: ClusterView): Offer[] {
   const devices = view.cluster.memo(devicesOf);
   const namesOf = ({ kind, name, largest }: Pool): string[] =>
     [
-      ...[...(largest ?? [])].filter(([, amount]) => amount > 0).map(([resource]) => resource),
+      ...[...(largest?.() ?? [])].filter(([, amount]) => amount > 0).map(([resource]) => resource),
       ...Object.keys((kind === 'NodePool' && view.get(kind, name)?.spec?.limits) || {}),
     ].filter(isExtendedResource);
   const inPools = poolsForAnyPod(view).flatMap((pool) =>

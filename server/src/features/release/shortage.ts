@@ -219,7 +219,7 @@ function limitedResource({ member: { judgement } }: OutcomeInRelease): string {
   const amounts =
     byRequest.length > 0
       ? byRequest.map(({ resource, left }) => [resource, left] as const)
-      : [...(fit?.pool.largest ?? [])];
+      : [...(fit?.pool.largest?.() ?? [])];
   const shareOf = ([resource, amount]: readonly [string, number]): number =>
     (requests.get(resource) ?? 0) / amount;
   return amounts.sort((a, b) => shareOf(b) - shareOf(a))[0]?.[0] ?? 'pods';

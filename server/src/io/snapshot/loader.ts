@@ -68,7 +68,7 @@ export class Loader implements Sink {
     this.itemCount += 1;
     if (Array.isArray(value)) for (const item of value) this.item(item);
     if (!isRecord(value)) return;
-    if (isPodGroup(value)) loadPodGroup(this.cluster, value);
+    if (isPodGroup(value, isSaved(this.head ?? {}))) loadPodGroup(this.cluster, value);
     else if (Array.isArray(value.items)) this.addWholeList(value, value.items);
     else this.add(value, this.head && typeOfItems(this.head));
   }

@@ -16,8 +16,9 @@ const MOST_PODS_OF_A_GROUP = 10_000;
 type Row = [name: string, node: string, started?: number, ...values: string[]];
 const FIRST_VALUE = 3;
 
-export const isPodGroup = (item: Fields): boolean =>
-  item.kind === POD_GROUP && item.apiVersion === undefined;
+/** In a saved snapshot its pods give it away, so that they are not lost with a damaged `kind`. */
+export const isPodGroup = (item: Fields, isInSaved: boolean): boolean =>
+  item.apiVersion === undefined && (item.kind === POD_GROUP || (isInSaved && 'pods' in item));
 
 const isText = (value: unknown): value is string => typeof value === 'string';
 const isPath = (path: unknown): path is FieldPath =>
@@ -71,10 +72,10 @@ function addRows(cluster: Cluster, shared: PodPattern, varies: FieldPath[], rows
 
 export function loadPodGroup(
   cluster: Cluster,
-  { metadata, spec, varies = [], pods }: Fields,
+  { kind, metadata, spec, varies = [], pods }: Fields,
 ): void {
   const damaged = (): Error => new SnapshotError('has a damaged group of pods', SAVE_AGAIN);
-  if (!isRecord(metadata) || !isRecord(spec)) throw damaged();
+  if (kind !== POD_GROUP || !isRecord(metadata) || !isRecord(spec)) throw damaged();
   if (!Array.isArray(varies) || !varies.every(isPath)) throw damaged();
   if (!Array.isArray(pods) || !pods.every((row) => isRow(row, varies.length))) throw damaged();
   // A DaemonSet's pod keeps fewer fields once it has a node, so each sort needs a sample of its own.

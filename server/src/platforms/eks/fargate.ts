@@ -178,7 +178,7 @@ export function fargateClaim(prepared: PreparedPod, view: ClusterView): Supply |
     name: profile.metadata.name,
     labels,
     taints: [],
-    largest: LARGEST_POD,
+    largest: () => LARGEST_POD,
     note: describeSize(prepared.pod.requests),
   };
   return {

@@ -52,9 +52,9 @@ function whyIdle(pool: NodePool, template: NodeTemplate, cluster: Cluster): Fail
     const command = shell`kubectl describe nodepool ${name}`;
     return [poolFailure('is not ready', false, `\`${command}\` says why.`)];
   }
-  const contradicted = [...template.ranges].find(([, range]) => !isPossible(range))?.[0];
-  if (contradicted !== undefined)
-    return [poolFailure(`has requirements that leave no value for ${contradicted}`, true)];
+  for (const [key, range] of template.ranges)
+    if (!isPossible(range))
+      return [poolFailure(`has requirements that leave no value for ${key}`, true)];
   return spaceOf(template).machines.length === 0
     ? [poolFailure('has requirements that no instance type meets', true)]
     : [];

@@ -194,7 +194,7 @@ export class Turn {
       this.nodes.push(node);
       lot.pods -= 1;
       round.running += 1;
-      if (endsStep(round.running)) yield;
+      if (endsStep(round.running) || this.evicted.length > 0) yield;
     }
     if (lot.pods > 0 && !lot.target) yield* this.placeOnNewNodes(lot, round);
   }

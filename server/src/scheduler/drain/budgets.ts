@@ -1,7 +1,7 @@
 // The disruption budgets that would keep a drain from ever finishing.
 import type { Cluster } from '../../cluster/cluster';
 import type { PodGroup } from '../../cluster/pod-group';
-import { entryIn, groupBy, once, sumOf } from '../../model/collections';
+import { entryIn, once, sumOf } from '../../model/collections';
 import type { PodDisruptionBudget } from '../../model/scaling-objects';
 import { matchesSelector } from '../../model/selectors';
 import type { Victim } from '../preemption';
@@ -33,19 +33,15 @@ export function disruptionsAllowed(budget: PodDisruptionBudget, { pods }: Cluste
   return sumOf(nodes, (node) => (node ? 1 : 0)) - Math.max(0, needed);
 }
 
-/** A cluster's budgets, indexed once for many drains. */
+/** Matches a cluster's budgets to its pods once for many drains. */
 export class Budgets {
-  private readonly byNamespace: Map<string, PodDisruptionBudget[]>;
   private readonly over = once(({ namespace, labels }: PodGroup) =>
-    (this.byNamespace.get(namespace) ?? []).filter(({ spec }) =>
-      matchesSelector(spec?.selector, labels),
-    ),
+    this.cluster
+      .listIn('PodDisruptionBudget', namespace)
+      .filter(({ spec }) => matchesSelector(spec?.selector, labels)),
   );
 
-  constructor(private readonly cluster: Cluster) {
-    const all = cluster.list('PodDisruptionBudget');
-    this.byNamespace = groupBy(all, ({ metadata }) => metadata.namespace ?? 'default');
-  }
+  constructor(private readonly cluster: Cluster) {}
 
   /** `gone` are the evicted pods that never run again. They are evicted last, which blocks least. */
   blocking(evicted: readonly Victim[], gone: ReadonlySet<Victim>): Blockage[] {
