@@ -168,10 +168,10 @@ const PARTS = {
       fs.mkdirSync(folder, { recursive: true });
       for (let first = 0; first < count; first += 10)
         fs.writeFileSync(path.join(folder, `${first}.yaml`), manifests(10, first));
-      report(
-        `\`schedlint check\` on ${count} workloads at 500 nodes, fixes included`,
-        runCommand(['check', folder, '--snapshot', snapshotOf(500)]),
-      );
+      const args = ['check', folder, '--snapshot', snapshotOf(500)];
+      const what = `\`schedlint check\` on ${count} workloads at 500 nodes, fixes included`;
+      report(`${what}, in one process`, runCommand([...args, '--processes', '1']));
+      report(`${what}, as it chooses; CPU and memory are the first process's`, runCommand(args));
     }
   },
 };

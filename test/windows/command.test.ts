@@ -92,3 +92,12 @@ test('a tool that is not installed is named', async () => {
   const { findings } = await windowsFolder(chart(workload())).check(['chart', ...ON_SNAPSHOT]);
   expect(findings).toMatchObject([{ message: expect.stringContaining('helm is not on PATH') }]);
 });
+
+test('two processes share a check', async () => {
+  const folder = windowsFolder({ 'a.yaml': onPool('batch', 'a'), 'b.yaml': onPool('generl', 'b') });
+  const { places, stderr } = await folder.check(['.', ...ON_SNAPSHOT, '--processes', '2']);
+  expect([places, stderr]).toEqual([
+    ['error untolerated-taint a.yaml:19', 'error no-matching-node b.yaml:19'],
+    '',
+  ]);
+});

@@ -25,9 +25,9 @@ function isReadOnce(name: string): boolean {
   return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
-/** Another process must read the same input, and neither sign in nor download for a second time. */
+/** Another process must read the same input, and not sign in, download or run helmfile a second time. */
 function canBeRepeated({ groups }: RunPlan, options: Options): boolean {
-  if (options.download || clusterRequestOf(options).connects) return false;
+  if (options.download || options.runHelmfile || clusterRequestOf(options).connects) return false;
   const snapshots = groups.flatMap(({ cluster }) => cluster.snapshots);
   const inputs = [...options.paths, ...options.values, ...snapshots, options.baseline ?? []].flat();
   return !inputs.some(isReadOnce);

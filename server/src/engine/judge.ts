@@ -50,7 +50,7 @@ function withPlace(assessment: Assessment, object: SourcedObject): JudgedWorkloa
   const location = reading.fragment
     ? object.locate(inPod('spec', 'nodeSelector'), 'key')
     : object.locate(['kind'], 'entry');
-  return { ...allowForDoubts(assessment, object), object, location };
+  return { object, location, ...allowForDoubts(assessment, object) };
 }
 
 export class Judge {

@@ -117,9 +117,7 @@ function assess(
   const evicts = verdict === 'rejected' ? [] : (judgement?.evicts ?? []);
   const atMaximum = judgement?.autoscaling?.atMaximum?.replicas;
   return {
-    ...workloadIdOf(workload, namespace),
     verdict,
-    ...headlineOf(verdict, context, drafts),
     feasibleNodes: judgement?.feasibleNodes ?? [],
     replicas: { wanted, placed: verdict === 'rejected' ? 0 : placed },
     atMaximum: atMaximum && { ...atMaximum, placed: verdict === 'rejected' ? 0 : atMaximum.placed },
@@ -135,6 +133,8 @@ function assess(
     rollout: judgement?.rollout?.outcome,
     drafts,
     context,
+    ...workloadIdOf(workload, namespace),
+    ...headlineOf(verdict, context, drafts),
   };
 }
 
@@ -150,7 +150,7 @@ function* assessOnCluster(
     return assess(manifest, view.namespace, [reportCrash('The placement check', error)]);
   }
   const namespaceAssumed = !manifest.workload.namespace;
-  return assess({ ...manifest, view, judgement, namespaceAssumed }, view.namespace);
+  return assess({ view, judgement, namespaceAssumed, ...manifest }, view.namespace);
 }
 
 function* judgeAsWritten(

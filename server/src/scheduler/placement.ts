@@ -82,7 +82,6 @@ function* placeReplicated(request: PlacementRequest): Steps<Placement> {
   const { pod } = simulation;
   const getsEvent = feasibleNodes.length === 0 && !pod.spec.nodeName && !supply.claimed;
   return {
-    ...replicas,
     candidates,
     companions,
     feasibleNodes,
@@ -94,6 +93,7 @@ function* placeReplicated(request: PlacementRequest): Steps<Placement> {
     schedulerMessage: getsEvent
       ? schedulerMessage(alone, claimFailures, nodesNamedByAffinity(pod), view.cluster)
       : undefined,
+    ...replicas,
   };
 }
 

@@ -115,8 +115,6 @@ export function* scheduleAdmitted(
   const pools = supply.pools.map(({ pool, failures }) => ({ pool, failures, nodes: [] }));
   const isCutShort = mostPods > 0 && mostPods < wanted;
   const judgement: Judgement = {
-    ...decision,
-    ...rollouts,
     pod,
     refusals: admission.refusals,
     claimFailures,
@@ -135,6 +133,9 @@ export function* scheduleAdmitted(
     companions: placement.companions,
     unread,
     withoutOwnPods: simulation.cluster,
+    // V8 takes many times as long over fields that follow a spread.
+    ...decision,
+    ...rollouts,
   };
   return withMultiAttach(judgement, workload, view);
 }

@@ -132,3 +132,18 @@ describe('an update', () => {
     });
   });
 });
+
+it.each([
+  [2, 'stalls'],
+  [3, undefined],
+])(
+  'on %i nodes that two replicas get by evicting, the next update is foreseen as: %s',
+  (size, outcome) => {
+    const batch = fleet(size).map(({ metadata: { name } }) =>
+      running(`batch-${name}`, name, { requests: { cpu: '3' } }),
+    );
+    const spec = { ...asking({ cpu: '3' }), priorityClassName: 'system-node-critical' };
+    const { evicts, laterRollout } = deploy(spec, [...fleet(size), ...batch], 2);
+    expect([evicts.length, laterRollout?.outcome]).toEqual([2, outcome]);
+  },
+);

@@ -82,7 +82,7 @@ function meetAll(before: NewNodeAnswer, tests: readonly LabelTest[]): NewNodeAns
     if (from === 'emptyTerm' || from === 'matchFields') continue;
     const narrowed = space.narrow(requirement);
     if (narrowed) space = narrowed;
-    else failures.push({ ...failure, advice: space.template.adviseLabel?.(requirement) });
+    else failures.push({ advice: space.template.adviseLabel?.(requirement), ...failure });
   }
   return { space, failures };
 }

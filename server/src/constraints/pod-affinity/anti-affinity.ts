@@ -72,7 +72,7 @@ function prepare({ pod }: PodToPlace, view: ClusterView): PodCheck | undefined {
       path,
     })),
     ...apart,
-    onNewNode: (...asked) => apart.onNewNode(...asked).map((answer) => ({ ...answer, room })),
+    onNewNode: (...asked) => apart.onNewNode(...asked).map((answer) => ({ room, ...answer })),
     roomOn: () => room,
     ceilings: (growth) =>
       betweenReplicas.flatMap(({ failure }) => ceilingOf(failure, growth, view)),

@@ -155,14 +155,14 @@ export class ReleasePlacement<M extends ReleaseMember> {
       // An update replaces pods one by one, so they tend to stay where they are.
       const stay = order.preference === 'emptiest' ? this.ownPodsOf(member) : [];
       const homes = stay.flatMap(({ node }) => node ?? []);
-      return { ...this.itemOf(member), homes, mostPods: quotas.create(member) };
+      return { homes, mostPods: quotas.create(member), ...this.itemOf(member) };
     });
     const batch = new Batch(this.start, order.preference);
     const placed = yield* batch.place(items);
     const outcomes = order.members.flatMap((member, index) => {
       const outcome = placed[index];
       return outcome
-        ? { ...outcome, member, lost: lossOf(outcome, podsThatRun(member.judgement)) }
+        ? { member, lost: lossOf(outcome, podsThatRun(member.judgement)), ...outcome }
         : [];
     });
     // One loss that the others are sure to cause is enough.
