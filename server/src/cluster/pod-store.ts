@@ -162,9 +162,7 @@ export class PodStore implements Iterable<PodGroup> {
 
     const counts: PodCounts = new Map();
     for (const group of groups.filter(testFor(query))) this.addNodesOf(group, counts, 1);
-    if (!isDear) return counts;
-    this.tallies ??= new PodTallies();
-    this.tallies.keep(query, counts);
+    if (isDear) this.keepTally(query, counts);
     return counts;
   }
 
@@ -302,7 +300,8 @@ export class PodStore implements Iterable<PodGroup> {
   }
 
   private tallyOf(query: PodQuery): ReadonlyMap<string, number> | undefined {
-    if (!this.parent) return this.tallies?.get(query);
+    const own = this.tallies?.get(query);
+    if (own || !this.parent) return own;
     const inherited = this.parent.tallyOf(query);
     return inherited && this.withOwnChanges(inherited, query);
   }
@@ -312,13 +311,21 @@ export class PodStore implements Iterable<PodGroup> {
     query: PodQuery,
   ): ReadonlyMap<string, number> {
     const changed = [...this.members.keys()].filter(testFor(query));
-    if (changed.length === 0) return inherited;
+    // A drain changes thousands of groups, and asks again for each pod.
+    const isDear = this.members.size >= LEAST_GROUPS_TALLIED;
+    if (changed.length === 0 && !isDear) return inherited;
     const counts = new Map(inherited);
     for (const group of changed) {
       this.parent?.addNodesOf(group, counts, -1);
       this.addNodesOf(group, counts, 1);
     }
+    if (isDear) this.keepTally(query, counts);
     return counts;
+  }
+
+  private keepTally(query: PodQuery, counts: PodCounts): void {
+    this.tallies ??= new PodTallies();
+    this.tallies.keep(query, counts);
   }
 
   private filed(find: (index: PodIndex) => PodGroup[]): PodGroup[] {

@@ -102,6 +102,12 @@ test('counts of many groups, which are kept, follow every change', () => {
     const fork = changed(cluster.fork(), second);
     expectCounted(changed(fork.fork(), third));
     expectCounted(fork);
+    // A fork that changes this many keeps counts of its own.
+    const crowded = changed(new Cluster(), crowd).fork();
+    for (const { upsert } of crowd)
+      crowded.upsert({ ...upsert, spec: { ...upsert.spec, nodeName: NODES[0] } });
+    expectCounted(crowded);
+    expectCounted(changed(crowded, third));
     expectCounted(cluster);
   });
   fc.assert(property, { seed: 1, numRuns: 15 });
