@@ -1,6 +1,5 @@
 // Runs as a process of its own, and judges its share of a check.
 import { once } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { jobKey, type Job } from '../engine';
 import { readBaseline } from './baseline';
 import { Collector } from './collector';
@@ -16,11 +15,7 @@ async function judgeShare({ options, keys }: HelperTask): Promise<HelperAnswer> 
   const groups = plan.groups.filter(({ jobs }) => jobs.some(takes));
   const baseline = options.baseline ? await readBaseline(options.baseline) : undefined;
   const collector = new Collector(options, baseline);
-  const visit: Visit = async (part, results) => {
-    await collector.add(part, results);
-    // Or it would not notice that the command has ended.
-    await nextTurn();
-  };
+  const visit: Visit = (part, results) => collector.add(part, results);
   const { byJob } = await judgeAll(
     { ...plan, groups },
     options,

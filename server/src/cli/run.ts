@@ -1,4 +1,5 @@
 // Judges everything that a plan names, handing over one analysis at a time so that none needs to be kept.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   definesUnit,
   jobKey,
@@ -85,6 +86,8 @@ class Run {
       if (!open) results.withoutCluster += part.analysis.workloads.length;
       const placer = new Placer(part.analysis.textOf, part.linesBefore);
       await this.visit({ ...part, placer, audience: this.audience }, results);
+      // Judging may wait for nothing, and the processes of one check have to hear from each other.
+      await nextTurn();
     }
   }
 

@@ -104,8 +104,8 @@ test('counts of many groups, which are kept, follow every change', () => {
     expectCounted(fork);
     // A fork that changes this many keeps counts of its own.
     const crowded = changed(new Cluster(), crowd).fork();
-    for (const { upsert } of crowd)
-      crowded.upsert({ ...upsert, spec: { ...upsert.spec, nodeName: NODES[0] } });
+    for (const [index, { upsert }] of crowd.entries())
+      crowded.upsert({ ...upsert, spec: { ...upsert.spec, nodeName: NODES[(index + 1) % 3] } });
     expectCounted(crowded);
     expectCounted(changed(crowded, third));
     expectCounted(cluster);
