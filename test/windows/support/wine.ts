@@ -56,6 +56,7 @@ export function windowsFolder(files = {}) {
     return {
       ...report,
       status,
+      stderr,
       verdicts: report.workloads.map(({ verdict }) => verdict),
       places: report.findings.map(
         ({ severity, rule, file, range }) => `${severity} ${rule} ${file}:${range.start.line}`,
