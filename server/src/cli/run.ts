@@ -49,6 +49,7 @@ const byCluster = ({ groups }: RunPlan): JobGroup[][] => [
 class Run {
   readonly judged: JudgedJobs = { clusters: [], byJob: new Map() };
   private readonly total: number;
+  private readonly isShared: boolean;
   private read = 0;
 
   constructor(
@@ -59,6 +60,7 @@ class Run {
     private readonly takes: (job: Job) => boolean,
   ) {
     this.total = sumOf(plan.groups, ({ jobs }) => jobs.filter(takes).length);
+    this.isShared = this.total < sumOf(plan.groups, ({ jobs }) => jobs.length);
   }
 
   async judgeGroup({ target, jobs }: JobGroup, open: OpenCluster | undefined): Promise<void> {
@@ -98,7 +100,8 @@ class Run {
   }
 
   private showProgress(doing: string, done: number): void {
-    if (this.total > 1) showStatus(`${doing} ${done} of ${this.total}`);
+    const rest = this.isShared ? ', while other processes check the rest' : '';
+    if (this.total > 1) showStatus(`${doing} ${done} of ${this.total}${rest}`);
   }
 }
 
