@@ -1,6 +1,6 @@
 // Splits a large check among processes. Only plain files are handed out, since tools run side by side already.
 import os from 'node:os';
-import { jobKey, needsTool, splitDocuments, type Job } from '../engine';
+import { jobKey, largestDocumentLength, needsTool, type Job } from '../engine';
 import { statOf } from '../engine/inputs';
 import { groupBy, sumOf } from '../engine/text';
 import { clusterRequestOf } from './clusters';
@@ -51,7 +51,7 @@ function processesFor(bytes: number): number {
 /** Fixes in a long document draw on one budget for the whole run. */
 async function hasLongDocument(file: string, { engine }: RunPlan): Promise<boolean> {
   const text = await engine.read(file).catch(() => '');
-  return splitDocuments(text).some(({ start, end }) => end - start > CHEAP_TO_PARSE);
+  return largestDocumentLength(text) > CHEAP_TO_PARSE;
 }
 
 /** The keys of the jobs for each further process. This one judges the rest. */

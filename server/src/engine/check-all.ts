@@ -13,7 +13,7 @@ import { readNeighbour } from '../sources/project/read-quickly';
 import { mayDeclare } from '../sources/project/sniff';
 import type { Job, Unit } from '../sources/unit';
 import type { Rendering } from '../yaml/source';
-import { splitDocuments } from '../yaml/split';
+import { largestDocumentLength } from '../yaml/split';
 import type { Analysis } from './analysis';
 import type { SharedParts } from './check';
 import { chooseTarget, type ClusterRequest } from './clusters';
@@ -232,8 +232,7 @@ function* renderingsOf(unit: Unit, content: LoadedJob['content']) {
   let offset = 0;
   for (const { text, linesBefore } of piecesOf(content)) {
     const parsed = sourceOf(unit).parse?.(unit.file, text, new ManifestParser());
-    const sizes = splitDocuments(text).map(({ start, end }) => end - start);
-    const largestDocument = sizes.reduce((most, size) => Math.max(most, size), 0);
+    const largestDocument = largestDocumentLength(text);
     const isWhole = text.length === content.length;
     const whole = { text: content, offset };
     if (parsed) yield { ...parsed, isWhole, linesBefore, largestDocument, whole };

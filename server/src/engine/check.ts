@@ -14,7 +14,7 @@ import type { TargetSettings } from './clusters';
 import type { Neighbourhoods } from './declared/neighbourhoods';
 import { covers, DeclarationScope, type ReadDepth } from './declared/scope';
 import type { ReleaseScope } from './kept-release';
-import { parseAhead, type ParseAside } from './parse-ahead';
+import { isSlowToParse, parseAhead, type ParseAside } from './parse-ahead';
 import { depthNeededBy } from './readings';
 import { subjectOf } from './release-report';
 import type { TargetUnits } from './target-units';
@@ -225,7 +225,8 @@ export class Check {
     const { parseAside, settings } = this.options;
     if (!parseAside || needsTool(this.job.unit)) return undefined;
     const text = this.options.text();
-    if (text === this.parsed?.text || this.isForeign(text)) return undefined;
+    if (!isSlowToParse(text) || text === this.parsed?.text || this.isForeign(text))
+      return undefined;
     return parseAhead(text, this.parser, settings.kinds, parseAside);
   }
 

@@ -17,7 +17,7 @@ export { isConfigFile } from '../sources/project/project';
 export type { SkippedFile } from '../sources/source';
 export { jobKey, unitKey, type Job, type Unit } from '../sources/unit';
 export type { Span } from '../yaml/source';
-export { splitDocuments } from '../yaml/split';
+export { largestDocumentLength, splitDocuments } from '../yaml/split';
 export { LineIndex } from '../yaml/text';
 export { listContexts, openCluster, saveSnapshot, type OpenCluster } from '../io/open-cluster';
 export type { Analysis, ReportedFinding, ReportedWorkload } from './analysis';

@@ -13,6 +13,9 @@ export type ParseAside = (document: string) => Promise<DocumentFinding[]>;
 /** About as much as is parsed in a twentieth of a second. */
 const MOST_PARSED_AT_ONCE = 50_000;
 
+export const isSlowToParse = (text: string): boolean =>
+  text.length > MOST_PARSED_AT_ONCE && text.length <= LIMITS.fileLength;
+
 /** Nothing if so little is new to the parser that it is best parsed at once. */
 export function parseAhead(
   text: string,
@@ -20,7 +23,6 @@ export function parseAhead(
   kinds: readonly CustomKind[] | undefined,
   parseAside: ParseAside,
 ): Promise<unknown> | undefined {
-  if (text.length <= MOST_PARSED_AT_ONCE || text.length > LIMITS.fileLength) return undefined;
   const fresh = splitDocuments(text)
     .map(({ start, end }) => text.slice(start, end))
     .filter((document) => !parser.knows(document));

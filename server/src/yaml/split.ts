@@ -53,6 +53,9 @@ export function splitDocuments(text: string): Chunk[] {
   return chunks;
 }
 
+export const largestDocumentLength = (text: string): number =>
+  splitDocuments(text).reduce((most, { start, end }) => Math.max(most, end - start), 0);
+
 /** The documents that are not blank, each from the line after its marker. */
 export function documentTexts(text: string): string[] {
   return splitDocuments(text)

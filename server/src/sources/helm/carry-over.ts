@@ -67,7 +67,7 @@ function isExplained(
 export function carryOver(
   earlier: KeptTrace,
   now: RenderedChart,
-  templates: readonly string[],
+  templates: readonly { text: string }[],
 ): KeptTrace | undefined {
   const changes = scalarChanges(earlier.written, now.written);
   if (!changes || earlier.documents.length !== now.documents.length) return undefined;
@@ -76,7 +76,7 @@ export function carryOver(
     sameValue(valueAt(earlier.written, path), valueAt(earlier.merged, path));
   if (!changed.every(hasLastWord)) return undefined;
   // Where the other value is equal, no field shows the difference.
-  const steering = new Set(templates.flatMap(steeringKeysIn));
+  const steering = new Set(templates.flatMap(({ text }) => steeringKeysIn(text)));
   if (changed.some((path) => steering.has(String(path.at(-1))))) return undefined;
 
   const flows = new Map(earlier.flows);

@@ -1,4 +1,5 @@
 // Renders a chart again with marked templates and values, to learn where each field comes from.
+import type { FieldPath } from '../../model/workload';
 import { together } from '../../io/scratch';
 import { isRecord } from '../../model/values';
 import type { Texts } from '../texts';
@@ -31,6 +32,11 @@ export interface ChartTrace {
 
 type Untraced = Omit<ChartTrace, 'tagged' | 'flows'>;
 
+const templatesOf = ({ files, texts }: Untraced): { text: string; prefix: FieldPath }[] =>
+  chartsIn(files.chart).flatMap(({ chart, prefix }) =>
+    chart.templates.map((file) => ({ text: texts.of(file), prefix })),
+  );
+
 /** Runs helm only if the last trace of these templates does not hold for the new values. */
 export async function traceChart(
   known: Untraced,
@@ -38,17 +44,14 @@ export async function traceChart(
   helm: Helm,
   copy: ChartCopy,
 ): Promise<ChartTrace> {
-  const { files, texts, values, objects } = known;
+  const { values, objects } = known;
   const rendered = documents.flatMap(({ key, text }) =>
     objects.has(key) ? [{ key, text, value: objects.get(key) }] : [],
   );
   const now = { written: values.merged, documents: rendered };
   const note = helm.memory.note<KeptTrace>(['trace', helm.inputsBesideValues('chart')]);
   const earlier = note.read();
-  const templates = chartsIn(files.chart).flatMap(({ chart }) =>
-    chart.templates.map((file) => texts.of(file)),
-  );
-  const carried = earlier && carryOver(earlier, now, templates);
+  const carried = earlier && carryOver(earlier, now, templatesOf(known));
   if (carried) values.merged = carried.merged;
   const trace = carried
     ? { ...known, tagged: new Map(carried.tagged), flows: new Map(carried.flows) }
@@ -61,7 +64,7 @@ export async function traceChart(
 
 async function traceAfresh(known: Untraced, helm: Helm, copy: ChartCopy): Promise<ChartTrace> {
   const trace: ChartTrace = { ...known, tagged: new Map(), flows: new Map() };
-  const { files, texts, values, objects } = trace;
+  const { files, values, objects } = trace;
   if (objects.size === 0) return trace;
 
   await together([
@@ -78,9 +81,7 @@ async function traceAfresh(known: Untraced, helm: Helm, copy: ChartCopy): Promis
   values.merged = merged;
 
   const markers = new MarkerMaker(merged);
-  const templates = chartsIn(files.chart).flatMap(({ chart, prefix }) =>
-    chart.templates.map((file) => ({ text: texts.of(file), prefix })),
-  );
+  const templates = templatesOf(known);
   const libraries = chartsIn(files.chart).flatMap(({ chart, prefix }) =>
     chart.isLibrary ? [prefix] : [],
   );
