@@ -65,7 +65,7 @@ test.each([
 );
 
 test('other documents are answered during one slow verdict', async () => {
-  // All nodes but the last are full, so each replica is tried on every one of them.
+  // All nodes but the last hold one pod, so most replicas are tried on every one of them.
   const nodes = Array.from({ length: 400 }, (_, index) =>
     node(`n${1000 + index}`, {
       labels: { type: 'worker' },
